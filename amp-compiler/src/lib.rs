@@ -1,0 +1,1 @@
+//! The compiler of amp-rs: kernel trees to IR to OpenCL C.

@@ -1,0 +1,1 @@
+//! The vocabulary of amp-rs: extents, indices, elements and kernel trees.

@@ -1,0 +1,1 @@
+//! The runtime of amp-rs: accelerators, memory and launches.
