@@ -1,1 +1,3 @@
-//! The compiler of amp-rs: kernel trees to IR to OpenCL C.
+//! The compiler of `amp`: typed tree to IR to OpenCL C. It is pure: no driver and no I/O.
+
+pub mod ir;

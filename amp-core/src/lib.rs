@@ -1,1 +1,23 @@
-//! The vocabulary of amp-rs: extents, indices, elements and kernel trees.
+//! The vocabulary of `amp`: extents, indices, elements, and what the macros tell the compiler
+//! about a kernel. Programs depend on `amp-rs`, which re-exports the parts meant for them.
+
+pub mod bindings;
+pub mod capture;
+pub mod container;
+pub mod description;
+pub mod domain;
+pub mod element;
+mod extent;
+mod index;
+pub mod layout;
+mod location;
+mod scalar;
+mod subscript;
+pub mod types;
+
+pub use element::Element;
+pub use extent::Extent;
+pub use index::Index;
+pub use location::Location;
+pub use scalar::Scalar;
+pub use subscript::{Component, OutOfBounds, Subscript};

@@ -1,0 +1,191 @@
+use serde::{Deserialize, Serialize};
+
+use super::{BufferId, Constant, ParameterId, TableId, ValueId, VariableId};
+
+/// An input of an operation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Operand {
+    /// A value defined earlier.
+    Value(ValueId),
+    /// A literal.
+    Constant(Constant),
+}
+
+impl Operand {
+    /// The literal, if it is one.
+    pub fn constant(self) -> Option<Constant> {
+        match self {
+            Self::Value(_) => None,
+            Self::Constant(constant) => Some(constant),
+        }
+    }
+}
+
+impl From<ValueId> for Operand {
+    fn from(value: ValueId) -> Self {
+        Self::Value(value)
+    }
+}
+
+impl From<Constant> for Operand {
+    fn from(constant: Constant) -> Self {
+        Self::Constant(constant)
+    }
+}
+
+/// One operation with no side effect. Its type is that of the value which it defines.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Expression {
+    /// A parameter of the launch.
+    Parameter(ParameterId),
+    /// The item's `usize` coordinate in a dimension, the domain's origin included.
+    Coordinate(usize),
+    /// The scalar at an address.
+    Load(Address),
+    /// See [`Unary`].
+    Unary(Unary, Operand),
+    /// See [`Binary`]. Both operands have one type, except in shifts.
+    Binary(Binary, Operand, Operand),
+    /// Compares two operands of any one type. With a NaN, only `NotEqual` holds.
+    Compare(Comparison, Operand, Operand),
+    /// Rust's `as`, from a number or `bool` to a number.
+    Cast(Operand),
+    /// The same bits, between an integer and a float of one size.
+    Bitcast(Operand),
+    /// The second operand if the first is true, else the third.
+    Select(Operand, Operand, Operand),
+    /// `a * b + c` on floats, rounded once.
+    MulAdd(Operand, Operand, Operand),
+    /// A function of one or two floats of one type.
+    Math(Math, Vec<Operand>),
+}
+
+/// Where one scalar is. Its indices are `usize`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Address {
+    /// A variable, with an index exactly when it is an array.
+    Variable(VariableId, Option<Operand>),
+    /// An entry of a table, which can only be loaded.
+    Table(TableId, Operand),
+    /// A scalar inside an element of a buffer. A `bool` is a byte, and true unless zero.
+    Buffer {
+        /// The buffer.
+        buffer: BufferId,
+        /// The element's position in it.
+        element: Operand,
+        /// The scalar's offset inside the element, in bytes: a multiple of its size.
+        offset: Operand,
+    },
+}
+
+/// An operation on one scalar. The result has the operand's type unless stated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Unary {
+    /// Wraps for an integer; flips the sign bit of a float.
+    Negate,
+    /// `!` of an integer or `bool`.
+    Not,
+    /// Of an integer; gives a `u32`.
+    CountOnes,
+    /// Of an integer; gives a `u32`.
+    LeadingZeros,
+    /// Of an integer; gives a `u32`.
+    TrailingZeros,
+    /// Of a float.
+    Abs,
+    /// Of a float, correctly rounded.
+    Sqrt,
+    /// Of a float.
+    Floor,
+    /// Of a float.
+    Ceil,
+    /// Of a float.
+    Trunc,
+    /// Of a float; ties go away from zero.
+    Round,
+    /// Of a float.
+    RoundTiesEven,
+}
+
+/// An operation on two scalars. The result has the left operand's type unless stated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Binary {
+    /// Wraps for integers.
+    Add,
+    /// Wraps for integers.
+    Subtract,
+    /// Wraps for integers.
+    Multiply,
+    /// For integers, undefined by zero and for `MIN / -1`. Correctly rounded for floats.
+    Divide,
+    /// Has the sign of the left operand. For integers, undefined where `Divide` is.
+    Remainder,
+    /// Of integers or `bool`s.
+    And,
+    /// Of integers or `bool`s.
+    Or,
+    /// Of integers or `bool`s.
+    Xor,
+    /// By a count of any integer type, taken modulo the left operand's width.
+    ShiftLeft,
+    /// As `ShiftLeft`; arithmetic if the left operand is signed.
+    ShiftRight,
+    /// Of integers or floats. A NaN loses to a number; either zero may win against the other.
+    Min,
+    /// As `Min`.
+    Max,
+    /// Whether `Add` of these integers wraps; gives a `bool`.
+    AddOverflows,
+    /// Whether `Subtract` of these integers wraps; gives a `bool`.
+    SubtractOverflows,
+    /// Whether `Multiply` of these integers wraps; gives a `bool`.
+    MultiplyOverflows,
+    /// Of integers.
+    SaturatingAdd,
+    /// Of integers.
+    SaturatingSubtract,
+    /// The left float with the sign of the right one.
+    CopySign,
+}
+
+/// The relation that [`Expression::Compare`] tests.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum Comparison {
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+}
+
+/// A float function that is exact only to a stated bound, named for Rust's method.
+/// `Atan2`, `Hypot` and `Powf` take two operands, and the rest one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "named for Rust's methods")]
+pub enum Math {
+    Acos,
+    Acosh,
+    Asin,
+    Asinh,
+    Atan,
+    Atan2,
+    Atanh,
+    Cbrt,
+    Cos,
+    Cosh,
+    Exp,
+    Exp2,
+    ExpM1,
+    Hypot,
+    Ln,
+    Ln1p,
+    Log10,
+    Log2,
+    Powf,
+    Sin,
+    Sinh,
+    Tan,
+    Tanh,
+}

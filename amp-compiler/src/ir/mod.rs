@@ -1,0 +1,126 @@
+//! The intermediate representation: what one item of a loop does.
+//!
+//! - **Everything is a scalar.** Calls are inlined, and structs, enums, references and iterators
+//!   are taken apart, before a kernel gets here.
+//! - **Statements run in order**, and control flow is structured. There is no other order of
+//!   evaluation, because an expression's operands are already values.
+//! - **A value is defined once**, by [`Action::Let`] or as a loop's counter, and can be used until
+//!   the end of the block that defines it. Whatever changes or outlives a block is a [`Variable`].
+//! - **Nothing is checked implicitly.** An access must be in range and a division defined; a
+//!   [`Action::Check`] before it sees to that, so neither may move above a check or a branch.
+//! - **Operations mean what they mean in Rust**, bit for bit, except [`Math`].
+
+mod constant;
+mod expression;
+mod handle;
+mod statement;
+
+pub use amp_core::{Location, Scalar};
+pub use constant::Constant;
+pub use expression::{Address, Binary, Comparison, Expression, Math, Operand, Unary};
+pub use handle::{
+    Arena, BufferId, Handle, Label, MessageId, ParameterId, TableId, ValueId, VariableId,
+};
+use serde::{Deserialize, Serialize};
+pub use statement::{Action, Block, Counter, Record, Statement};
+
+/// The body of a loop over a domain, with everything that it refers to.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Kernel {
+    /// The path of the Rust function that it is written in.
+    pub name: String,
+    /// Where its closure starts.
+    pub location: Location,
+    /// The number of dimensions of the domain, at least 1.
+    pub rank: usize,
+    /// How freely floats may be computed.
+    pub floats: FloatMode,
+    /// Scalars that are the same for every item of a launch. Many go unused.
+    pub parameters: Arena<Parameter>,
+    /// Memory that the items share. One that is written overlaps no other.
+    pub buffers: Arena<Buffer>,
+    /// Constant data.
+    pub tables: Arena<Table>,
+    /// Memory of each item's own. Many go unused.
+    pub variables: Arena<Variable>,
+    /// The type of each value. Many go undefined and unused.
+    pub values: Arena<Value>,
+    /// What each item does.
+    pub body: Block,
+}
+
+impl Kernel {
+    /// The type of `operand`.
+    pub fn type_of(&self, operand: Operand) -> Scalar {
+        match operand {
+            Operand::Value(value) => self.values[value].ty,
+            Operand::Constant(constant) => constant.ty(),
+        }
+    }
+}
+
+/// How freely floats may be computed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum FloatMode {
+    /// As Rust computes them.
+    Exact,
+    /// The user allows contraction, reordering and approximate functions.
+    Fast,
+}
+
+/// A scalar that the launch supplies.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Parameter {
+    /// The user's name for it: any text, and not unique.
+    pub name: String,
+    /// Its type.
+    pub ty: Scalar,
+}
+
+/// A sequence of elements that the launch supplies.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Buffer {
+    /// The user's name for it: any text, and not unique.
+    pub name: String,
+    /// The bytes from one element to the next; it may be zero.
+    pub element_size: usize,
+    /// How many of those bytes are not padding. Each belongs to one scalar, and is only ever
+    /// accessed as that scalar.
+    pub data_size: usize,
+    /// The element type, if it is a single scalar.
+    pub scalar: Option<Scalar>,
+    /// Whether the kernel is allowed to store to it.
+    pub writable: bool,
+}
+
+/// Constant scalars of one type.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Table {
+    /// The type of each entry.
+    pub ty: Scalar,
+    /// The zero-extended bits of each entry; there is at least one.
+    pub entries: Vec<u64>,
+}
+
+/// A scalar, or an array of scalars, that an item can change.
+///
+/// It lasts for the whole item. Until it is stored to it holds an unspecified value, which may be
+/// loaded and copied but never decides anything: the payload of an enum's other variants.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Variable {
+    /// The user's name for it: any text, possibly empty, and not unique.
+    pub name: String,
+    /// The type of each scalar.
+    pub ty: Scalar,
+    /// The length if it is an array; it may be zero.
+    pub len: Option<usize>,
+}
+
+/// An immutable scalar.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Value {
+    /// The user's name for it, if it has one: any text, and not unique.
+    pub name: Option<String>,
+    /// Its type.
+    pub ty: Scalar,
+}

@@ -1,0 +1,83 @@
+use serde::{Deserialize, Serialize};
+
+use super::{Address, BufferId, Expression, Label, Location, MessageId, Operand, ValueId};
+
+/// Statements that run in order. Nothing follows a `Break` or `Continue` in its block.
+pub type Block = Vec<Statement>;
+
+/// An action, and the Rust that it came from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Statement {
+    /// What it does.
+    pub action: Action,
+    /// Where the user wrote it.
+    pub location: Location,
+}
+
+/// What a [`Statement`] does.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Action {
+    /// Defines a value.
+    Let(ValueId, Expression),
+    /// Writes a scalar.
+    Store(Address, Operand),
+    /// Runs one of two blocks.
+    If {
+        /// A `bool`.
+        condition: Operand,
+        /// Runs if it is true.
+        then: Block,
+        /// Runs if it is false.
+        otherwise: Block,
+    },
+    /// A block that `Break` can leave. Rust's `return` leaves one around the function's body.
+    Block(Label, Block),
+    /// Repeats a block until a `Break` leaves it or the counter runs out.
+    Loop {
+        /// For `Break` and `Continue`.
+        label: Label,
+        /// Bounds the turns, if present.
+        counter: Option<Counter>,
+        /// One turn.
+        body: Block,
+    },
+    /// Leaves an enclosing block or loop, at any depth.
+    Break(Label),
+    /// Starts the next turn of an enclosing loop, at any depth.
+    Continue(Label),
+    /// Unless the `bool` is true, fails the launch with the record and ends the item. A panic
+    /// is a check of the constant `false`, and nothing follows it in its block.
+    Check(Operand, Record),
+    /// Sends the record to the host to be printed.
+    Print(Record),
+    /// Does nothing on a device. It notes that the Rust code holds a reference to these elements
+    /// of a writable buffer, used or not, which no other host thread may then touch.
+    Lend {
+        /// The buffer.
+        buffer: BufferId,
+        /// The first element, a `usize`.
+        start: Operand,
+        /// How many elements, a `usize`.
+        len: Operand,
+    },
+}
+
+/// Takes each integer from `start` up to but not including `end`, one in each turn of a loop.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Counter {
+    /// Defined inside the loop.
+    pub value: ValueId,
+    /// Of the value's type.
+    pub start: Operand,
+    /// Of the value's type. There are no turns unless it is greater than `start`.
+    pub end: Operand,
+}
+
+/// A message for the host, with the scalars that fill it in.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    /// Its text.
+    pub message: MessageId,
+    /// Each reaches the host as its zero-extended bits in a `u64`.
+    pub payload: Vec<Operand>,
+}

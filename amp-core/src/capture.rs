@@ -1,0 +1,188 @@
+//! The types that a kernel can use from its surroundings.
+#![expect(unsafe_code, reason = "implements `Capture` for the standard types")]
+
+use std::sync::Arc;
+
+use crate::Element;
+use crate::bindings::{Access, Bindings, fits_parameters};
+use crate::description::Function;
+use crate::types::{Constant, Type};
+
+/// A value that a kernel can capture: an [`Element`], a `Vec` or slice of elements, an array, a
+/// view, a `kernel!`, or a struct of those with `#[derive(Capture)]`.
+///
+/// # Safety
+///
+/// Implement it only by deriving it: what `bind` pushes must be what `describe` says, because
+/// that is what proves accesses in range and disjoint.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot capture `{Self}`",
+    note = "kernels capture `Element`s, and `Vec`s, slices, arrays and views of them",
+    note = "use `#[derive(Clone, Copy, Element)]` on plain data, `#[derive(Capture)]` on a struct that holds views, or name only the fields that the kernel needs"
+)]
+pub unsafe trait Capture: Sync {
+    /// Whether `Self` is an [`Element`].
+    #[doc(hidden)]
+    const IS_ELEMENT: bool = false;
+
+    /// Describes what `bind` pushes for [`Access::Read`], or `bind_mut` for [`Access::Write`].
+    /// The result is the same for every value of a type.
+    #[doc(hidden)]
+    fn describe(&self, access: Access) -> CaptureType;
+
+    #[doc(hidden)]
+    fn bind<'a>(&'a self, bindings: &mut Bindings<'a>);
+
+    /// Binds what can be written as writable.
+    #[doc(hidden)]
+    #[inline]
+    fn bind_mut<'a>(&'a mut self, bindings: &mut Bindings<'a>) {
+        Self::bind(self, bindings);
+    }
+
+    /// The value, if `Self` is an [`Element`].
+    #[doc(hidden)]
+    fn to_constant(&self) -> Option<Constant> {
+        None
+    }
+}
+
+/// A capture's type, and with it the parameters and buffers that it is bound to.
+#[derive(Clone, Debug)]
+pub enum CaptureType {
+    /// A constant or static; nothing is bound.
+    Constant(Constant),
+    /// A small element: a parameter for each scalar inside.
+    Parameters(Type),
+    /// A large element: a read-only buffer of one.
+    Buffered(Type),
+    /// A buffer, and a parameter for its length.
+    Slice(Type, Access),
+    /// An array or view: a buffer, and parameters for its offset, extent and strides.
+    View {
+        /// The element type.
+        element: Type,
+        /// The number of dimensions.
+        rank: usize,
+        /// Whether it may be written.
+        access: Access,
+    },
+    /// A reference or box, which binds what it points to.
+    Pointer(Box<CaptureType>),
+    /// A struct, which binds each field in turn.
+    Record(Vec<(&'static str, CaptureType)>),
+    /// A `kernel!`, which binds each of its own captures in turn.
+    Closure(Function, Vec<CaptureType>),
+}
+
+impl CaptureType {
+    /// The type of a captured `T`.
+    pub fn of_element<T: Element>() -> Self {
+        if fits_parameters::<T>() {
+            Self::Parameters(Type::of::<T>())
+        } else {
+            Self::Buffered(Type::of::<T>())
+        }
+    }
+}
+
+/// Implements `Capture` for an element: `capture_as_element!([generics] Type where bounds)`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! capture_as_element {
+    ([$($generics:tt)*] $ty:ty $(where $($bounds:tt)*)?) => {
+        // SAFETY: `of_element` describes what `push_element` pushes.
+        unsafe impl<$($generics)*> $crate::capture::Capture for $ty $(where $($bounds)*)? {
+            const IS_ELEMENT: bool = true;
+
+            fn describe(&self, _: $crate::bindings::Access) -> $crate::capture::CaptureType {
+                $crate::capture::CaptureType::of_element::<Self>()
+            }
+
+            #[inline]
+            fn bind<'__amp>(&'__amp self, bindings: &mut $crate::bindings::Bindings<'__amp>) {
+                bindings.push_element(self);
+            }
+
+            fn to_constant(&self) -> ::core::option::Option<$crate::types::Constant> {
+                ::core::option::Option::Some($crate::types::Constant::of(self))
+            }
+        }
+    };
+}
+
+// SAFETY: it is an element when read and a slice when written, in description and binding alike.
+unsafe impl<T: Element, const N: usize> Capture for [T; N] {
+    const IS_ELEMENT: bool = true;
+
+    fn describe(&self, access: Access) -> CaptureType {
+        match access {
+            Access::Read => CaptureType::of_element::<Self>(),
+            Access::Write => CaptureType::Slice(Type::of::<T>(), access),
+        }
+    }
+
+    #[inline]
+    fn bind<'a>(&'a self, bindings: &mut Bindings<'a>) {
+        bindings.push_element(self);
+    }
+
+    #[inline]
+    fn bind_mut<'a>(&'a mut self, bindings: &mut Bindings<'a>) {
+        bindings.push_slice_mut(self);
+    }
+
+    fn to_constant(&self) -> Option<Constant> {
+        Some(Constant::of(self))
+    }
+}
+
+macro_rules! slice_capture {
+    ($ty:ty) => {
+        // SAFETY: a slice is described, and a slice is pushed with the same access.
+        unsafe impl<T: Element> Capture for $ty {
+            fn describe(&self, access: Access) -> CaptureType {
+                CaptureType::Slice(Type::of::<T>(), access)
+            }
+
+            #[inline]
+            fn bind<'a>(&'a self, bindings: &mut Bindings<'a>) {
+                bindings.push_slice(self);
+            }
+
+            #[inline]
+            fn bind_mut<'a>(&'a mut self, bindings: &mut Bindings<'a>) {
+                bindings.push_slice_mut(self);
+            }
+        }
+    };
+}
+
+slice_capture!([T]);
+slice_capture!(Vec<T>);
+
+macro_rules! pointer_capture {
+    ($ty:ty $(: $bound:ident)?, $access:expr, $bind_mut:ident) => {
+        // SAFETY: the pointee is described and bound with the same access.
+        unsafe impl<C: Capture + ?Sized $(+ $bound)?> Capture for $ty {
+            fn describe(&self, access: Access) -> CaptureType {
+                CaptureType::Pointer(Box::new(C::describe(self, $access(access))))
+            }
+
+            #[inline]
+            fn bind<'a>(&'a self, bindings: &mut Bindings<'a>) {
+                C::bind(self, bindings);
+            }
+
+            #[inline]
+            fn bind_mut<'a>(&'a mut self, bindings: &mut Bindings<'a>) {
+                C::$bind_mut(self, bindings);
+            }
+        }
+    };
+}
+
+pointer_capture!(&C, |_| Access::Read, bind);
+pointer_capture!(Arc<C>: Send, |_| Access::Read, bind);
+pointer_capture!(&mut C, |access| access, bind_mut);
+pointer_capture!(Box<C>, |access| access, bind_mut);

@@ -1,0 +1,105 @@
+//! Captures whose elements the `host` accelerator reaches through a pointer.
+#![expect(unsafe_code, reason = "hands out pointers to elements")]
+
+use std::ptr::NonNull;
+
+use crate::capture::Capture;
+use crate::{Element, Extent, OutOfBounds, Subscript};
+
+/// A slice, array or view.
+///
+/// # Safety
+///
+/// Every element that the shape from `host_elements` names must be valid, and distinct.
+pub unsafe trait Container: Capture {
+    /// What it holds.
+    type Element: Element;
+    /// `usize`, the length, for a slice; [`Strided`] for an array or view.
+    type Shape: Copy;
+
+    /// The first element in host memory, and the shape. Each thread of a launch on `host` calls
+    /// this, so it must not block or change anything.
+    ///
+    /// # Safety
+    ///
+    /// `this` must be borrowed for a launch that has made its elements current on the host. They
+    /// may be written only if it is borrowed mutably.
+    unsafe fn host_elements(this: NonNull<Self>) -> (NonNull<Self::Element>, Self::Shape);
+}
+
+/// A capture that kernels can write through: `[T]`, `Array`, `ArrayViewMut` and the like.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot change a captured `{Self}`",
+    note = "items run at the same time, so they write only to elements of a `Vec`, slice, `Array` or `ArrayViewMut`"
+)]
+pub trait Writable: Capture {}
+
+/// The shape of an array or view.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Strided<const N: usize> {
+    /// The length of each dimension.
+    pub extent: Extent<N>,
+    /// How many elements apart neighbours are in each dimension. The last is always 1.
+    pub strides: [usize; N],
+}
+
+impl<const N: usize> Strided<N> {
+    /// The row-major shape with no gaps.
+    #[inline]
+    pub fn dense(extent: Extent<N>) -> Self {
+        let mut strides = [1_usize; N];
+        for k in (1..N).rev() {
+            strides[k - 1] = strides[k].wrapping_mul(extent[k]);
+        }
+        Self { extent, strides }
+    }
+
+    /// How many elements after the first one the element at `subscript` lies.
+    ///
+    /// # Panics
+    ///
+    /// If `subscript` is out of bounds.
+    #[inline(always)]
+    #[track_caller]
+    pub fn position(&self, subscript: impl Subscript<N>) -> usize {
+        let index = subscript.to_index().0;
+        let mut position = 0;
+        for k in 0..N {
+            if index[k] >= self.extent.0[k] {
+                out_of_bounds(self.extent.0, index);
+            }
+            position += if k + 1 == N {
+                index[k]
+            } else {
+                index[k] * self.strides[k]
+            };
+        }
+        position
+    }
+}
+
+#[cold]
+#[inline(never)]
+#[track_caller]
+fn out_of_bounds<const N: usize>(extent: [usize; N], index: [usize; N]) -> ! {
+    panic!(
+        "{}",
+        OutOfBounds {
+            extent: &extent,
+            index: &index
+        }
+    )
+}
+
+// SAFETY: the pointer and length are the slice's own.
+unsafe impl<T: Element> Container for [T] {
+    type Element = T;
+    type Shape = usize;
+
+    #[inline]
+    unsafe fn host_elements(this: NonNull<Self>) -> (NonNull<T>, usize) {
+        (this.cast(), this.len())
+    }
+}
+
+impl<T: Element> Writable for [T] {}

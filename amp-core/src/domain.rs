@@ -1,0 +1,264 @@
+//! The sets of items that a loop runs over.
+
+use std::cell::Cell;
+use std::marker::PhantomData;
+use std::ops::{Range, RangeInclusive};
+
+use crate::{Extent, Index};
+
+/// The panic message of [`Extent::size`].
+pub const SIZE_OVERFLOW: &str = "the size of the extent overflows usize";
+
+pub(crate) fn checked_product(lengths: &[usize]) -> Option<usize> {
+    if lengths.contains(&0) {
+        return Some(0);
+    }
+    lengths
+        .iter()
+        .try_fold(1_usize, |size, &length| size.checked_mul(length))
+}
+
+/// What `parallel_for_each!` can loop over, in `N` dimensions.
+///
+/// | Domain | The closure receives |
+/// |---|---|
+/// | `usize`, `Range<usize>`, `RangeInclusive<usize>` | `usize` |
+/// | `[usize; N]` | `[usize; N]` |
+/// | [`Extent<N>`] | [`Index<N>`] |
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a domain to loop over",
+    note = "use a `usize`, a range of `usize`, a `[usize; N]` or an `Extent<N>`"
+)]
+pub trait Domain<const N: usize> {
+    /// What the closure receives.
+    type Item: Item<N>;
+
+    #[doc(hidden)]
+    fn into_space(self) -> Space<Self::Item, N>;
+}
+
+/// The parameter of a loop's closure.
+pub trait Item<const N: usize>: Copy {
+    /// Which of the item types this is.
+    const KIND: ItemKind;
+
+    /// The item at these coordinates.
+    fn at(coordinates: [usize; N]) -> Self;
+}
+
+/// The type of a loop's item, as the compiler knows it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ItemKind {
+    /// `usize`
+    Integer,
+    /// `[usize; N]`
+    Array,
+    /// `Index<N>`
+    Index,
+}
+
+impl Item<1> for usize {
+    const KIND: ItemKind = ItemKind::Integer;
+
+    #[inline(always)]
+    fn at([i]: [usize; 1]) -> Self {
+        i
+    }
+}
+
+impl<const N: usize> Item<N> for [usize; N] {
+    const KIND: ItemKind = ItemKind::Array;
+
+    #[inline(always)]
+    fn at(coordinates: [usize; N]) -> Self {
+        coordinates
+    }
+}
+
+impl<const N: usize> Item<N> for Index<N> {
+    const KIND: ItemKind = ItemKind::Index;
+
+    #[inline(always)]
+    fn at(coordinates: [usize; N]) -> Self {
+        Self(coordinates)
+    }
+}
+
+impl Domain<1> for usize {
+    type Item = usize;
+
+    #[inline]
+    fn into_space(self) -> Space<usize, 1> {
+        Space::new(0, [self])
+    }
+}
+
+impl Domain<1> for Range<usize> {
+    type Item = usize;
+
+    #[inline]
+    fn into_space(self) -> Space<usize, 1> {
+        Space::new(self.start, [self.len()])
+    }
+}
+
+impl Domain<1> for RangeInclusive<usize> {
+    type Item = usize;
+
+    #[inline]
+    fn into_space(self) -> Space<usize, 1> {
+        Space::new(*self.start(), [self.size_hint().0])
+    }
+}
+
+impl<const N: usize> Domain<N> for [usize; N] {
+    type Item = Self;
+
+    #[inline]
+    fn into_space(self) -> Space<Self, N> {
+        Space::new(0, self)
+    }
+}
+
+impl<const N: usize> Domain<N> for Extent<N> {
+    type Item = Index<N>;
+
+    #[inline]
+    fn into_space(self) -> Space<Index<N>, N> {
+        Space::new(0, self.0)
+    }
+}
+
+/// A domain without its types. Items are numbered from zero in row-major order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Grid<'a> {
+    /// Added to the last coordinate. Only a range has one that is not zero.
+    pub origin: usize,
+    /// The length of each dimension; there is at least one.
+    pub extent: &'a [usize],
+}
+
+impl Grid<'_> {
+    /// How many items there are, unless that is more than `usize::MAX`.
+    #[inline]
+    pub fn size(self) -> Option<usize> {
+        checked_product(self.extent)
+    }
+
+    /// The coordinates of the item with this number.
+    pub fn coordinates(self, item: usize) -> Vec<usize> {
+        let mut coordinates = vec![0; self.extent.len()];
+        split_item(item, self.extent, &mut coordinates);
+        if let Some(last) = coordinates.last_mut() {
+            *last += self.origin;
+        }
+        coordinates
+    }
+}
+
+#[inline]
+fn split_item(mut item: usize, extent: &[usize], coordinates: &mut [usize]) {
+    for k in (1..extent.len()).rev() {
+        coordinates[k] = item % extent[k];
+        item /= extent[k];
+    }
+    coordinates[0] = item;
+}
+
+/// Consecutive items for one host thread to run.
+#[derive(Debug)]
+pub struct Chunk {
+    items: Range<usize>,
+    reached: Cell<usize>,
+}
+
+impl Chunk {
+    /// The items with these numbers, which must lie in the grid.
+    #[inline]
+    pub fn new(items: Range<usize>) -> Self {
+        Self {
+            reached: Cell::new(items.start),
+            items,
+        }
+    }
+
+    /// After a panic, the number of the item that was running.
+    #[inline]
+    pub fn reached(&self) -> usize {
+        self.reached.get()
+    }
+}
+
+/// Publishes the item number only on the way out, so that the loop has no store to stop it
+/// vectorising.
+struct Progress<'a> {
+    item: usize,
+    chunk: &'a Chunk,
+}
+
+impl Drop for Progress<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.chunk.reached.set(self.item);
+    }
+}
+
+/// A domain of rank `N` whose items are of type `I`.
+#[derive(Clone, Copy, Debug)]
+pub struct Space<I, const N: usize> {
+    origin: usize,
+    extent: [usize; N],
+    item: PhantomData<fn() -> I>,
+}
+
+impl<I: Item<N>, const N: usize> Space<I, N> {
+    #[inline]
+    fn new(origin: usize, extent: [usize; N]) -> Self {
+        const { assert!(N > 0, "a domain needs at least one dimension") };
+        Self {
+            origin,
+            extent,
+            item: PhantomData,
+        }
+    }
+
+    /// The same domain without its types.
+    #[inline]
+    pub fn grid(&self) -> Grid<'_> {
+        Grid {
+            origin: self.origin,
+            extent: &self.extent,
+        }
+    }
+
+    /// Calls `body` on each item of `chunk`, in order.
+    #[inline(always)]
+    pub fn for_each(self, chunk: &Chunk, mut body: impl FnMut(I)) {
+        let Range { start, end } = chunk.items;
+        if start >= end {
+            return;
+        }
+        let mut progress = Progress { item: start, chunk };
+        let mut at = [0; N];
+        split_item(start, &self.extent, &mut at);
+        while progress.item < end {
+            let row = (self.extent[N - 1] - at[N - 1]).min(end - progress.item);
+            let first = self.origin + at[N - 1];
+            let mut step = 0;
+            while step < row {
+                at[N - 1] = first.wrapping_add(step);
+                body(I::at(at));
+                progress.item = progress.item.wrapping_add(1);
+                step += 1;
+            }
+            at[N - 1] = 0;
+            for k in (0..N - 1).rev() {
+                at[k] += 1;
+                if at[k] < self.extent[k] {
+                    break;
+                }
+                at[k] = 0;
+            }
+        }
+    }
+}
