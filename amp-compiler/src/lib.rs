@@ -1,3 +1,17 @@
 //! The compiler of `amp`: typed tree to IR to OpenCL C. It is pure: no driver and no I/O.
 
+mod error;
 pub mod ir;
+mod opencl;
+mod plan;
+mod planner;
+pub mod report;
+mod target;
+mod variant;
+
+pub use error::CompilerBug;
+pub use opencl::{Argument, Feature, Program, Requirement};
+pub use plan::{BufferUse, Launch, Plan};
+pub use planner::Planner;
+pub use target::{Processor, Target};
+pub use variant::{Fallback, Variant};

@@ -11,13 +11,17 @@
 //! - **Operations mean what they mean in Rust**, bit for bit, except [`Math`].
 
 mod constant;
+mod evaluate;
 mod expression;
+mod fold;
 mod handle;
 mod statement;
 
 pub use amp_core::{Location, Scalar};
 pub use constant::Constant;
+pub use evaluate::evaluate;
 pub use expression::{Address, Binary, Comparison, Expression, Math, Operand, Unary};
+pub use fold::fold;
 pub use handle::{
     Arena, BufferId, Handle, Label, MessageId, ParameterId, TableId, ValueId, VariableId,
 };

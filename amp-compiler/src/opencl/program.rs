@@ -1,0 +1,85 @@
+use std::fmt;
+
+use crate::ir::{BufferId, Location, ParameterId, Scalar};
+
+/// One kernel in OpenCL C, with what it takes to build and call it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Program {
+    /// The text, in ASCII.
+    pub source: String,
+    /// The name of its kernel function.
+    pub entry: String,
+    /// For `clBuildProgram`.
+    pub options: String,
+    /// The kernel function's arguments, in order.
+    pub arguments: Vec<Argument>,
+    /// The contents of [`Argument::Tables`].
+    pub tables: Vec<u8>,
+    /// The least size of [`Argument::Fault`].
+    pub fault_bytes: usize,
+    /// What it needs that a device may lack. Check these before building.
+    pub requirements: Vec<Requirement>,
+    /// The bytes of each work-item's variables.
+    pub private_bytes: usize,
+    /// Where the largest variable is first used, if there are any.
+    pub largest_variable: Option<Location>,
+    /// The origin of each line of `source`.
+    pub(super) lines: Vec<Option<Location>>,
+}
+
+impl Program {
+    /// The Rust behind a line of the source, counted from 1 as build logs do.
+    pub fn location_of_line(&self, line: usize) -> Option<&Location> {
+        self.lines.get(line.checked_sub(1)?)?.as_ref()
+    }
+
+    /// The most argument space that it takes, to compare with `CL_DEVICE_MAX_PARAMETER_SIZE`.
+    pub fn argument_bytes(&self) -> usize {
+        self.arguments.iter().fold(0, |bytes: usize, argument| {
+            let size = match argument {
+                Argument::Scalar(_, ty) => ty.size(),
+                _ => size_of::<u64>(),
+            };
+            bytes.next_multiple_of(size) + size
+        })
+    }
+}
+
+/// What to pass for one argument of a [`Program`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Argument {
+    /// Memory that starts at the buffer's element 0 and reaches the end of what is touched.
+    Buffer(BufferId),
+    /// The low bytes of [`Launch::word`](crate::Launch::word), as many as the type has.
+    Scalar(ParameterId, Scalar),
+    /// A read-only buffer that holds [`Program::tables`].
+    Tables,
+    /// A buffer of [`Program::fault_bytes`] zeros. See [`report::decode_fault`](crate::report::decode_fault).
+    Fault,
+    /// A buffer that starts with [`report::log_header`](crate::report::log_header).
+    Log,
+}
+
+/// Something that a kernel needs of a device, and the first Rust that needs it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Requirement {
+    /// What is needed.
+    pub feature: Feature,
+    /// Where.
+    pub location: Location,
+}
+
+/// An optional part of OpenCL.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Feature {
+    /// `cl_khr_fp64`
+    F64,
+}
+
+impl fmt::Display for Feature {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::F64 => "f64",
+        })
+    }
+}

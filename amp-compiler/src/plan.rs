@@ -1,0 +1,64 @@
+use std::ops::Range;
+
+use crate::Variant;
+use crate::ir::ParameterId;
+
+/// What one launch will do, whichever accelerator runs it.
+///
+/// It holds for every launch with the same grid and the same values of the
+/// [relevant parameters](crate::Planner::relevant_parameters).
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Plan {
+    /// One for each buffer of the kernel, in order.
+    pub buffers: Vec<BufferUse>,
+    /// Whether it is proved that no item touches an element which another writes or borrows
+    /// mutably, so that host threads may share the items out.
+    pub independent: bool,
+    /// How a device should run it. With no [`Target`](crate::Target), one item to a work-item.
+    pub launch: Launch,
+}
+
+/// What a launch does to one buffer. No variant of the kernel goes outside these ranges, even
+/// in a launch that fails.
+///
+/// Where nothing bounds an index more tightly, a range can run past the end of the buffer:
+/// clamp it. An empty range is `0..0`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct BufferUse {
+    /// Includes every element that is read or written.
+    pub touched: Range<usize>,
+    /// Includes every element that is written, and lies inside `touched`.
+    pub written: Range<usize>,
+    /// If false, a launch that succeeds overwrites all of `touched` and depends on none of it.
+    pub needs_contents: bool,
+}
+
+/// A variant of a kernel, and the numbers with which to enqueue it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Launch {
+    /// The code to run.
+    pub variant: Variant,
+    /// Whether a check may fail, so that the fault record has to be read.
+    pub can_fail: bool,
+    /// Whether anything may be printed.
+    pub prints: bool,
+    /// The least global size, in one dimension and with no offset. Round it up to a multiple of
+    /// the local size: the surplus work-items do nothing.
+    pub work_items: usize,
+    /// The best local size. Any other gives the same results.
+    pub group_size: usize,
+    /// The values of the parameters that the variant adds after the kernel's own.
+    pub(crate) added_words: Vec<u64>,
+}
+
+impl Launch {
+    /// The zero-extended bits of an [`Argument::Scalar`](crate::Argument::Scalar), given this
+    /// launch's `words`: one for each of the kernel's own parameters.
+    #[inline]
+    pub fn word(&self, parameter: ParameterId, words: &[u64]) -> u64 {
+        match words.get(parameter.index()) {
+            Some(&word) => word,
+            None => self.added_words[parameter.index() - words.len()],
+        }
+    }
+}

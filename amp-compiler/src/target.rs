@@ -1,0 +1,22 @@
+use serde::{Deserialize, Serialize};
+
+/// What a device offers, as far as it changes the code to run there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Target {
+    /// Decides how items are dealt to work-items.
+    pub processor: Processor,
+    /// Whether it has `CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT`. If not, they are done in software.
+    pub exact_f32_division: bool,
+    /// Whether every buffer of the launch starts at a multiple of 16 bytes. Host slices that are
+    /// used in place need not.
+    pub aligned_buffers: bool,
+}
+
+/// The kind of hardware behind a device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Processor {
+    /// Fastest when neighbouring work-items touch neighbouring 16-byte pieces of memory.
+    Gpu,
+    /// Fastest when each work-item loops over a long run of items.
+    Cpu,
+}

@@ -1,0 +1,17 @@
+/// One way to compile a kernel. It means something only to the [`Planner`](crate::Planner) that
+/// made it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Variant {
+    pub(crate) fallback: Option<Fallback>,
+}
+
+/// A variant that suits every launch: it keeps all checks and runs one item to a work-item.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Fallback {
+    /// Cleaned up as usual. For when a kernel has too many variants.
+    General,
+    /// As lowering left it, less unused code. For when a driver cannot build the others.
+    Unoptimised,
+    /// `Unoptimised`, with flags in place of jumps out of nested conditions.
+    Flags,
+}
