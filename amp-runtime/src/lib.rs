@@ -1,1 +1,19 @@
-//! The runtime of amp-rs: accelerators, memory and launches.
+//! The runtime of `amp`: accelerators, memory, building and launching. Programs depend on
+//! `amp-rs`, which re-exports the parts meant for them.
+
+mod accelerator;
+#[doc(hidden)]
+pub mod build;
+mod cl;
+mod containers;
+mod error;
+mod memory;
+mod opencl;
+mod settings;
+
+pub use accelerator::{Accelerator, AcceleratorKind, AcceleratorView};
+pub use cl::Unusable;
+pub use containers::{Array, ArrayView, ArrayViewMut};
+pub use error::{Error, ErrorKind, Result, Stage};
+pub use opencl::Traffic;
+pub use settings::{cache_dir, set_build_timeout, set_cache_dir, set_dump_dir};

@@ -1,0 +1,212 @@
+//! The places where kernels run.
+
+mod registry;
+mod view;
+
+use std::hash::{Hash, Hasher};
+use std::{fmt, ptr};
+
+use crate::cl::{DeviceInfo, DeviceType, Unusable};
+use crate::error::{Result, to_caller};
+use crate::opencl::Device;
+use registry::Entry;
+pub(crate) use registry::{default, device_count};
+pub use view::AcceleratorView;
+
+/// What sort of hardware an accelerator is. Those listed first are preferred.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum AcceleratorKind {
+    /// A GPU, through OpenCL.
+    Gpu,
+    /// Some other OpenCL device, such as an FPGA.
+    Other,
+    /// A CPU, through OpenCL.
+    Cpu,
+    /// An OpenCL device that is simulated for debugging, and very slow.
+    Simulator,
+    /// The built-in accelerator, which runs the closure that rustc compiled on all cores.
+    Host,
+}
+
+/// An OpenCL device, or the built-in `host`.
+///
+/// ```
+/// # use amp_runtime::Accelerator;
+/// for accelerator in Accelerator::all() {
+///     println!("{}: {}", accelerator.device_path(), accelerator.description());
+/// }
+/// assert!(Accelerator::all().contains(&Accelerator::host()));
+/// ```
+#[doc(alias = "accelerator")]
+#[derive(Clone, Copy)]
+pub struct Accelerator(&'static Entry);
+
+impl Accelerator {
+    /// Every usable accelerator: OpenCL devices with the best first, and then `host`.
+    #[doc(alias = "get_all")]
+    pub fn all() -> Vec<Self> {
+        registry::all().collect()
+    }
+
+    /// Why drivers or devices are missing from [`all`](Self::all).
+    pub fn unusable() -> Vec<Unusable> {
+        registry::unusable()
+    }
+
+    /// The built-in accelerator. Using it loads no driver.
+    #[doc(alias = "cpu_accelerator", alias = "direct3d_warp")]
+    pub fn host() -> Self {
+        Self(&registry::HOST)
+    }
+
+    /// The best accelerator that `choice` fits: `gpu`, `opencl`, `host`, a
+    /// [`device_path`](Self::device_path), or part of the name of a device or its platform, in
+    /// any case.
+    ///
+    /// # Errors
+    /// If none fits. The error lists the choices.
+    #[track_caller]
+    pub fn find(choice: &str) -> Result<Self> {
+        to_caller(registry::find(choice))
+    }
+
+    /// The accelerator that is used when none is named: the one given to
+    /// [`set_default`](Self::set_default), or else the one that `AMP_ACCELERATOR`
+    /// [finds](Self::find), or else the best GPU, or else `host`.
+    ///
+    /// # Errors
+    /// If `AMP_ACCELERATOR` fits no accelerator.
+    #[doc(alias = "default_accelerator")]
+    #[expect(clippy::should_implement_trait, reason = "it can fail")]
+    #[track_caller]
+    pub fn default() -> Result<Self> {
+        to_caller(registry::default())
+    }
+
+    /// Makes `accelerator` the default from now on, in every thread. Arrays stay where they are.
+    pub fn set_default(accelerator: Self) {
+        registry::set_default(accelerator);
+    }
+
+    /// The device's name, or `host`.
+    #[doc(alias = "get_description")]
+    pub fn description(&self) -> &'static str {
+        self.info().map_or("host", |info| &info.name)
+    }
+
+    /// A name that no other accelerator has: `host`, or `opencl:` with the numbers of the platform
+    /// and the device.
+    #[doc(alias = "get_device_path")]
+    pub fn device_path(&self) -> String {
+        self.info()
+            .map_or_else(|| self.description().to_owned(), DeviceInfo::path)
+    }
+
+    /// What sort of hardware it is.
+    pub fn kind(&self) -> AcceleratorKind {
+        self.info()
+            .map_or(AcceleratorKind::Host, |info| info.device_type.into())
+    }
+
+    /// The name of its OpenCL platform.
+    pub fn platform(&self) -> Option<&'static str> {
+        Some(&self.info()?.platform)
+    }
+
+    /// The version of its OpenCL driver.
+    #[doc(alias = "get_version")]
+    pub fn driver_version(&self) -> Option<&'static str> {
+        Some(&self.info()?.driver_version)
+    }
+
+    /// The bytes of memory that an OpenCL device has.
+    #[doc(alias = "dedicated_memory")]
+    pub fn memory(&self) -> Option<u64> {
+        Some(self.info()?.memory)
+    }
+
+    /// The bytes of the largest array that an OpenCL device allows.
+    pub fn max_allocation(&self) -> Option<u64> {
+        Some(self.info()?.max_allocation)
+    }
+
+    /// Whether kernels can use `f64`.
+    pub fn supports_double_precision(&self) -> bool {
+        self.info().is_none_or(DeviceInfo::has_f64)
+    }
+
+    /// Whether subnormal `f32` values are kept, as Rust keeps them, and not flushed to zero.
+    pub fn supports_f32_subnormals(&self) -> bool {
+        self.info().is_none_or(|info| info.f32_denormals)
+    }
+
+    /// Whether kernels can work on the host's memory with no copy.
+    pub fn supports_cpu_shared_memory(&self) -> bool {
+        self.device().is_none_or(Device::shares_host_memory)
+    }
+
+    /// The queue that is used when only the accelerator is known.
+    #[doc(alias = "get_default_view")]
+    pub fn default_view(&self) -> AcceleratorView {
+        self.shared_view().clone()
+    }
+
+    /// A new queue, whose work is not ordered with that of others except through shared data.
+    pub fn create_view(&self) -> AcceleratorView {
+        AcceleratorView::new(*self)
+    }
+
+    pub(crate) fn shared_view(self) -> &'static AcceleratorView {
+        self.0.default_view.get_or_init(|| self.create_view())
+    }
+
+    pub(crate) fn device(self) -> Option<&'static Device> {
+        self.0.device.as_ref()
+    }
+
+    fn info(self) -> Option<&'static DeviceInfo> {
+        Some(&self.device()?.info)
+    }
+}
+
+impl From<DeviceType> for AcceleratorKind {
+    fn from(device_type: DeviceType) -> Self {
+        match device_type {
+            DeviceType::Gpu => Self::Gpu,
+            DeviceType::Cpu => Self::Cpu,
+            DeviceType::Simulator => Self::Simulator,
+            DeviceType::Other => Self::Other,
+        }
+    }
+}
+
+impl PartialEq for Accelerator {
+    fn eq(&self, other: &Self) -> bool {
+        ptr::eq(self.0, other.0)
+    }
+}
+
+impl Eq for Accelerator {}
+
+impl Hash for Accelerator {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        ptr::hash(self.0, state);
+    }
+}
+
+/// The description, with the path and driver of an OpenCL device.
+impl fmt::Display for Accelerator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.device() {
+            Some(device) => device.fmt(f),
+            None => f.write_str(self.description()),
+        }
+    }
+}
+
+impl fmt::Debug for Accelerator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

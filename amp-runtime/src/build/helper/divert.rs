@@ -1,0 +1,66 @@
+//! Turns a new copy of this program into the helper before its `main` runs.
+
+#![allow(unsafe_code)]
+
+use std::ffi::c_void;
+use std::mem::MaybeUninit;
+use std::process::Command;
+use std::{env, hint};
+
+/// Set only in a helper's environment.
+const MARKER: &str = "AMP_INTERNAL_BUILD_HELPER";
+
+/// Runs after the standard library's initialiser (99) and before the program's own.
+#[used]
+#[unsafe(link_section = ".init_array.00101")]
+static DIVERT: extern "C" fn() = divert;
+
+extern "C" fn divert() {
+    if env::var_os(MARKER).is_none() || is_privileged() {
+        return;
+    }
+    let scratch = tempfile::Builder::new()
+        .prefix("amp-build-")
+        .tempdir()
+        .ok()
+        .map(tempfile::TempDir::keep);
+    // SAFETY: the program has not started, so no other thread reads the environment.
+    unsafe {
+        env::remove_var(MARKER);
+        if let Some(folder) = &scratch {
+            env::set_var("TMPDIR", folder);
+            env::set_var("POCL_CACHE_DIR", folder);
+        }
+    }
+    super::server::serve(scratch)
+}
+
+fn is_privileged() -> bool {
+    // SAFETY: `getauxval` only reads the process's start-up values.
+    unsafe { libc::getauxval(libc::AT_SECURE) != 0 }
+}
+
+/// The start of the executable or shared library that holds `address`.
+fn object_of(address: *const c_void) -> Option<*mut c_void> {
+    let mut info = MaybeUninit::<libc::Dl_info>::uninit();
+    // SAFETY: `dladdr` accepts any address, and fills `info` unless it returns zero.
+    unsafe { (libc::dladdr(address, info.as_mut_ptr()) != 0).then(|| info.assume_init().dli_fbase) }
+}
+
+/// The command that starts a helper, or why running the executable again would not give one.
+pub(super) fn command() -> Result<Command, &'static str> {
+    if is_privileged() {
+        return Err("the program runs with raised privileges");
+    }
+    // SAFETY: as in `is_privileged`.
+    let program_headers = unsafe { libc::getauxval(libc::AT_PHDR) } as *const c_void;
+    // Naming the static also keeps the linker from leaving out the object file that holds it.
+    let diversion: *const _ = hint::black_box(&DIVERT);
+    if object_of(diversion.cast()) != object_of(program_headers) {
+        return Err("amp is part of a shared library, not of the executable");
+    }
+    // This name works even after the file has been replaced or deleted.
+    let mut command = Command::new("/proc/self/exe");
+    command.env(MARKER, "1");
+    Ok(command)
+}

@@ -1,0 +1,53 @@
+//! A built kernel on its device.
+
+use amp_compiler::{Argument, Program};
+use parking_lot::Mutex;
+
+use crate::cl::{self, Buffer, Kernel};
+use crate::error::{Result, Stage};
+use crate::opencl::Device;
+
+pub(crate) struct Loaded {
+    /// Locked from its first argument until it is queued.
+    pub(crate) kernel: Mutex<Kernel>,
+    pub(crate) arguments: Vec<Argument>,
+    pub(crate) tables: Option<Buffer>,
+    pub(crate) max_group_size: usize,
+    fault_bytes: usize,
+    /// Still zero, because no check failed in the launch that used them.
+    clean_fault_records: Mutex<Vec<Buffer>>,
+}
+
+impl Loaded {
+    pub(super) fn new(device: &Device, program: &Program, binary: &[u8]) -> Result<Self> {
+        let context = device.context()?;
+        let kernel = device.with_memory(|| {
+            let loaded = cl::Program::from_binary(context, binary)?;
+            loaded.build(&program.options)?;
+            loaded.kernel(&program.entry)
+        });
+        let kernel = kernel.map_err(|cause| device.error(Stage::Loading, cause))?;
+        let tables = (!program.tables.is_empty())
+            .then(|| device.buffer(|context| context.allocate_with(&program.tables)));
+        Ok(Self {
+            max_group_size: kernel.max_group_size().min(device.info.max_group_size),
+            kernel: Mutex::new(kernel),
+            arguments: program.arguments.clone(),
+            tables: tables.transpose()?,
+            fault_bytes: program.fault_bytes.max(size_of::<u64>()),
+            clean_fault_records: Mutex::default(),
+        })
+    }
+
+    pub(crate) fn take_fault_record(&self, device: &Device) -> Result<Buffer> {
+        let clean = self.clean_fault_records.lock().pop();
+        clean.map_or_else(
+            || device.buffer(|context| context.allocate_with(&vec![0; self.fault_bytes])),
+            Ok,
+        )
+    }
+
+    pub(crate) fn keep_fault_record(&self, clean: Option<Buffer>) {
+        self.clean_fault_records.lock().extend(clean);
+    }
+}

@@ -1,0 +1,198 @@
+//! Gets one variant of a kernel onto a device, by simpler code if the driver fails on it.
+
+use std::{fmt, fs};
+
+use amp_compiler::{Fallback, Planner, Program, Target, Variant};
+use amp_core::domain::Grid;
+
+use super::cache::digest;
+use super::explain::{Attempt, explain};
+use super::report::BuildReport;
+use super::{Builder, Failure, Job, Loaded, requirements};
+use crate::error::{Label, Result, warn};
+use crate::opencl::Device;
+use crate::settings;
+
+/// A way round a driver's failure. Each gives the same results as the original, more slowly.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Remedy {
+    Unoptimised,
+    Flags,
+    DriverUnoptimised,
+}
+
+impl Remedy {
+    /// In the order in which they are tried.
+    const ALL: [Self; 3] = [Self::Unoptimised, Self::Flags, Self::DriverUnoptimised];
+
+    pub(crate) fn fallback(self) -> Fallback {
+        match self {
+            Self::Unoptimised => Fallback::Unoptimised,
+            Self::Flags | Self::DriverUnoptimised => Fallback::Flags,
+        }
+    }
+}
+
+impl fmt::Display for Remedy {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Unoptimised => "without amp's optimisations",
+            Self::Flags => "with control flow rewritten to flags",
+            Self::DriverUnoptimised => "with the driver's optimiser off",
+        })
+    }
+}
+
+impl From<&Program> for Job {
+    fn from(program: &Program) -> Self {
+        Self {
+            source: program.source.clone(),
+            options: program.options.clone(),
+            entry: program.entry.clone(),
+        }
+    }
+}
+
+/// A variant that a launch wants.
+pub(crate) struct Order<'a> {
+    pub(crate) device: &'static Device,
+    pub(crate) planner: &'a Planner,
+    pub(crate) grid: Grid<'a>,
+    pub(crate) variant: &'a Variant,
+    pub(crate) target: Target,
+}
+
+impl Order<'_> {
+    /// The loaded kernel, and the remedy if it is not the variant that was wanted.
+    pub(crate) fn fulfil(&self) -> Result<(Option<Remedy>, Loaded)> {
+        let wanted = self.planner.generate(self.variant, &self.target)?;
+
+        // With a longer time limit the original deserves another try.
+        let (cache, limit) = (
+            &self.device.builder.cache,
+            format!("{:?}", settings::build_timeout()?),
+        );
+        let memo_key = ["remedy", &wanted.source, &wanted.options, &limit];
+        let memo = cache.get(&memo_key);
+        if let Some(remedy) = Remedy::ALL
+            .into_iter()
+            .find(|remedy| memo.as_deref() == Some(&[*remedy as u8]))
+            && let Ok(loaded) = self.load(&self.remedied(remedy)?)?
+        {
+            return Ok((Some(remedy), loaded));
+        }
+
+        let mut attempts = match self.load(&wanted)? {
+            Ok(loaded) => return Ok((None, loaded)),
+            Err(failure) => vec![Attempt {
+                remedy: None,
+                program: wanted.clone(),
+                failure,
+            }],
+        };
+        for remedy in Remedy::ALL {
+            let program = self.remedied(remedy)?;
+            let earlier = attempts
+                .iter()
+                .find(|earlier| Job::from(&earlier.program) == Job::from(&program));
+            let outcome = match earlier {
+                Some(earlier) => Err(earlier.failure.clone()),
+                None => self.load(&program)?,
+            };
+            match outcome {
+                Ok(loaded) => {
+                    cache.put(&memo_key, &[remedy as u8]);
+                    self.warn_of(remedy, &attempts[0].failure);
+                    return Ok((Some(remedy), loaded));
+                }
+                Err(failure) => attempts.push(Attempt {
+                    remedy: Some(remedy),
+                    program,
+                    failure,
+                }),
+            }
+        }
+
+        let error = explain(&attempts);
+        let kernel = self.planner.specialise(self.variant)?;
+        let report = BuildReport::new(
+            self.device,
+            kernel,
+            self.target,
+            (&wanted).into(),
+            attempts.swap_remove(0).failure,
+        );
+        Err(match report.file() {
+            Ok(path) => error
+                .note(Label::Help, "`cargo amp reduce` on the report finds the Rust lines that cause this")
+                .note(Label::Help, "`cargo amp anonymise` makes a copy of the report without your names, to send to the driver's vendor")
+                .with_report(path),
+            Err(cause) => error.note(Label::Note, format!("no report could be saved: {cause}")),
+        })
+    }
+
+    fn remedied(&self, remedy: Remedy) -> Result<Program> {
+        let variant = self.planner.fallback(self.grid, remedy.fallback()).variant;
+        // It will serve every later launch, whatever its buffers.
+        let target = Target {
+            aligned_buffers: false,
+            ..self.target
+        };
+        let mut program = self.planner.generate(&variant, &target)?;
+        if remedy == Remedy::DriverUnoptimised {
+            program.options.push_str(" -cl-opt-disable");
+        }
+        Ok(program)
+    }
+
+    /// The outer error is one that other code would not get round.
+    fn load(&self, program: &Program) -> Result<Result<Loaded, Failure>> {
+        requirements::check(program, self.device)?;
+        dump(program);
+        let (cache, key) = (
+            &self.device.builder.cache,
+            ["binary", &program.source, &program.options],
+        );
+        if let Some(binary) = cache.get(&key) {
+            self.device.context()?;
+            match Loaded::new(self.device, program, &binary) {
+                Ok(loaded) => return Ok(Ok(loaded)),
+                Err(error) => {
+                    tracing::info!(%error, "a cached binary was refused, and is built again")
+                }
+            }
+        }
+        tracing::debug!(entry = program.entry, device = %self.device, "building");
+        let binary = match Builder::build(self.device, &program.into())? {
+            Ok(binary) => binary,
+            Err(failure) => return Ok(Err(failure)),
+        };
+        let loaded = Loaded::new(self.device, program, &binary)?;
+        cache.put(&key, &binary);
+        Ok(Ok(loaded))
+    }
+
+    fn warn_of(&self, remedy: Remedy, original: &Failure) {
+        let (kernel, device) = (self.planner.kernel(), self.device);
+        warn(format_args!(
+            "the kernel in `{}` at {} was built {remedy} for {device}, and may run more slowly; at first {}",
+            kernel.name, kernel.location, original.ending
+        ));
+    }
+}
+
+/// Writes the source where the user has asked to see it.
+fn dump(program: &Program) {
+    let Some(folder) = settings::dump_dir() else {
+        return;
+    };
+    let path = folder.join(format!(
+        "{:.120}-{:.8}.cl",
+        program.entry,
+        digest([program.source.as_bytes()]).to_hex()
+    ));
+    if let Err(cause) = fs::create_dir_all(&folder).and_then(|()| fs::write(&path, &program.source))
+    {
+        warn(format_args!("cannot write {}: {cause}", path.display()));
+    }
+}

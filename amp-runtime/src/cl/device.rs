@@ -1,0 +1,259 @@
+//! Lists the devices and reads their properties.
+
+#![allow(unsafe_code)]
+
+use std::ffi::c_void;
+use std::ptr;
+
+use ocl::ffi;
+
+use super::query::query;
+use super::{CallResult, Status};
+
+/// A root device and its platform. Neither is ever released.
+#[derive(Clone, Copy)]
+pub(crate) struct DeviceId {
+    pub(super) platform: ffi::cl_platform_id,
+    pub(super) device: ffi::cl_device_id,
+}
+
+// SAFETY: the handles are immutable names, valid on every thread for the life of the process.
+unsafe impl Send for DeviceId {}
+// SAFETY: as above.
+unsafe impl Sync for DeviceId {}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum DeviceType {
+    Gpu,
+    Cpu,
+    /// Claims to be both a CPU and a GPU, as Oclgrind does.
+    Simulator,
+    Other,
+}
+
+/// What a driver says about one device.
+#[derive(Clone, Debug)]
+pub(crate) struct DeviceInfo {
+    /// The platform's position among platforms, and the device's within it.
+    pub(crate) position: [usize; 2],
+    pub(crate) name: String,
+    pub(crate) platform: String,
+    pub(crate) platform_version: String,
+    pub(crate) version: String,
+    pub(crate) driver_version: String,
+    pub(crate) extensions: String,
+    pub(crate) device_type: DeviceType,
+    pub(crate) compute_units: u32,
+    pub(crate) clock_mhz: u32,
+    pub(crate) memory: u64,
+    pub(crate) max_allocation: u64,
+    /// The most work-items that a group can have along its first dimension.
+    pub(crate) max_group_size: usize,
+    pub(crate) max_argument_bytes: usize,
+    pub(crate) shares_host_memory: bool,
+    pub(crate) exact_f32_division: bool,
+    pub(crate) f32_denormals: bool,
+}
+
+impl DeviceInfo {
+    pub(crate) fn has_f64(&self) -> bool {
+        self.has_extension("cl_khr_fp64")
+    }
+
+    pub(crate) fn path(&self) -> String {
+        format!("opencl:{}:{}", self.position[0], self.position[1])
+    }
+
+    pub(crate) fn has_extension(&self, name: &str) -> bool {
+        self.extensions
+            .split_whitespace()
+            .any(|found| found == name)
+    }
+}
+
+/// Something that keeps OpenCL devices from being listed.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Unusable {
+    /// The OpenCL loader library could not be loaded, for this reason.
+    #[error("the OpenCL library could not be loaded: {0}")]
+    NoLibrary(String),
+    /// The loader found no driver that starts.
+    #[error("the OpenCL library finds no driver")]
+    NoDriver,
+    /// A driver or a device failed when it was listed, or lacks something essential.
+    #[error("{subject} was left out when devices were listed: {cause}")]
+    Broken {
+        /// Its name.
+        subject: String,
+        /// What is wrong with it.
+        cause: String,
+    },
+}
+
+/// The usable devices, and what stood in the way of the others.
+#[derive(Default)]
+pub(crate) struct Listing {
+    pub(crate) devices: Vec<(DeviceId, DeviceInfo)>,
+    pub(crate) unusable: Vec<Unusable>,
+}
+
+/// Asks every driver for its devices. Some drivers lose devices when threads do this together.
+pub(crate) fn enumerate() -> Listing {
+    let mut listing = Listing::default();
+    #[cfg(load_opencl)]
+    if let Some(cause) = super::loader::failure() {
+        listing.unusable.push(Unusable::NoLibrary(cause.to_owned()));
+        return listing;
+    }
+    // SAFETY: `handles` passes room for `room` handles.
+    match handles(|room, out, count| unsafe { call!(clGetPlatformIDs(room, out, count)) }) {
+        Ok(platforms) if platforms.is_empty() => listing.unusable.push(Unusable::NoDriver),
+        Ok(platforms) => {
+            for (position, platform) in platforms.into_iter().enumerate() {
+                listing.add_platform(position, platform);
+            }
+        }
+        Err(error) => listing.add_broken("the OpenCL loader".into(), error),
+    }
+    listing
+}
+
+impl Listing {
+    fn add_broken(&mut self, subject: String, cause: impl ToString) {
+        self.unusable.push(Unusable::Broken {
+            subject,
+            cause: cause.to_string(),
+        });
+    }
+
+    fn add_platform(&mut self, position: usize, platform: ffi::cl_platform_id) {
+        let text = |name| query!(clGetPlatformInfo(platform, name)).text();
+        let name = text(ffi::CL_PLATFORM_NAME).unwrap_or_else(|_| format!("platform {position}"));
+        // SAFETY: the platform is valid, and `handles` passes room for `room` handles.
+        let devices = handles(|room, out, count| unsafe {
+            call!(clGetDeviceIDs(
+                platform,
+                ffi::CL_DEVICE_TYPE_ALL,
+                room,
+                out,
+                count
+            ))
+        });
+        let devices = match devices {
+            Ok(devices) if devices.is_empty() => {
+                return self.add_broken(name, "the driver is installed but finds no device");
+            }
+            Ok(devices) => devices,
+            Err(error) => return self.add_broken(name, error),
+        };
+        for (index, device) in devices.into_iter().enumerate() {
+            let id = DeviceId { platform, device };
+            let subject = || match id.text(ffi::CL_DEVICE_NAME) {
+                Ok(device) => format!("{device} ({name})"),
+                Err(_) => format!("device {index} of {name}"),
+            };
+            match id.obstacle() {
+                Ok(None) => match id.info([position, index], &name) {
+                    Ok(info) => self.devices.push((id, info)),
+                    Err(error) => self.add_broken(subject(), error),
+                },
+                Ok(Some(obstacle)) => self.add_broken(subject(), obstacle),
+                Err(error) => self.add_broken(subject(), error),
+            }
+        }
+    }
+}
+
+/// Runs a call that first counts handles and then returns them.
+fn handles(
+    list: impl Fn(u32, *mut *mut c_void, *mut u32) -> CallResult<()>,
+) -> CallResult<Vec<*mut c_void>> {
+    let mut count = 0;
+    match list(0, ptr::null_mut(), &raw mut count).map_err(|error| (error.status, error)) {
+        Err((Status::PLATFORM_NOT_FOUND | Status::DEVICE_NOT_FOUND, _)) => return Ok(Vec::new()),
+        Err((_, error)) => return Err(error),
+        Ok(()) => {}
+    }
+    let mut handles = vec![ptr::null_mut(); count as usize];
+    if count > 0 {
+        list(count, handles.as_mut_ptr(), ptr::null_mut())?;
+    }
+    handles.retain(|handle| !handle.is_null());
+    Ok(handles)
+}
+
+impl DeviceId {
+    fn text(self, name: ffi::cl_device_info) -> CallResult<String> {
+        query!(clGetDeviceInfo(self.device, name)).text()
+    }
+
+    fn value<T: Default + Copy>(self, name: ffi::cl_device_info) -> CallResult<T> {
+        query!(clGetDeviceInfo(self.device, name)).value()
+    }
+
+    fn flag(self, name: ffi::cl_device_info) -> CallResult<bool> {
+        Ok(self.value::<ffi::cl_bool>(name)? != ffi::CL_FALSE)
+    }
+
+    /// Why kernels could not keep Rust's meaning on this device, or not run at all.
+    fn obstacle(self) -> CallResult<Option<&'static str>> {
+        let version = self.text(ffi::CL_DEVICE_VERSION)?;
+        Ok(if !self.flag(ffi::CL_DEVICE_AVAILABLE)? {
+            Some("the driver reports it as not available")
+        } else if !self.flag(ffi::CL_DEVICE_COMPILER_AVAILABLE)? {
+            Some("its driver has no compiler")
+        } else if version.starts_with("OpenCL 1.0") || version.starts_with("OpenCL 1.1") {
+            Some("it is older than OpenCL 1.2")
+        } else if self.flag(ffi::CL_DEVICE_ENDIAN_LITTLE)? != cfg!(target_endian = "little") {
+            Some("its byte order differs from the host's")
+        } else if self.text(ffi::CL_DEVICE_PROFILE)? != "FULL_PROFILE"
+            && !self
+                .text(ffi::CL_DEVICE_EXTENSIONS)?
+                .contains("cles_khr_int64")
+        {
+            Some("it has no 64-bit integers")
+        } else {
+            None
+        })
+    }
+
+    fn info(self, position: [usize; 2], platform: &str) -> CallResult<DeviceInfo> {
+        let types: u64 = self.value(ffi::CL_DEVICE_TYPE)?;
+        let floats: u64 = self.value(ffi::CL_DEVICE_SINGLE_FP_CONFIG)?;
+        let group_shape = query!(clGetDeviceInfo(
+            self.device,
+            ffi::CL_DEVICE_MAX_WORK_ITEM_SIZES
+        ))
+        .list()?;
+        let is = |device_type| types & device_type != 0;
+        Ok(DeviceInfo {
+            position,
+            name: self.text(ffi::CL_DEVICE_NAME)?,
+            platform: platform.to_owned(),
+            platform_version: query!(clGetPlatformInfo(self.platform, ffi::CL_PLATFORM_VERSION))
+                .text()?,
+            version: self.text(ffi::CL_DEVICE_VERSION)?,
+            driver_version: self.text(ffi::CL_DRIVER_VERSION)?,
+            extensions: self.text(ffi::CL_DEVICE_EXTENSIONS)?,
+            device_type: match (is(ffi::CL_DEVICE_TYPE_GPU), is(ffi::CL_DEVICE_TYPE_CPU)) {
+                (true, true) => DeviceType::Simulator,
+                (true, false) => DeviceType::Gpu,
+                (false, true) => DeviceType::Cpu,
+                (false, false) => DeviceType::Other,
+            },
+            compute_units: self.value(ffi::CL_DEVICE_MAX_COMPUTE_UNITS)?,
+            clock_mhz: self.value(ffi::CL_DEVICE_MAX_CLOCK_FREQUENCY)?,
+            memory: self.value(ffi::CL_DEVICE_GLOBAL_MEM_SIZE)?,
+            max_allocation: self.value(ffi::CL_DEVICE_MAX_MEM_ALLOC_SIZE)?,
+            max_group_size: group_shape.first().copied().unwrap_or(1),
+            max_argument_bytes: self.value(ffi::CL_DEVICE_MAX_PARAMETER_SIZE)?,
+            // Deprecated since OpenCL 2.0, so a driver may refuse the question.
+            shares_host_memory: self
+                .flag(ffi::CL_DEVICE_HOST_UNIFIED_MEMORY)
+                .unwrap_or(false),
+            exact_f32_division: floats & ffi::CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0,
+            f32_denormals: floats & ffi::CL_FP_DENORM != 0,
+        })
+    }
+}

@@ -1,0 +1,89 @@
+//! Elements that live on an accelerator.
+
+#![allow(unsafe_code)]
+
+use amp_core::bindings::Access;
+use amp_core::{Element, Extent};
+
+use super::common::writable;
+use super::frame::{Frame, expect_size};
+use super::{ArrayView, ArrayViewMut};
+use crate::error::{Result, to_caller};
+use crate::{Accelerator, AcceleratorView};
+
+/// An `N`-dimensional, row-major array that lives on one accelerator.
+///
+/// A kernel that captures it runs there. To use its elements on another accelerator, capture a
+/// [`view`](Self::view) of it.
+///
+/// ```
+/// # use amp_runtime::{Array, Result};
+/// let mut grid = Array::<i32, 2>::zeros([2, 3])?;
+/// grid[[1, 0]] = 7;
+/// assert_eq!(grid.to_vec()?, [0, 0, 0, 7, 0, 0]);
+/// # Result::<()>::Ok(())
+/// ```
+#[doc(alias = "array")]
+pub struct Array<T, const N: usize = 1> {
+    frame: Frame<T, N>,
+}
+
+impl<T: Element, const N: usize> Array<T, N> {
+    /// An array of zeros on the default accelerator. A `bool` starts as `false`, and an enum as
+    /// its first variant.
+    ///
+    /// # Errors
+    /// If there is no such accelerator, or it has too little memory.
+    #[track_caller]
+    pub fn zeros(extent: impl Into<Extent<N>>) -> Result<Self> {
+        Self::zeros_on(&Accelerator::default()?.default_view(), extent)
+    }
+
+    /// An array of zeros on `view`.
+    ///
+    /// # Errors
+    /// If the accelerator cannot be opened, or has too little memory.
+    #[track_caller]
+    pub fn zeros_on(view: &AcceleratorView, extent: impl Into<Extent<N>>) -> Result<Self> {
+        to_caller(Frame::zeros(view, extent.into())).map(|frame| Self { frame })
+    }
+
+    /// A copy of `data`, which is in row-major order, on the default accelerator.
+    ///
+    /// # Errors
+    /// As [`zeros`](Self::zeros), and if `data` does not have exactly the extent's size.
+    #[track_caller]
+    pub fn from_slice(extent: impl Into<Extent<N>>, data: &[T]) -> Result<Self> {
+        Self::from_slice_on(&Accelerator::default()?.default_view(), extent, data)
+    }
+
+    /// A copy of `data`, which is in row-major order, on `view`.
+    ///
+    /// # Errors
+    /// As [`zeros_on`](Self::zeros_on), and if `data` does not have exactly the extent's size.
+    #[track_caller]
+    pub fn from_slice_on(
+        view: &AcceleratorView,
+        extent: impl Into<Extent<N>>,
+        data: &[T],
+    ) -> Result<Self> {
+        let extent = extent.into();
+        to_caller(expect_size(extent, data.len()))?;
+        let mut array = Self::zeros_on(view, extent)?;
+        array.copy_from_slice(data)?;
+        Ok(array)
+    }
+
+    /// Where it lives.
+    #[doc(alias = "get_accelerator_view")]
+    pub fn accelerator_view(&self) -> &AcceleratorView {
+        self.frame
+            .window
+            .storage
+            .home
+            .as_ref()
+            .expect("an array has a home")
+    }
+}
+
+writable!(Array);

@@ -1,0 +1,181 @@
+//! The methods and traits that arrays and views share, each written once over their `frame`.
+
+/// What every container has. `$access` says how a mutable borrow of it is bound.
+macro_rules! readable {
+    ($Type:ident $(<$a:lifetime>)?, $access:expr) => {
+        impl<$($a,)? T: amp_core::Element, const N: usize> $Type<$($a,)? T, N> {
+            /// The length of each dimension.
+            #[doc(alias = "get_extent")]
+            #[inline]
+            pub fn extent(&self) -> amp_core::Extent<N> {
+                self.frame.shape.extent
+            }
+
+            /// The number of elements.
+            #[inline]
+            pub fn len(&self) -> usize {
+                self.extent().size()
+            }
+
+            /// Whether there are no elements.
+            #[inline]
+            pub fn is_empty(&self) -> bool {
+                self.len() == 0
+            }
+
+            /// Waits for queued launches, and copies the elements out in row-major order.
+            ///
+            /// # Errors
+            /// If the transfer fails, or a launch that should have written the elements did.
+            #[track_caller]
+            pub fn to_vec(&self) -> $crate::Result<Vec<T>> {
+                $crate::error::to_caller(self.frame.to_vec())
+            }
+
+            /// Like [`to_vec`](Self::to_vec), into memory that the caller already has.
+            ///
+            /// # Errors
+            /// As `to_vec`, and if `target` has another length.
+            #[doc(alias = "copy_to", alias = "copy")]
+            #[track_caller]
+            pub fn copy_to_slice(&self, target: &mut [T]) -> $crate::Result<()> {
+                $crate::error::to_caller(self.frame.copy_to_slice(target))
+            }
+        }
+
+        /// Reads one element on the host, first fetching whatever a device has changed.
+        ///
+        /// # Panics
+        /// If the subscript is out of bounds, or where `to_vec` would return an error.
+        impl<$($a,)? T: amp_core::Element, I: amp_core::Subscript<N>, const N: usize> std::ops::Index<I>
+            for $Type<$($a,)? T, N>
+        {
+            type Output = T;
+
+            #[inline]
+            #[track_caller]
+            fn index(&self, subscript: I) -> &T {
+                self.frame.element(subscript)
+            }
+        }
+
+        impl<$($a,)? T: amp_core::Element, const N: usize> std::fmt::Debug for $Type<$($a,)? T, N> {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.debug_struct(stringify!($Type)).field("extent", &self.extent()).finish_non_exhaustive()
+            }
+        }
+
+        // SAFETY: a view of the same element type, rank and access is described and pushed.
+        unsafe impl<$($a,)? T: amp_core::Element, const N: usize> amp_core::capture::Capture
+            for $Type<$($a,)? T, N>
+        {
+            fn describe(&self, access: Access) -> amp_core::capture::CaptureType {
+                Frame::<T, N>::describe(if access == Access::Write { $access } else { access })
+            }
+
+            #[inline]
+            fn bind<'b>(&'b self, bindings: &mut amp_core::bindings::Bindings<'b>) {
+                self.frame.bind(bindings, Access::Read);
+            }
+
+            #[inline]
+            fn bind_mut<'b>(&'b mut self, bindings: &mut amp_core::bindings::Bindings<'b>) {
+                self.frame.window.expect_changes();
+                self.frame.bind(bindings, $access);
+            }
+        }
+
+        // SAFETY: a frame's shape lies within its storage, whose host copy has only valid elements.
+        unsafe impl<$($a,)? T: amp_core::Element, const N: usize> amp_core::container::Container
+            for $Type<$($a,)? T, N>
+        {
+            type Element = T;
+            type Shape = amp_core::container::Strided<N>;
+
+            #[inline]
+            unsafe fn host_elements(this: std::ptr::NonNull<Self>) -> (std::ptr::NonNull<T>, Self::Shape) {
+                // SAFETY: the launch borrows `this`.
+                unsafe { this.as_ref() }.frame.host_elements()
+            }
+        }
+    };
+}
+
+/// What containers have that own their elements or borrow them exclusively.
+macro_rules! writable {
+    ($Type:ident $(<$a:lifetime>)?) => {
+        $crate::containers::common::readable!($Type $(<$a>)?, Access::Write);
+
+        impl<$($a,)? T: amp_core::Element, const N: usize> $Type<$($a,)? T, N> {
+            /// A read-only view of all the elements, which shares their cached copies.
+            pub fn view(&self) -> ArrayView<'_, T, N> {
+                ArrayView::of(self.frame.whole())
+            }
+
+            /// A writable view of all the elements, which shares their cached copies.
+            pub fn view_mut(&mut self) -> ArrayViewMut<'_, T, N> {
+                self.frame.window.expect_changes();
+                ArrayViewMut::of(self.frame.whole())
+            }
+
+            /// A read-only view of the rectangle of this `extent` that starts at `origin`.
+            ///
+            /// # Errors
+            /// If the rectangle reaches outside.
+            #[track_caller]
+            pub fn section(
+                &self,
+                origin: impl amp_core::Subscript<N>,
+                extent: impl Into<amp_core::Extent<N>>,
+            ) -> $crate::Result<ArrayView<'_, T, N>> {
+                $crate::error::to_caller(self.frame.section(origin.to_index(), extent.into())).map(ArrayView::of)
+            }
+
+            /// A writable view of the rectangle of this `extent` that starts at `origin`.
+            ///
+            /// # Errors
+            /// If the rectangle reaches outside.
+            #[track_caller]
+            pub fn section_mut(
+                &mut self,
+                origin: impl amp_core::Subscript<N>,
+                extent: impl Into<amp_core::Extent<N>>,
+            ) -> $crate::Result<ArrayViewMut<'_, T, N>> {
+                self.frame.window.expect_changes();
+                $crate::error::to_caller(self.frame.section(origin.to_index(), extent.into())).map(ArrayViewMut::of)
+            }
+
+            /// Overwrites every element from `source`, which is in row-major order.
+            ///
+            /// # Errors
+            /// If `source` has another length, or the transfer fails.
+            #[doc(alias = "copy")]
+            #[track_caller]
+            pub fn copy_from_slice(&mut self, source: &[T]) -> $crate::Result<()> {
+                $crate::error::to_caller(self.frame.copy_from_slice(source))
+            }
+
+            /// Declares that the present values no longer matter, so that they are copied nowhere
+            /// and the failure of a launch that wrote them is forgotten. Each element has an
+            /// unspecified, valid value until it is written.
+            pub fn discard_data(&mut self) {
+                self.frame.window.discard();
+            }
+        }
+
+        /// Changes one element on the host. Copies on devices count as stale afterwards.
+        impl<$($a,)? T: amp_core::Element, I: amp_core::Subscript<N>, const N: usize> std::ops::IndexMut<I>
+            for $Type<$($a,)? T, N>
+        {
+            #[inline]
+            #[track_caller]
+            fn index_mut(&mut self, subscript: I) -> &mut T {
+                self.frame.element_mut(subscript)
+            }
+        }
+
+        impl<$($a,)? T: amp_core::Element, const N: usize> amp_core::container::Writable for $Type<$($a,)? T, N> {}
+    };
+}
+
+pub(super) use {readable, writable};

@@ -1,0 +1,387 @@
+//! The one error type, and how it reads.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use amp_compiler::CompilerBug;
+use amp_core::Location;
+
+/// A result whose error is an [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong, for programs that act on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A kernel's subscript, or a section, is outside its container.
+    OutOfBounds,
+    /// A kernel divided by zero, or overflowed with overflow checks on.
+    Arithmetic,
+    /// A kernel panicked for another reason, such as a failed assertion.
+    Panic,
+    /// An extent does not match its data, or is too large to count.
+    InvalidExtent,
+    /// An environment variable or a setter was given a value that means nothing.
+    InvalidSetting,
+    /// No accelerator matches the one that was asked for.
+    NoAccelerator,
+    /// A kernel captures an array that lives on another accelerator.
+    WrongAccelerator,
+    /// A kernel uses Rust that cannot be translated.
+    Untranslatable,
+    /// A kernel needs something that the device lacks.
+    Unsupported,
+    /// The device is listed, but could not be opened.
+    DeviceUnavailable,
+    /// The driver's compiler refused a kernel.
+    BuildFailed,
+    /// The driver's compiler crashed or exited.
+    CompilerCrashed,
+    /// The driver's compiler did not finish in time.
+    BuildTimedOut,
+    /// The device or the host has too little memory.
+    OutOfMemory,
+    /// A copy between the host and a device failed.
+    TransferFailed,
+    /// The device failed while it had work queued.
+    DeviceLost,
+    /// The driver refused some other call.
+    Driver,
+    /// A bug in amp.
+    Internal,
+}
+
+/// What the runtime was doing when it failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Stage {
+    /// Creating the device's context or a queue.
+    Opening,
+    /// Turning the closure into OpenCL C.
+    Translating,
+    /// Comparing what the kernel needs with what the device has.
+    Checking,
+    /// Running the driver's compiler.
+    Building,
+    /// Handing the built kernel to the device.
+    Loading,
+    /// Allocating memory.
+    Allocating,
+    /// Copying to the device.
+    Uploading,
+    /// Queueing the kernel.
+    Launching,
+    /// Running the kernel.
+    Running,
+    /// Copying from the device.
+    Downloading,
+}
+
+impl fmt::Display for Stage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Opening => "opening the device",
+            Self::Translating => "translating the kernel",
+            Self::Checking => "checking the kernel's needs",
+            Self::Building => "building the kernel",
+            Self::Loading => "loading the built kernel",
+            Self::Allocating => "allocating memory",
+            Self::Uploading => "copying to the device",
+            Self::Launching => "launching the kernel",
+            Self::Running => "running the kernel",
+            Self::Downloading => "copying from the device",
+        })
+    }
+}
+
+/// Why an operation failed, where in the Rust source, and on which accelerator.
+///
+/// `Debug` prints the same text as `Display`, because that is what `unwrap` and `main` show.
+#[doc(alias = "runtime_exception")]
+#[derive(Clone)]
+pub struct Error(Arc<Details>);
+
+#[derive(Clone)]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    location: Option<Location>,
+    item: Option<Vec<usize>>,
+    kernel: Option<String>,
+    accelerator: Option<String>,
+    stage: Option<Stage>,
+    notes: Vec<(Label, String)>,
+    driver_log: Option<String>,
+    report: Option<PathBuf>,
+    /// Shared by all errors that are made from this one.
+    reported: Arc<AtomicBool>,
+}
+
+/// What a further line of an error is about. Lines are printed in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Label {
+    Cause,
+    Note,
+    Driver,
+    Tried,
+    Help,
+}
+
+impl Label {
+    fn text(self) -> &'static str {
+        match self {
+            Self::Cause => "cause",
+            Self::Note => "note",
+            Self::Driver => "driver",
+            Self::Tried => "tried",
+            Self::Help => "help",
+        }
+    }
+}
+
+impl Error {
+    /// What went wrong.
+    #[doc(alias = "get_error_code")]
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The first line of the error. For a kernel's panic, it is the panic's message.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// The Rust that is at fault, or else the kernel or the call that failed.
+    pub fn location(&self) -> Option<&Location> {
+        self.0.location.as_ref()
+    }
+
+    /// The coordinates of the item that panicked. If several did, it is any one of them.
+    pub fn item(&self) -> Option<&[usize]> {
+        self.0.item.as_deref()
+    }
+
+    /// The accelerator's description, with its driver.
+    pub fn accelerator(&self) -> Option<&str> {
+        self.0.accelerator.as_deref()
+    }
+
+    /// What the runtime was doing.
+    pub fn stage(&self) -> Option<Stage> {
+        self.0.stage
+    }
+
+    /// What the driver's compiler said about a failed build. The error's text has only a part.
+    pub fn driver_log(&self) -> Option<&str> {
+        self.0.driver_log.as_deref()
+    }
+
+    /// Where the report of a failed build was saved.
+    pub fn report(&self) -> Option<&Path> {
+        self.0.report.as_deref()
+    }
+
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self(Arc::new(Details {
+            kind,
+            message: message.into(),
+            location: None,
+            item: None,
+            kernel: None,
+            accelerator: None,
+            stage: None,
+            notes: Vec::new(),
+            driver_log: None,
+            report: None,
+            reported: Arc::default(),
+        }))
+    }
+
+    fn with(mut self, change: impl FnOnce(&mut Details)) -> Self {
+        change(Arc::make_mut(&mut self.0));
+        self
+    }
+
+    /// Like `on` and `in_kernel`, this keeps what is already there, which is nearer the cause.
+    pub(crate) fn at(self, location: &Location) -> Self {
+        self.with(|details| _ = details.location.get_or_insert_with(|| location.clone()))
+    }
+
+    pub(crate) fn on(self, accelerator: &impl fmt::Display) -> Self {
+        self.with(|details| {
+            _ = details
+                .accelerator
+                .get_or_insert_with(|| accelerator.to_string())
+        })
+    }
+
+    pub(crate) fn in_kernel(self, name: &str, location: &Location) -> Self {
+        let describe = || format!("in `{name}` at {location}");
+        self.at(location)
+            .with(|details| _ = details.kernel.get_or_insert_with(describe))
+    }
+
+    pub(crate) fn in_item(self, coordinates: Vec<usize>) -> Self {
+        self.with(|details| details.item = Some(coordinates))
+    }
+
+    pub(crate) fn during(self, stage: Stage) -> Self {
+        self.with(|details| details.stage = Some(stage))
+    }
+
+    pub(crate) fn with_log(self, log: String) -> Self {
+        self.with(|details| details.driver_log = Some(log))
+    }
+
+    pub(crate) fn with_report(self, path: PathBuf) -> Self {
+        self.with(|details| details.report = Some(path))
+    }
+
+    /// Adds a line, unless the error has it already.
+    pub(crate) fn note(self, label: Label, text: impl ToString) -> Self {
+        let note = (label, text.to_string());
+        if self.0.notes.contains(&note) {
+            return self;
+        }
+        self.with(|details| {
+            details.notes.push(note);
+            details.notes.sort_by_key(|(label, _)| *label);
+        })
+    }
+
+    /// Notes that the program is being given this error, so that no `Drop` need panic over it.
+    pub(crate) fn reported(self) -> Self {
+        self.0.reported.store(true, Ordering::Relaxed);
+        self
+    }
+
+    pub(crate) fn was_reported(&self) -> bool {
+        self.0.reported.load(Ordering::Relaxed)
+    }
+}
+
+/// Logs a warning through `tracing`, or on standard error if the program has no subscriber.
+pub(crate) fn warn(message: fmt::Arguments<'_>) {
+    if tracing::dispatcher::get_default(|current| current.is::<tracing::subscriber::NoSubscriber>())
+    {
+        eprintln!("amp: warning: {message}");
+    } else {
+        tracing::warn!("{message}");
+    }
+}
+
+impl From<CompilerBug> for Error {
+    fn from(bug: CompilerBug) -> Self {
+        let message = format!(
+            "internal compiler error after {}: {}",
+            bug.stage, bug.problem
+        );
+        let help = "this is a bug in amp; please report it with the kernel";
+        Self::new(ErrorKind::Internal, message)
+            .at(&bug.location)
+            .during(Stage::Translating)
+            .note(Label::Help, help)
+    }
+}
+
+pub(crate) fn location_of(place: &std::panic::Location<'_>) -> Location {
+    Location {
+        file: place.file().into(),
+        line: place.line(),
+        column: place.column(),
+    }
+}
+
+/// Readies the outcome of a public function for its caller.
+#[track_caller]
+pub(crate) fn to_caller<T>(outcome: Result<T>) -> Result<T> {
+    let caller = std::panic::Location::caller();
+    outcome.map_err(|error| error.at(&location_of(caller)).reported())
+}
+
+/// Writes `   = label: text`, with further lines aligned, and nothing that would steer a terminal.
+fn write_line(f: &mut fmt::Formatter<'_>, label: &str, text: &dyn fmt::Display) -> fmt::Result {
+    let text = text
+        .to_string()
+        .replace(|c: char| c.is_control() && !c.is_whitespace(), "\u{fffd}");
+    let mut lines = text.lines();
+    write!(f, "\n   = {label}: {}", lines.next().unwrap_or_default())?;
+    lines.try_for_each(|line| write!(f, "\n{:indent$}{line}", "", indent = label.len() + 7))
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let details = &*self.0;
+        f.write_str(&details.message)?;
+        if let Some(location) = &details.location {
+            write!(f, "\n  --> {location}")?;
+        }
+        let item = details.item.as_deref().map(|item| match item {
+            [only] => only.to_string(),
+            coordinates => format!("{coordinates:?}"),
+        });
+        let stage = details.stage.map(|stage| stage.to_string());
+        let context = [
+            ("item", &item),
+            ("kernel", &details.kernel),
+            ("accelerator", &details.accelerator),
+            ("stage", &stage),
+        ];
+        for (label, text) in context {
+            text.iter()
+                .try_for_each(|text| write_line(f, label, text))?;
+        }
+        details
+            .notes
+            .iter()
+            .try_for_each(|(label, text)| write_line(f, label.text(), text))?;
+        details
+            .report
+            .iter()
+            .try_for_each(|path| write_line(f, "report", &path.display()))
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Error {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_like_rustc() {
+        let at = |line| Location {
+            file: "src/main.rs".into(),
+            line,
+            column: 5,
+        };
+        let error = Error::new(ErrorKind::Panic, "it broke")
+            .note(Label::Help, "mend it")
+            .note(Label::Driver, "one\n\x1b[2Jtwo")
+            .at(&at(12))
+            .in_kernel("demo::main", &at(10))
+            .in_item(vec![3, 4])
+            .on(&"host")
+            .during(Stage::Running);
+        let expected = "\
+it broke
+  --> src/main.rs:12:5
+   = item: [3, 4]
+   = kernel: in `demo::main` at src/main.rs:10:5
+   = accelerator: host
+   = stage: running the kernel
+   = driver: one
+             \u{fffd}[2Jtwo
+   = help: mend it";
+        assert_eq!(format!("{error}"), expected);
+        assert_eq!(format!("{error:?}"), expected);
+    }
+}

@@ -1,0 +1,107 @@
+//! What a launch's captured arrays and views say about where it runs, and what its failure does
+//! to them.
+
+use amp_compiler::{BufferUse, Plan};
+use amp_core::bindings::{Access, Binding, RawSlice, Source};
+
+use crate::error::{Error, ErrorKind, Label, Result};
+use crate::memory::{Role, Usage, Window};
+use crate::{Accelerator, AcceleratorView};
+
+/// What is behind a binding.
+#[derive(Clone, Copy)]
+pub(super) enum Captured<'a> {
+    Slice(RawSlice<'a>),
+    Window(&'a Window),
+}
+
+impl<'a> Captured<'a> {
+    pub(super) fn of(binding: &Binding<'a>) -> Self {
+        match binding.source {
+            Source::Slice(slice) => Self::Slice(slice),
+            Source::Storage(storage) => {
+                Self::Window(storage.downcast_ref().expect("only frames bind storage"))
+            }
+        }
+    }
+}
+
+pub(super) fn window_of<'a>(binding: &Binding<'a>) -> Option<&'a Window> {
+    match Captured::of(binding) {
+        Captured::Slice(_) => None,
+        Captured::Window(window) => Some(window),
+    }
+}
+
+/// What the plan says about a buffer, kept to the elements and the access that are borrowed.
+pub(super) fn usage_of(binding: &Binding<'_>, planned: &BufferUse) -> Usage {
+    let usage = Usage {
+        needed: if planned.needs_contents {
+            planned.touched.clone()
+        } else {
+            0..0
+        },
+        written: if binding.access == Access::Write {
+            planned.written.clone()
+        } else {
+            0..0
+        },
+    };
+    match Captured::of(binding) {
+        Captured::Slice(slice) => usage.within(&(0..slice.len)),
+        Captured::Window(window) => usage.within(&window.region.span),
+    }
+}
+
+/// The named view, or that of a captured array, or of the array behind a view, or the default.
+pub(super) fn target<'a>(
+    named: Option<&'a AcceleratorView>,
+    buffers: &[Binding<'a>],
+) -> Result<&'a AcceleratorView> {
+    let (mut chosen, mut suggested) = (named, None);
+    for window in buffers.iter().filter_map(window_of) {
+        let Some(home) = &window.storage.home else {
+            continue;
+        };
+        if window.role != Role::Array {
+            suggested.get_or_insert(home);
+        } else if chosen.get_or_insert(home).accelerator() != home.accelerator() {
+            return Err(lives_elsewhere(
+                home,
+                chosen.unwrap_or(home),
+                named.is_some(),
+            ));
+        }
+    }
+    match chosen.or(suggested) {
+        Some(view) => Ok(view),
+        None => Ok(crate::accelerator::default()?.shared_view()),
+    }
+}
+
+#[cold]
+fn lives_elsewhere(home: &AcceleratorView, target: &AcceleratorView, is_named: bool) -> Error {
+    let [home, target]: [Accelerator; 2] = [home.accelerator(), target.accelerator()];
+    let message = if is_named {
+        format!("the kernel is to run on {target}, but captures an array that lives on {home}")
+    } else {
+        format!("the kernel captures arrays that live on both {target} and {home}")
+    };
+    let help = "capture the array's `view()` or `view_mut()`, which any accelerator can use";
+    Error::new(ErrorKind::WrongAccelerator, message).note(Label::Help, help)
+}
+
+/// Poisons what `plan` writes, or with no plan all that the kernel may write.
+#[cold]
+pub(super) fn fail(buffers: &[Binding<'_>], plan: Option<&Plan>, error: Error) -> Error {
+    let error = error.reported();
+    for (index, binding) in buffers.iter().enumerate() {
+        if let Some(window) = window_of(binding)
+            && binding.access == Access::Write
+        {
+            let planned = plan.map(|plan| usage_of(binding, &plan.buffers[index]).written);
+            window.poison(planned.as_ref().unwrap_or(&window.region.span), &error);
+        }
+    }
+    error
+}

@@ -1,0 +1,124 @@
+//! Runs a kernel on an OpenCL device.
+
+#![allow(unsafe_code)]
+
+use std::sync::Arc;
+
+use amp_compiler::Argument;
+use smallvec::SmallVec;
+
+use super::Launch;
+use super::operand::{Operand, in_place};
+use super::programs::Prepared;
+use super::records::empty_log;
+use crate::cl::{Buffer, CallResult, Kernel};
+use crate::error::{Result, Stage};
+use crate::opencl::Queue;
+
+/// The alignment that lets a kernel use its widest accesses.
+const WIDE_ACCESS_BYTES: usize = 16;
+
+/// The buffers of one launch.
+struct Buffers<'a> {
+    operands: &'a [Operand<'a>],
+    fault: Option<&'a Buffer>,
+    log: Option<&'a Buffer>,
+}
+
+impl Launch<'_> {
+    pub(super) fn on_device(&self, queue: &Arc<Queue>) -> Result<()> {
+        let device = queue.device;
+        let mut shared = self
+            .buffers
+            .iter()
+            .filter_map(|binding| in_place(binding, device));
+        let aligned = shared.all(|elements| {
+            elements
+                .start()
+                .addr()
+                .get()
+                .is_multiple_of(WIDE_ACCESS_BYTES)
+        });
+        let prepared = self
+            .instance
+            .programs(device)
+            .lock()
+            .prepare(self, device, aligned)?;
+        self.run_on(queue, &prepared)
+            .map_err(|error| self.fail(Some(&prepared.plan), error))
+    }
+
+    fn run_on(&self, queue: &Arc<Queue>, prepared: &Prepared) -> Result<()> {
+        let Prepared { plan, loaded, size } = prepared;
+        let mut operands = SmallVec::<[Operand<'_>; 8]>::new();
+        for (binding, planned) in self.buffers.iter().zip(&plan.buffers) {
+            // SAFETY: with a borrowed operand the launch is watched, and outlasted below.
+            operands.push(unsafe { Operand::new(binding, planned, queue) }?);
+        }
+        let fault = plan
+            .launch
+            .can_fail
+            .then(|| loaded.take_fault_record(queue.device))
+            .transpose()?;
+        let log = plan.launch.prints.then(|| empty_log(queue)).transpose()?;
+        let watched = fault.is_some() || log.is_some() || operands.iter().any(Operand::is_borrowed);
+
+        let buffers = Buffers {
+            operands: &operands,
+            fault: fault.as_ref(),
+            log: log.as_deref().map(Arc::as_ref),
+        };
+        let (ticket, end) = queue.submit(watched, |commands, with_event| {
+            let mut kernel = loaded.kernel.lock();
+            self.set_arguments(&mut kernel, prepared, &buffers)?;
+            // SAFETY: the plan has proved, or the kernel checks, that it stays within what it
+            // touches, and each operand reaches that far.
+            unsafe { commands.run(&kernel, size, with_event) }
+        })?;
+
+        if let Some(end) = end {
+            // Reading waits too, so the two cost one round trip.
+            let commands = queue.commands()?;
+            let checked = fault
+                .as_ref()
+                .map_or(Ok(()), |record| self.read_fault(queue, record));
+            queue.settle(ticket, Stage::Running, commands.outlast(&end))?;
+            let printed = log
+                .as_ref()
+                .map_or(Ok(()), |log| self.print_log(queue, log));
+            checked.and(printed)?;
+            loaded.keep_fault_record(fault);
+        }
+        operands
+            .iter()
+            .try_for_each(|operand| operand.finish(queue, ticket))
+    }
+
+    fn set_arguments(
+        &self,
+        kernel: &mut Kernel,
+        prepared: &Prepared,
+        buffers: &Buffers<'_>,
+    ) -> CallResult<()> {
+        let Prepared { plan, loaded, .. } = prepared;
+        for (index, argument) in loaded.arguments.iter().enumerate() {
+            let buffer = match *argument {
+                Argument::Scalar(parameter, scalar) => {
+                    let bits = plan.launch.word(parameter, self.words).to_le_bytes();
+                    // SAFETY: the program declares this parameter as a scalar.
+                    unsafe { kernel.set_bytes(index, &bits[..scalar.size()]) }?;
+                    continue;
+                }
+                Argument::Buffer(id) => Some(buffers.operands[id.index()].buffer()),
+                Argument::Tables => loaded.tables.as_ref(),
+                Argument::Fault => buffers.fault,
+                Argument::Log => buffers.log,
+            };
+            kernel.set_buffer(
+                index,
+                buffer.expect("a launch has every buffer that its program takes"),
+            )?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,151 @@
+//! One device, and everything that belongs to it alone.
+
+use std::fmt;
+use std::sync::OnceLock;
+
+use parking_lot::Mutex;
+
+use super::pool::Pool;
+use super::staging::Lane;
+use crate::build::Builder;
+use crate::cl::{Buffer, CallError, CallResult, Context, DeviceId, DeviceInfo, DeviceType, Status};
+use crate::error::{Error, ErrorKind, Label, Result, Stage};
+
+pub(crate) struct Device {
+    pub(crate) id: DeviceId,
+    pub(crate) info: DeviceInfo,
+    /// The device's position among all usable devices.
+    pub(crate) ordinal: usize,
+    pub(crate) builder: Builder,
+    pub(super) pool: Pool,
+    pub(super) spare_lanes: Mutex<Vec<Lane>>,
+    context: Retried<Context>,
+}
+
+/// A value that is made once, at first use, and attempted again after a failure.
+pub(super) struct Retried<T> {
+    value: OnceLock<T>,
+    making: Mutex<()>,
+}
+
+impl<T> Retried<T> {
+    pub(super) const fn new() -> Self {
+        Self {
+            value: OnceLock::new(),
+            making: Mutex::new(()),
+        }
+    }
+
+    pub(super) fn get(&self) -> Option<&T> {
+        self.value.get()
+    }
+
+    pub(super) fn get_or_make(&self, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+        if let Some(value) = self.get() {
+            return Ok(value);
+        }
+        let _alone = self.making.lock();
+        match self.get() {
+            Some(value) => Ok(value),
+            None => make().map(|value| self.value.get_or_init(|| value)),
+        }
+    }
+}
+
+impl Device {
+    pub(crate) fn new(id: DeviceId, info: DeviceInfo, ordinal: usize) -> Self {
+        Self {
+            id,
+            ordinal,
+            builder: Builder::new(&info),
+            pool: Pool::new(&info),
+            spare_lanes: Mutex::default(),
+            context: Retried::new(),
+            info,
+        }
+    }
+
+    pub(crate) fn context(&self) -> Result<&Context> {
+        self.context.get_or_make(|| {
+            self.builder.anticipate_miss(&self.info);
+            Context::new(self.id).map_err(|cause| self.error(Stage::Opening, cause))
+        })
+    }
+
+    /// A buffer from `make`, outside the pool.
+    pub(crate) fn buffer(&self, make: impl Fn(&Context) -> CallResult<Buffer>) -> Result<Buffer> {
+        let context = self.context()?;
+        self.with_memory(|| make(context))
+            .map_err(|cause| self.error(Stage::Allocating, cause))
+    }
+
+    /// Whether kernels can work on the host's memory where it is.
+    pub(crate) fn shares_host_memory(&self) -> bool {
+        self.info.shares_host_memory || self.info.device_type == DeviceType::Cpu
+    }
+
+    /// Runs `call`. If memory is short, frees what is merely kept for reuse and runs it again.
+    /// Drivers allocate late, so any call that first touches a buffer needs this.
+    pub(crate) fn with_memory<T>(&self, mut call: impl FnMut() -> CallResult<T>) -> CallResult<T> {
+        match call() {
+            Err(error) if error.status.is_out_of_memory() => {
+                tracing::debug!(device = %self, %error, "freeing pooled memory and trying again");
+                self.pool.clear();
+                self.spare_lanes.lock().clear();
+                call()
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// Explains a call that failed on this device.
+    pub(crate) fn error(&self, stage: Stage, cause: CallError) -> Error {
+        const FREE_MEMORY: &str =
+            "drop the arrays and views that are no longer needed, or work on less data at a time";
+        const CHECK_DRIVER: &str = "run `cargo amp doctor` to test the device and its driver";
+        const RESTART: &str = "if the driver has reset the device, the program must start again to use it; the system log may say why";
+        let short_of_memory = match cause.status {
+            // NVIDIA reports a kernel that crashed in the same way.
+            Status::OUT_OF_RESOURCES => stage == Stage::Allocating,
+            status => status.is_out_of_memory(),
+        };
+        let (kind, message, help) = match stage {
+            Stage::Opening => (
+                ErrorKind::DeviceUnavailable,
+                "the device could not be opened",
+                CHECK_DRIVER,
+            ),
+            _ if short_of_memory => (ErrorKind::OutOfMemory, "out of memory", FREE_MEMORY),
+            Stage::Running => (
+                ErrorKind::DeviceLost,
+                "the device failed while it had work queued",
+                RESTART,
+            ),
+            Stage::Uploading | Stage::Downloading => {
+                (ErrorKind::TransferFailed, "a transfer failed", CHECK_DRIVER)
+            }
+            _ => (ErrorKind::Driver, "the driver refused a call", CHECK_DRIVER),
+        };
+        Error::new(kind, message)
+            .on(self)
+            .during(stage)
+            .note(Label::Cause, cause)
+            .note(Label::Help, help)
+    }
+}
+
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let DeviceInfo {
+            name,
+            platform,
+            driver_version,
+            ..
+        } = &self.info;
+        write!(
+            f,
+            "{name} ({}, {platform}, driver {driver_version})",
+            self.info.path()
+        )
+    }
+}

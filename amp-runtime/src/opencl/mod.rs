@@ -1,0 +1,12 @@
+//! An OpenCL device as the rest of the runtime uses it: queues, pooled buffers and transfers.
+
+mod device;
+mod exit;
+mod pool;
+mod queue;
+mod staging;
+
+pub(crate) use device::Device;
+pub(crate) use pool::Lease;
+pub use queue::Traffic;
+pub(crate) use queue::{Queue, Ticket};

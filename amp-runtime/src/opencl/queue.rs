@@ -1,0 +1,217 @@
+//! A command queue that knows which of its commands are known to have succeeded.
+//!
+//! Queued commands carry no event, so a failure shows only at the next wait and could stem from
+//! any of them. Each therefore gets a [`Ticket`], and a failed wait condemns all that were open.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+
+use parking_lot::Mutex;
+
+use super::Device;
+use super::device::Retried;
+use crate::cl::{CallError, CallResult, CommandQueue, DeviceType, Event, Status};
+use crate::error::{Error, Result, Stage};
+
+/// Every so many launches the host waits for the previous batch, which bounds the driver's backlog.
+const LAUNCHES_PER_BATCH: u64 = 1024;
+
+/// A command's place in its queue.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Ticket(u64);
+
+/// The work that has gone through an [`AcceleratorView`](crate::AcceleratorView).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Traffic {
+    /// Bytes of elements copied from the host to the device.
+    pub uploaded: u64,
+    /// Bytes of elements copied from the device to the host.
+    pub downloaded: u64,
+    /// Bytes of device memory filled with zeros.
+    pub zeroed: u64,
+}
+
+#[derive(Default)]
+struct Ledger {
+    submitted: Ticket,
+    /// The fate of every command up to this one is known.
+    settled: Ticket,
+    failures: Vec<(RangeInclusive<Ticket>, Error)>,
+    launches: u64,
+    end_of_last_batch: Option<(Ticket, Event)>,
+}
+
+pub(crate) struct Queue {
+    pub(crate) device: &'static Device,
+    commands: Retried<CommandQueue>,
+    ledger: Mutex<Ledger>,
+    has_failures: AtomicBool,
+    pub(super) uploaded: AtomicU64,
+    pub(super) downloaded: AtomicU64,
+    pub(super) zeroed: AtomicU64,
+}
+
+impl Queue {
+    /// Touches the driver only when first used.
+    pub(crate) fn new(device: &'static Device) -> Arc<Self> {
+        let queue = Arc::new(Self {
+            device,
+            commands: Retried::new(),
+            ledger: Mutex::default(),
+            has_failures: AtomicBool::new(false),
+            uploaded: AtomicU64::new(0),
+            downloaded: AtomicU64::new(0),
+            zeroed: AtomicU64::new(0),
+        });
+        if device.info.device_type == DeviceType::Cpu {
+            super::exit::drain_at_exit(&queue);
+        }
+        queue
+    }
+
+    pub(crate) fn commands(&self) -> Result<&CommandQueue> {
+        self.commands.get_or_make(|| {
+            CommandQueue::new(self.device.context()?)
+                .map_err(|cause| self.device.error(Stage::Opening, cause))
+        })
+    }
+
+    pub(crate) fn traffic(&self) -> Traffic {
+        Traffic {
+            uploaded: self.uploaded.load(Ordering::Relaxed),
+            downloaded: self.downloaded.load(Ordering::Relaxed),
+            zeroed: self.zeroed.load(Ordering::Relaxed),
+        }
+    }
+
+    /// A ticket for commands that have just been given.
+    pub(super) fn issue_ticket(&self) -> Ticket {
+        self.ledger.lock().next_ticket()
+    }
+
+    /// Queues a kernel. `run` is told whether to return an event, and must do so if `watched`.
+    pub(crate) fn submit(
+        &self,
+        watched: bool,
+        run: impl Fn(&CommandQueue, bool) -> CallResult<Option<Event>>,
+    ) -> Result<(Ticket, Option<Event>)> {
+        let commands = self.commands()?;
+        let mut ledger = self.ledger.lock();
+        ledger.launches += u64::from(!watched);
+        let ends_batch = !watched && ledger.launches.is_multiple_of(LAUNCHES_PER_BATCH);
+        let event = self
+            .device
+            .with_memory(|| run(commands, watched || ends_batch));
+        let event = event.map_err(|cause| self.device.error(Stage::Launching, cause))?;
+        let ticket = ledger.next_ticket();
+        if !ends_batch {
+            return Ok((ticket, event));
+        }
+        let previous = std::mem::replace(
+            &mut ledger.end_of_last_batch,
+            event.map(|end| (ticket, end)),
+        );
+        drop(ledger);
+        if let Some((last, event)) = previous {
+            self.settle(
+                last,
+                Stage::Running,
+                commands.flush().and_then(|()| event.wait()),
+            )?;
+        }
+        Ok((ticket, None))
+    }
+
+    /// Runs a call that returns only when all earlier commands have ended.
+    pub(crate) fn block_on<T>(
+        &self,
+        stage: Stage,
+        call: impl FnOnce(&CommandQueue) -> CallResult<T>,
+    ) -> Result<T> {
+        let commands = self.commands()?;
+        let last = self.ledger.lock().submitted;
+        self.settle(last, stage, call(commands))
+    }
+
+    /// Records the outcome of a wait for the commands up to `last`.
+    pub(crate) fn settle<T>(
+        &self,
+        last: Ticket,
+        stage: Stage,
+        outcome: CallResult<T>,
+    ) -> Result<T> {
+        match outcome {
+            Ok(value) => {
+                let mut ledger = self.ledger.lock();
+                ledger.settled = ledger.settled.max(last);
+                Ok(value)
+            }
+            Err(cause) => Err(self.condemn(stage, cause)),
+        }
+    }
+
+    pub(crate) fn condemn(&self, stage: Stage, cause: CallError) -> Error {
+        let error = self.device.error(stage, cause);
+        // A transfer that found no memory was never queued, and says nothing about other commands.
+        if stage != Stage::Running && cause.status == Status::MEM_OBJECT_ALLOCATION_FAILURE {
+            return error;
+        }
+        let mut ledger = self.ledger.lock();
+        if ledger.settled < ledger.submitted {
+            let open = Ticket(ledger.settled.0 + 1)..=ledger.submitted;
+            ledger.failures.push((open, error.clone()));
+            ledger.settled = ledger.submitted;
+            self.has_failures.store(true, Ordering::Release);
+        }
+        error
+    }
+
+    /// The failure that may have struck the command, among those seen so far.
+    pub(crate) fn failure_of(&self, ticket: Ticket) -> Option<Error> {
+        if !self.has_failures.load(Ordering::Acquire) {
+            return None;
+        }
+        let ledger = self.ledger.lock();
+        let (_, error) = ledger
+            .failures
+            .iter()
+            .find(|(tickets, _)| tickets.contains(&ticket))?;
+        Some(error.clone())
+    }
+
+    /// Waits for every command. A failure is left for those whom it concerns to find.
+    pub(crate) fn drain(&self) {
+        let is_idle = {
+            let ledger = self.ledger.lock();
+            ledger.settled == ledger.submitted
+        };
+        if !is_idle {
+            drop(self.block_on(Stage::Running, CommandQueue::finish));
+        }
+    }
+
+    /// Waits for every command, and returns the first failure that nobody has been told about.
+    pub(crate) fn wait(&self) -> Result<()> {
+        self.drain();
+        let ledger = self.ledger.lock();
+        let unreported = ledger
+            .failures
+            .iter()
+            .find(|(_, error)| !error.was_reported());
+        unreported.map_or(Ok(()), |(_, error)| Err(error.clone()))
+    }
+
+    pub(crate) fn flush(&self) -> Result<()> {
+        let flushed = self.commands.get().map_or(Ok(()), CommandQueue::flush);
+        flushed.map_err(|cause| self.condemn(Stage::Running, cause))
+    }
+}
+
+impl Ledger {
+    fn next_ticket(&mut self) -> Ticket {
+        self.submitted.0 += 1;
+        self.submitted
+    }
+}
