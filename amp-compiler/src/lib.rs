@@ -1,16 +1,20 @@
 //! The compiler of `amp`: typed tree to IR to OpenCL C. It is pure: no driver and no I/O.
 
+mod analysis;
 mod error;
 pub mod ir;
 mod opencl;
+mod passes;
 mod plan;
 mod planner;
 pub mod report;
+mod schedule;
+mod stack;
 mod target;
 mod variant;
 
 pub use error::CompilerBug;
-pub use opencl::{Argument, Feature, Program, Requirement};
+pub use opencl::{Argument, Feature, Program, Requirement, write_opencl};
 pub use plan::{BufferUse, Launch, Plan};
 pub use planner::Planner;
 pub use target::{Processor, Target};

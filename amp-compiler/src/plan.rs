@@ -5,7 +5,7 @@ use crate::ir::ParameterId;
 
 /// What one launch will do, whichever accelerator runs it.
 ///
-/// It holds for every launch with the same grid and the same values of the
+/// It holds for every launch with the same grid, lengths of buffers and values of the
 /// [relevant parameters](crate::Planner::relevant_parameters).
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Plan {
@@ -19,10 +19,7 @@ pub struct Plan {
 }
 
 /// What a launch does to one buffer. No variant of the kernel goes outside these ranges, even
-/// in a launch that fails.
-///
-/// Where nothing bounds an index more tightly, a range can run past the end of the buffer:
-/// clamp it. An empty range is `0..0`.
+/// in a launch that fails. They lie inside the buffer, and an empty one is `0..0`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct BufferUse {
     /// Includes every element that is read or written.
@@ -45,7 +42,7 @@ pub struct Launch {
     /// The least global size, in one dimension and with no offset. Round it up to a multiple of
     /// the local size: the surplus work-items do nothing.
     pub work_items: usize,
-    /// The best local size. Any other gives the same results.
+    /// The best local size, which depends only on the variant. Any other gives the same results.
     pub group_size: usize,
     /// The values of the parameters that the variant adds after the kernel's own.
     pub(crate) added_words: Vec<u64>,

@@ -1,8 +1,19 @@
+use crate::schedule::Schedule;
+
 /// One way to compile a kernel. It means something only to the [`Planner`](crate::Planner) that
 /// made it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Variant {
-    pub(crate) fallback: Option<Fallback>,
+    pub(crate) source: Source,
+    pub(crate) schedule: Schedule,
+}
+
+/// What one item of a variant does.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Source {
+    /// The cleaned kernel, with only the checks and prints at these positions.
+    Analysed(Vec<usize>),
+    Fallback(Fallback),
 }
 
 /// A variant that suits every launch: it keeps all checks and runs one item to a work-item.

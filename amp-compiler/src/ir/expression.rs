@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::{BufferId, Constant, ParameterId, TableId, ValueId, VariableId};
+use super::{BufferId, Constant, ParameterId, Scalar, TableId, ValueId, VariableId};
 
 /// An input of an operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -146,6 +146,25 @@ pub enum Binary {
     SaturatingSubtract,
     /// The left float with the sign of the right one.
     CopySign,
+}
+
+impl Binary {
+    /// The type of the result, given that of the left operand.
+    pub fn result(self, left: Scalar) -> Scalar {
+        if self.tests_overflow() {
+            Scalar::Bool
+        } else {
+            left
+        }
+    }
+
+    /// Whether it says if another operation wraps.
+    pub fn tests_overflow(self) -> bool {
+        matches!(
+            self,
+            Self::AddOverflows | Self::SubtractOverflows | Self::MultiplyOverflows
+        )
+    }
 }
 
 /// The relation that [`Expression::Compare`] tests.

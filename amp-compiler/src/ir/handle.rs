@@ -125,6 +125,11 @@ impl<T> Arena<T> {
             .enumerate()
             .map(|(index, entry)| (Handle::new(index), entry))
     }
+
+    /// The entries in order, to change.
+    pub fn entries_mut(&mut self) -> &mut [T] {
+        &mut self.0
+    }
 }
 
 impl<T> Default for Arena<T> {

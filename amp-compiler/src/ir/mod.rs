@@ -10,14 +10,20 @@
 //!   [`Action::Check`] before it sees to that, so neither may move above a check or a branch.
 //! - **Operations mean what they mean in Rust**, bit for bit, except [`Math`].
 
+mod builder;
 mod constant;
 mod evaluate;
 mod expression;
 mod fold;
 mod handle;
+mod outline;
+mod print;
 mod statement;
+mod validate;
+mod walk;
 
 pub use amp_core::{Location, Scalar};
+pub use builder::Builder;
 pub use constant::Constant;
 pub use evaluate::evaluate;
 pub use expression::{Address, Binary, Comparison, Expression, Math, Operand, Unary};
@@ -25,8 +31,12 @@ pub use fold::fold;
 pub use handle::{
     Arena, BufferId, Handle, Label, MessageId, ParameterId, TableId, ValueId, VariableId,
 };
+pub(crate) use outline::{Memory, Outline};
 use serde::{Deserialize, Serialize};
-pub use statement::{Action, Block, Counter, Record, Statement};
+pub use statement::{Action, Block, Counter, Record, Statement, WordAddress};
+pub use validate::validate;
+pub use walk::statements;
+pub(crate) use walk::{depth, ends_in_jump, for_each_mut, rewrite};
 
 /// The body of a loop over a domain, with everything that it refers to.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,6 +64,22 @@ pub struct Kernel {
 }
 
 impl Kernel {
+    /// An exact kernel that has nothing and does nothing.
+    pub fn new(name: impl Into<String>, location: Location, rank: usize) -> Self {
+        Self {
+            name: name.into(),
+            location,
+            rank,
+            floats: FloatMode::Exact,
+            parameters: Arena::default(),
+            buffers: Arena::default(),
+            tables: Arena::default(),
+            variables: Arena::default(),
+            values: Arena::default(),
+            body: Block::new(),
+        }
+    }
+
     /// The type of `operand`.
     pub fn type_of(&self, operand: Operand) -> Scalar {
         match operand {

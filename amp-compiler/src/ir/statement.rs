@@ -60,6 +60,19 @@ pub enum Action {
         /// How many elements, a `usize`.
         len: Operand,
     },
+    /// Defines `u32` values as consecutive words of a buffer. Only widening makes these.
+    LoadWords(Vec<ValueId>, WordAddress),
+    /// Writes `u32`s to consecutive words of a buffer. Only widening makes these.
+    StoreWords(WordAddress, Vec<Operand>),
+}
+
+/// Where one, two or four little-endian 32-bit words are, whatever the buffer's element type.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WordAddress {
+    /// The buffer.
+    pub buffer: BufferId,
+    /// From the start of the buffer, a `usize`: a multiple of the size of all the words.
+    pub byte: Operand,
 }
 
 /// Takes each integer from `start` up to but not including `end`, one in each turn of a loop.

@@ -1,0 +1,170 @@
+//! What is known about the symbols at one point of a kernel.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use super::affine::{Affine, Symbol};
+use super::interval::Interval;
+
+/// The oldest facts are forgotten beyond this many, so that each statement takes bounded time.
+const MAX_FACTS: usize = 32;
+
+/// The range of a [primitive](Affine::primitive) sum of symbols.
+#[derive(Debug)]
+struct Fact {
+    sum: Affine,
+    range: Interval,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Facts {
+    /// The range that each symbol has wherever it exists, shared by the whole analysis.
+    symbols: Rc<RefCell<Vec<Interval>>>,
+    rank: usize,
+    /// Oldest first.
+    learnt: Vec<Rc<Fact>>,
+}
+
+impl Facts {
+    /// What is known of every item of a domain that is not empty.
+    pub(super) fn new(extent: &[usize]) -> Self {
+        let coordinates = extent.iter().map(|&len| Interval::new(0, len as i128 - 1));
+        Self {
+            symbols: Rc::new(RefCell::new(coordinates.collect())),
+            rank: extent.len(),
+            learnt: Vec::new(),
+        }
+    }
+
+    pub(super) fn symbol(&self, range: Interval) -> Symbol {
+        let mut symbols = self.symbols.borrow_mut();
+        symbols.push(range);
+        Symbol(symbols.len() - 1)
+    }
+
+    /// Facts that hold on every path.
+    pub(super) fn forgetting_all(&self) -> Self {
+        Self {
+            symbols: Rc::clone(&self.symbols),
+            rank: self.rank,
+            learnt: Vec::new(),
+        }
+    }
+
+    pub(super) fn range_of(&self, symbol: Symbol) -> Interval {
+        let fact = self
+            .learnt
+            .iter()
+            .find(|fact| fact.sum.terms[..] == [(symbol, 1)]);
+        fact.map_or_else(|| self.symbols.borrow()[symbol.0], |fact| fact.range)
+    }
+
+    /// The range of `form` if its symbols were unrelated.
+    fn loose_range(&self, form: &Affine) -> Interval {
+        let terms = form.terms.iter();
+        terms.fold(
+            Interval::point(form.constant),
+            |sum, &(symbol, coefficient)| sum + self.range_of(symbol) * i128::from(coefficient),
+        )
+    }
+
+    /// Includes every value that `form` can have here.
+    pub(super) fn range(&self, form: &Affine) -> Interval {
+        let mut best = self.loose_range(form);
+        if form.terms.len() < 2 {
+            return best;
+        }
+        // Takes out a multiple of each related sum in turn, and goes on from there if that helps.
+        let (mut taken, mut rest, mut width) = (Interval::point(0), form.clone(), best.width());
+        for fact in self
+            .learnt
+            .iter()
+            .rev()
+            .filter(|fact| fact.sum.terms.len() > 1)
+        {
+            let mut helped = None;
+            for &(symbol, _) in &fact.sum.terms {
+                let Some((factor, left)) = rest.eliminate(symbol, &fact.sum) else {
+                    continue;
+                };
+                let taken = taken + fact.range * factor;
+                let range = taken + self.loose_range(&left);
+                best = best.narrowed(range);
+                if range.width() < width {
+                    (width, helped) = (range.width(), Some((taken, left)));
+                }
+            }
+            if let Some(step) = helped {
+                (taken, rest) = step;
+            }
+        }
+        best
+    }
+
+    /// Learns that `form` lies in `allowed`, unless it cannot.
+    pub(super) fn restrict(&mut self, form: &Affine, allowed: Interval) -> Option<()> {
+        let before = self.range(form);
+        let after = before.intersect(allowed)?;
+        let Some((factor, sum)) = form.primitive().filter(|_| after != before) else {
+            return Some(());
+        };
+        let range = (after - Interval::point(form.constant)).multiples_of(factor)?;
+        if sum.terms.len() > 1 {
+            for &(symbol, coefficient) in &sum.terms {
+                let others = self.loose_range(&sum.without(symbol));
+                self.restrict(
+                    &symbol.into(),
+                    (range - others).multiples_of(coefficient.into())?,
+                )?;
+            }
+        }
+        self.record(Fact { sum, range });
+        Some(())
+    }
+
+    fn record(&mut self, fact: Fact) {
+        self.learnt.retain(|old| old.sum != fact.sum);
+        // Those about a coordinate alone are kept: they are few, and matter to the end.
+        let is_lasting =
+            |fact: &Fact| matches!(fact.sum.terms[..], [(Symbol(k), _)] if k < self.rank);
+        if self.learnt.len() >= MAX_FACTS
+            && let Some(oldest) = self.learnt.iter().position(|fact| !is_lasting(fact))
+        {
+            self.learnt.remove(oldest);
+        }
+        self.learnt.push(Rc::new(fact));
+    }
+
+    /// Learns all that `other` knows, unless both cannot hold.
+    pub(super) fn meet(&mut self, other: &Self) -> Option<()> {
+        for fact in &other.learnt {
+            if !self.learnt.iter().any(|known| Rc::ptr_eq(known, fact)) {
+                self.restrict(&fact.sum, fact.range)?;
+            }
+        }
+        Some(())
+    }
+
+    /// What is known both here and in `other`.
+    pub(super) fn common(mut self, other: &Self) -> Self {
+        self.learnt.retain_mut(|fact| {
+            let other = other
+                .learnt
+                .iter()
+                .find(|other| Rc::ptr_eq(fact, other) || other.sum == fact.sum);
+            if let Some(other) = other.filter(|other| !fact.range.includes(other.range)) {
+                *fact = Rc::new(Fact {
+                    sum: fact.sum.clone(),
+                    range: fact.range.hull(other.range),
+                });
+            }
+            other.is_some()
+        });
+        self
+    }
+
+    /// What holds if either does. `None` is a path that is never taken.
+    pub(super) fn either(a: Option<Self>, b: Option<Self>) -> Option<Self> {
+        a.into_iter().chain(b).reduce(|a, b| a.common(&b))
+    }
+}

@@ -1,0 +1,147 @@
+//! Which values the analysis follows. It takes all others as unknown, so a plan cannot depend on
+//! them, and this choice affects only how much is proved.
+
+use crate::ir::{
+    self, Action, Address, Binary, Expression, Kernel, Operand, ParameterId, Scalar, ValueId,
+    VariableId,
+};
+
+#[derive(Debug)]
+pub(super) struct Relevance {
+    values: Vec<bool>,
+    variables: Vec<bool>,
+    pub(super) parameters: Vec<ParameterId>,
+}
+
+impl Relevance {
+    /// Follows whatever an index or a check depends on, and the branches that say something of it.
+    pub(super) fn of(kernel: &Kernel) -> Self {
+        let mut search = Search {
+            kernel,
+            definitions: vec![None; kernel.values.len()],
+            stored: vec![Vec::new(); kernel.variables.len()],
+            found: Self {
+                values: vec![false; kernel.values.len()],
+                variables: vec![false; kernel.variables.len()],
+                parameters: Vec::new(),
+            },
+        };
+        let (mut indices, mut conditions) = (Vec::new(), Vec::new());
+        for action in ir::statements(&kernel.body).map(|statement| &statement.action) {
+            for value in action.results() {
+                search.definitions[value.index()] = Some(action);
+            }
+            match *action {
+                Action::Store(Address::Variable(variable, None), value) => {
+                    search.stored[variable.index()].push(value);
+                }
+                Action::If { condition, .. } => conditions.push(condition),
+                Action::Check(condition, _) => indices.push(condition),
+                Action::Lend { start, len, .. } => indices.extend([start, len]),
+                _ => {}
+            }
+            if let Some(&Address::Buffer {
+                element, offset, ..
+            }) = action.address()
+            {
+                indices.extend([element, offset]);
+            }
+        }
+        search.follow(indices, |_| true);
+        let ties = search.ties();
+        search.follow(conditions, |comparison| {
+            ties[comparison.index()] == Tie::Related
+        });
+        search.found
+    }
+
+    pub(super) fn has_value(&self, value: ValueId) -> bool {
+        self.values[value.index()]
+    }
+
+    pub(super) fn has_variable(&self, variable: VariableId) -> bool {
+        self.variables[variable.index()]
+    }
+}
+
+/// How a value stands to those that are followed. It has the greatest of its operands' ties.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Tie {
+    /// It is made of constants and other parameters.
+    Unrelated,
+    /// Comparing it bounds something that is followed.
+    Related,
+    /// It involves data, of which nothing is known.
+    Obscured,
+}
+
+struct Search<'a> {
+    kernel: &'a Kernel,
+    definitions: Vec<Option<&'a Action>>,
+    /// What is stored to each variable that has yet to be followed.
+    stored: Vec<Vec<Operand>>,
+    found: Relevance,
+}
+
+impl Search<'_> {
+    fn follow(&mut self, mut operands: Vec<Operand>, wants_comparison: impl Fn(ValueId) -> bool) {
+        while let Some(operand) = operands.pop() {
+            let Operand::Value(value) = operand else {
+                continue;
+            };
+            let definition = self.definitions[value.index()];
+            let is_unwanted = matches!(definition, Some(Action::Let(_, Expression::Compare(..))))
+                && !wants_comparison(value);
+            if is_unwanted || self.kernel.values[value].ty.is_float() || self.found.has_value(value)
+            {
+                continue;
+            }
+            self.found.values[value.index()] = true;
+            match definition {
+                Some(&Action::Let(_, Expression::Parameter(id))) => self.found.parameters.push(id),
+                Some(&Action::Let(_, Expression::Load(Address::Variable(variable, None)))) => {
+                    self.found.variables[variable.index()] = true;
+                    operands.append(&mut self.stored[variable.index()]);
+                }
+                Some(Action::Let(_, Expression::Load(_))) | None => {}
+                Some(action) => operands.extend(action.operands().into_iter().copied()),
+            }
+        }
+    }
+
+    fn ties(&self) -> Vec<Tie> {
+        let mut ties = vec![Tie::Obscured; self.kernel.values.len()];
+        for statement in ir::statements(&self.kernel.body) {
+            for &value in statement.action.results() {
+                let tie_of = |operand: &Operand| match *operand {
+                    Operand::Value(operand) => ties[operand.index()],
+                    Operand::Constant(_) => Tie::Unrelated,
+                };
+                ties[value.index()] = match &statement.action {
+                    _ if self.found.has_value(value) => Tie::Related,
+                    _ if self.kernel.values[value].ty.is_float() => Tie::Obscured,
+                    Action::Let(_, Expression::Coordinate(_)) => Tie::Related,
+                    Action::Let(_, Expression::Load(Address::Variable(variable, _)))
+                        if self.found.has_variable(*variable) =>
+                    {
+                        Tie::Related
+                    }
+                    Action::Let(_, Expression::Binary(Binary::Xor, ..))
+                        if self.kernel.values[value].ty != Scalar::Bool =>
+                    {
+                        Tie::Obscured
+                    }
+                    Action::Let(_, Expression::Load(_)) => Tie::Obscured,
+                    Action::Let(_, expression) => expression
+                        .operands()
+                        .into_iter()
+                        .map(tie_of)
+                        .max()
+                        .unwrap_or(Tie::Unrelated),
+                    _ => Tie::Obscured,
+                };
+            }
+        }
+        ties
+    }
+}

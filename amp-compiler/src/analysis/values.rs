@@ -1,0 +1,141 @@
+//! What is known of each expression.
+
+use std::rc::Rc;
+
+use super::affine::{Affine, Symbol};
+use super::arithmetic;
+use super::condition::Condition;
+use super::facts::Facts;
+use super::integer::Integer;
+use super::interval::Interval;
+use super::state::{Known, State};
+use super::walk::Walk;
+use crate::ir::{Address, Binary, Comparison, Constant, Expression, Operand, Scalar, Unary};
+
+fn constant(constant: Constant) -> Option<Known> {
+    Some(match constant.ty() {
+        Scalar::Bool => Known::Condition(Rc::new(Condition::Known(constant.bits() != 0))),
+        ty => Integer::exactly(constant.to_integer()?, ty).into(),
+    })
+}
+
+/// Any value of an integer type or `bool`.
+pub(super) fn unknown(ty: Scalar, facts: &Facts) -> Known {
+    match ty {
+        Scalar::Bool => Known::Condition(Rc::new(Condition::Unknown)),
+        _ => Integer::unknown(ty, facts).into(),
+    }
+}
+
+impl Walk<'_> {
+    /// What is known of an integer or a `bool`.
+    pub(super) fn known(&self, operand: Operand, facts: &Facts) -> Known {
+        let known = match operand {
+            Operand::Value(value) => self.values[value.index()].clone(),
+            Operand::Constant(value) => constant(value),
+        };
+        known.unwrap_or_else(|| unknown(self.kernel.type_of(operand), facts))
+    }
+
+    /// An integer, or a `bool` as zero or one.
+    pub(super) fn integer(&self, operand: Operand, facts: &Facts) -> Rc<Integer> {
+        match self.known(operand, facts) {
+            Known::Integer(integer) => integer,
+            Known::Condition(condition) => {
+                let can_be = |truth| condition.assume(truth, facts.clone()).is_some();
+                let range = Interval::between((!can_be(false)).into(), can_be(true).into());
+                Rc::new(Integer::within(
+                    range.unwrap_or(Interval::new(0, 1)),
+                    Scalar::U8,
+                    facts,
+                ))
+            }
+        }
+    }
+
+    pub(super) fn condition(&self, operand: Operand, facts: &Facts) -> Rc<Condition> {
+        match self.known(operand, facts) {
+            Known::Condition(condition) => condition,
+            Known::Integer(_) => Rc::new(Condition::Unknown),
+        }
+    }
+
+    /// The value of an expression whose type `ty` is an integer or `bool`, if anything is known.
+    pub(super) fn evaluate(
+        &mut self,
+        expression: &Expression,
+        ty: Scalar,
+        state: &mut State,
+    ) -> Option<Known> {
+        if expression
+            .operands()
+            .iter()
+            .any(|&&x| self.kernel.type_of(x).is_float())
+        {
+            return None;
+        }
+        let facts = &mut state.facts;
+        Some(match *expression {
+            Expression::Parameter(id) => constant(Constant::from_bits(ty, self.words[id.index()]))?,
+            Expression::Coordinate(k) => {
+                let origin = if k + 1 == self.kernel.rank {
+                    self.grid.origin
+                } else {
+                    0
+                };
+                Integer::wrapping(Affine::from(Symbol(k)).shifted(origin as i128), ty, facts).into()
+            }
+            Expression::Load(Address::Variable(variable, None)) => {
+                let known = state
+                    .get(variable)
+                    .cloned()
+                    .unwrap_or_else(|| unknown(ty, &state.facts));
+                state.set(variable, known.clone());
+                known
+            }
+            _ if ty == Scalar::Bool => Known::Condition(self.formula(expression, facts)?),
+            Expression::Load(Address::Table(table, _)) => {
+                Integer::within(self.analyser.tables[table.index()], ty, facts).into()
+            }
+            Expression::Unary(op, x) => {
+                arithmetic::unary(op, &self.integer(x, facts), facts).into()
+            }
+            Expression::Binary(op, a, b) => {
+                let (a, b) = (self.integer(a, facts), self.integer(b, facts));
+                self.quotients.binary(op, &a, &b, facts)?.into()
+            }
+            Expression::Cast(x) => arithmetic::cast(&self.integer(x, facts), ty, facts).into(),
+            Expression::Select(condition, a, b) => {
+                let condition = self.condition(condition, facts);
+                let (a, b) = (self.known(a, facts), self.known(b, facts));
+                match [true, false].map(|truth| condition.assume(truth, facts.clone())) {
+                    [Some(here), Some(there)] => Known::either((&a, &here), (&b, &there))?,
+                    [Some(_), None] => a,
+                    [None, _] => b,
+                }
+            }
+            _ => return None,
+        })
+    }
+
+    fn formula(&self, expression: &Expression, facts: &Facts) -> Option<Rc<Condition>> {
+        let (condition, integer) = (|x| self.condition(x, facts), |x| self.integer(x, facts));
+        let differ = |a, b| condition(a).select(condition(b).not(), condition(b));
+        Some(match *expression {
+            Expression::Unary(Unary::Not, x) => condition(x).not(),
+            Expression::Binary(Binary::And, a, b) => condition(a).and(condition(b)),
+            Expression::Binary(Binary::Or, a, b) => condition(a).or(condition(b)),
+            Expression::Binary(Binary::Xor, a, b) => differ(a, b),
+            Expression::Binary(op, a, b) => {
+                Rc::new(arithmetic::fits(op, &integer(a), &integer(b), facts)).not()
+            }
+            Expression::Compare(op, a, b) => match (self.kernel.type_of(a), op) {
+                (Scalar::Bool, Comparison::NotEqual) => differ(a, b),
+                (Scalar::Bool, Comparison::Equal) => differ(a, b).not(),
+                _ => Rc::new(Condition::Compare(op, integer(a), integer(b))),
+            },
+            Expression::Select(test, a, b) => condition(test).select(condition(a), condition(b)),
+            _ => return None,
+        })
+    }
+}

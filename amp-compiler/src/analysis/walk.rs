@@ -1,0 +1,255 @@
+//! One pass over a kernel, with the parameters of a launch, noting each access and each check
+//! that may fail.
+
+use std::collections::HashMap;
+
+use amp_core::domain::Grid;
+
+use super::affine::Affine;
+use super::arithmetic::Quotients;
+use super::coverage::Patch;
+use super::facts::Facts;
+use super::interval::Interval;
+use super::loops::Guesses;
+use super::state::{Known, State};
+use super::values::unknown;
+use super::{Access, AccessKind, Analyser};
+use crate::ir::{Action, Address, Block, BufferId, Expression, Kernel, Label, Operand, Scalar};
+
+pub(super) struct Walk<'a> {
+    pub(super) analyser: &'a Analyser,
+    pub(super) kernel: &'a Kernel,
+    pub(super) grid: Grid<'a>,
+    pub(super) words: &'a [u64],
+    pub(super) lens: &'a [usize],
+    pub(super) guesses: Guesses,
+    pub(super) values: Vec<Option<Known>>,
+    pub(super) quotients: Quotients,
+    /// What is known at the jumps to each label that have been seen.
+    pub(super) breaks: HashMap<Label, State>,
+    pub(super) continues: HashMap<Label, State>,
+    pub(super) accesses: Vec<Access>,
+    /// For each buffer, whether an item may load what it has not itself stored.
+    pub(super) reads_old: Vec<bool>,
+    /// The positions of the checks that may fail and the prints that may run.
+    pub(super) reports: Vec<usize>,
+    pub(super) can_fail: bool,
+    pub(super) prints: bool,
+}
+
+impl<'a> Walk<'a> {
+    pub(super) fn new(
+        analyser: &'a Analyser,
+        grid: Grid<'a>,
+        words: &'a [u64],
+        lens: &'a [usize],
+        guesses: Guesses,
+    ) -> Self {
+        let kernel = &analyser.kernel;
+        Self {
+            analyser,
+            kernel,
+            grid,
+            words,
+            lens,
+            guesses,
+            values: vec![None; kernel.values.len()],
+            quotients: Quotients::default(),
+            breaks: HashMap::new(),
+            continues: HashMap::new(),
+            accesses: Vec::new(),
+            reads_old: vec![false; kernel.buffers.len()],
+            reports: Vec::new(),
+            can_fail: false,
+            prints: false,
+        }
+    }
+
+    /// The state after a block that starts at `position`, if its end can be reached.
+    pub(super) fn block(
+        &mut self,
+        block: &Block,
+        mut position: usize,
+        mut state: State,
+    ) -> Option<State> {
+        for statement in block {
+            state = self.action(&statement.action, position, state)?;
+            position = self.analyser.outline.span(position).end;
+        }
+        Some(state)
+    }
+
+    fn action(&mut self, action: &Action, position: usize, mut state: State) -> Option<State> {
+        match *action {
+            Action::If {
+                condition,
+                ref then,
+                ref otherwise,
+            } => {
+                let condition = self.condition(condition, &state.facts);
+                let middle = self.analyser.outline.after(then, position + 1);
+                let taken = state.clone().assume(&condition, true);
+                let taken = taken.and_then(|state| self.block(then, position + 1, state));
+                let other = state.assume(&condition, false);
+                let other = other.and_then(|state| self.block(otherwise, middle, state));
+                State::either(taken, other)
+            }
+            Action::Block(label, ref body) => {
+                let end = self.block(body, position + 1, state);
+                State::either(end, self.breaks.remove(&label))
+            }
+            Action::Loop {
+                label,
+                counter,
+                ref body,
+            } => self.repeat(label, counter, body, position, state),
+            Action::Break(label) => arrive(&mut self.breaks, label, state),
+            Action::Continue(label) => arrive(&mut self.continues, label, state),
+            Action::Check(condition, _) => {
+                let condition = self.condition(condition, &state.facts);
+                if condition.assume(false, state.facts.clone()).is_none() {
+                    return Some(state);
+                }
+                self.can_fail = true;
+                self.reports.push(position);
+                state.assume(&condition, true)
+            }
+            _ => {
+                self.simple(action, position, &mut state);
+                Some(state)
+            }
+        }
+    }
+
+    /// Follows a statement that always goes on to the next.
+    fn simple(&mut self, action: &Action, position: usize, state: &mut State) {
+        let relevance = &self.analyser.relevance;
+        match *action {
+            Action::Let(value, ref expression) => {
+                let ty = self.kernel.values[value].ty;
+                if let Expression::Load(address) = *expression {
+                    self.access(AccessKind::Load, address, ty, position, state);
+                }
+                if relevance.has_value(value) {
+                    let known = self.evaluate(expression, ty, state);
+                    self.values[value.index()] =
+                        Some(known.unwrap_or_else(|| unknown(ty, &state.facts)));
+                }
+            }
+            Action::Store(Address::Variable(variable, None), value)
+                if relevance.has_variable(variable) =>
+            {
+                state.set(variable, self.known(value, &state.facts));
+            }
+            Action::Store(address, value) => {
+                self.access(
+                    AccessKind::Store,
+                    address,
+                    self.kernel.type_of(value),
+                    position,
+                    state,
+                );
+            }
+            Action::Lend { buffer, start, len } => {
+                self.lend(buffer, start, len, position, &state.facts)
+            }
+            Action::Print(_) => {
+                self.prints = true;
+                self.reports.push(position);
+            }
+            _ => {}
+        }
+    }
+
+    fn form(&self, index: Operand, facts: &Facts) -> Affine {
+        match index {
+            Operand::Constant(constant) => i128::from(constant.bits()).into(),
+            Operand::Value(_) => self.integer(index, facts).exact(facts),
+        }
+    }
+
+    /// The part of `range` that is inside a buffer, as every access that runs is.
+    fn inside(&self, buffer: BufferId, range: Interval) -> Option<Interval> {
+        Interval::between(0, self.lens[buffer.index()] as i128 - 1)?.intersect(range)
+    }
+
+    fn access(
+        &mut self,
+        kind: AccessKind,
+        address: Address,
+        ty: Scalar,
+        position: usize,
+        state: &mut State,
+    ) {
+        let Address::Buffer {
+            buffer,
+            element,
+            offset,
+        } = address
+        else {
+            return;
+        };
+        let element = self.form(element, &state.facts);
+        let Some(range) = self.inside(buffer, state.facts.range(&element)) else {
+            return;
+        };
+        let patch = Patch {
+            buffer,
+            element: element.clone(),
+            repeats: Default::default(),
+            offset: self.form(offset, &state.facts),
+            len: ty.size() as i128,
+        };
+        match kind {
+            AccessKind::Store => state.stores.insert(patch),
+            _ => self.reads_old[buffer.index()] |= !state.stores.cover(&patch, &state.facts),
+        }
+        self.accesses.push(Access {
+            position,
+            buffer,
+            kind,
+            element,
+            range,
+            has_constant_offset: offset.constant().is_some(),
+            most_elements: 1,
+            facts: state.facts.clone(),
+        });
+    }
+
+    fn lend(
+        &mut self,
+        buffer: BufferId,
+        start: Operand,
+        len: Operand,
+        position: usize,
+        facts: &Facts,
+    ) {
+        let (element, len) = (self.form(start, facts), self.form(len, facts));
+        let most_elements = facts.range(&len).narrowed(Interval::of(Scalar::USIZE)).high;
+        let end = element
+            .plus(1, &len)
+            .map_or(Interval::ALL, |end| facts.range(&end));
+        let range = Interval::between(facts.range(&element).low, end.high - 1);
+        if let Some(range) = range.and_then(|range| self.inside(buffer, range))
+            && most_elements > 0
+        {
+            self.accesses.push(Access {
+                position,
+                buffer,
+                kind: AccessKind::Lend,
+                element,
+                range,
+                has_constant_offset: false,
+                most_elements,
+                facts: facts.clone(),
+            });
+        }
+    }
+}
+
+/// Ends a path at a jump.
+fn arrive(arrivals: &mut HashMap<Label, State>, label: Label, state: State) -> Option<State> {
+    let joined = State::either(arrivals.remove(&label), Some(state))?;
+    arrivals.insert(label, joined);
+    None
+}

@@ -1,0 +1,77 @@
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::{Action, Address, Block, BufferId, VariableId};
+
+/// What a store can change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Memory {
+    Variable(VariableId),
+    Buffer(BufferId),
+}
+
+impl Memory {
+    /// What `address` is part of, unless that is a table.
+    pub(crate) fn at(address: Address) -> Option<Self> {
+        match address {
+            Address::Variable(variable, _) => Some(Self::Variable(variable)),
+            Address::Buffer { buffer, .. } => Some(Self::Buffer(buffer)),
+            Address::Table(..) => None,
+        }
+    }
+}
+
+/// Says what happens in a stretch of a kernel without walking it, by the statements'
+/// [positions](super::statements).
+#[derive(Debug, Default)]
+pub(crate) struct Outline {
+    ends: Vec<usize>,
+    stores: HashMap<Memory, Vec<usize>>,
+}
+
+impl Outline {
+    pub(crate) fn of(body: &Block) -> Self {
+        let mut outline = Self::default();
+        outline.add(body);
+        outline
+    }
+
+    fn add(&mut self, block: &Block) {
+        for statement in block {
+            let position = self.ends.len();
+            self.ends.push(position);
+            let stored = match statement.action {
+                Action::Store(address, _) => Memory::at(address),
+                Action::StoreWords(address, _) => Some(Memory::Buffer(address.buffer)),
+                _ => None,
+            };
+            if let Some(memory) = stored {
+                self.stores.entry(memory).or_default().push(position);
+            }
+            for inner in statement.action.blocks() {
+                self.add(inner);
+            }
+            self.ends[position] = self.ends.len();
+        }
+    }
+
+    /// The positions of a statement and of all those inside it.
+    pub(crate) fn span(&self, position: usize) -> Range<usize> {
+        position..self.ends[position]
+    }
+
+    /// The position after `block`, which starts at `start`.
+    pub(crate) fn after(&self, block: &Block, start: usize) -> usize {
+        block.iter().fold(start, |position, _| self.ends[position])
+    }
+
+    /// Whether any statement at these positions stores to `memory`.
+    pub(crate) fn stores(&self, memory: Memory, positions: Range<usize>) -> bool {
+        self.stores.get(&memory).is_some_and(|stores| {
+            let first = stores.partition_point(|&store| store < positions.start);
+            stores
+                .get(first)
+                .is_some_and(|&store| store < positions.end)
+        })
+    }
+}

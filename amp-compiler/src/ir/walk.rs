@@ -1,0 +1,184 @@
+//! Ways to visit the parts of a kernel.
+
+use std::{mem, slice};
+
+use smallvec::{SmallVec, smallvec};
+
+use super::{Action, Address, Block, Expression, Label, Operand, Statement, ValueId};
+
+/// Defines each list of parts twice: to read, and to change.
+macro_rules! parts {
+    ($operands:ident, $blocks:ident, $results:ident, $address:ident, $iter:ident $(, $mut:tt)?) => {
+        impl Address {
+            /// Its indices.
+            pub fn $operands(&$($mut)? self) -> SmallVec<[&$($mut)? Operand; 4]> {
+                match self {
+                    Self::Variable(_, index) => index.$iter().collect(),
+                    Self::Table(_, index) => smallvec![index],
+                    Self::Buffer { element, offset, .. } => smallvec![element, offset],
+                }
+            }
+        }
+
+        impl Expression {
+            /// Its inputs, a load's indices included.
+            pub fn $operands(&$($mut)? self) -> SmallVec<[&$($mut)? Operand; 4]> {
+                match self {
+                    Self::Parameter(_) | Self::Coordinate(_) => smallvec![],
+                    Self::Load(address) => address.$operands(),
+                    Self::Unary(_, x) | Self::Cast(x) | Self::Bitcast(x) => smallvec![x],
+                    Self::Binary(_, a, b) | Self::Compare(_, a, b) => smallvec![a, b],
+                    Self::Select(a, b, c) | Self::MulAdd(a, b, c) => smallvec![a, b, c],
+                    Self::Math(_, operands) => operands.$iter().collect(),
+                }
+            }
+        }
+
+        impl Action {
+            /// Its inputs, but not those of the statements inside it.
+            pub fn $operands(&$($mut)? self) -> SmallVec<[&$($mut)? Operand; 4]> {
+                match self {
+                    Self::Let(_, expression) => expression.$operands(),
+                    Self::Store(address, x) => address.$operands().into_iter().chain([x]).collect(),
+                    Self::If { condition, .. } => smallvec![condition],
+                    Self::Loop { counter: Some(counter), .. } => {
+                        smallvec![&$($mut)? counter.start, &$($mut)? counter.end]
+                    }
+                    Self::Check(condition, record) => {
+                        [condition].into_iter().chain(record.payload.$iter()).collect()
+                    }
+                    Self::Print(record) => record.payload.$iter().collect(),
+                    Self::Lend { start, len, .. } => smallvec![start, len],
+                    Self::LoadWords(_, address) => smallvec![&$($mut)? address.byte],
+                    Self::StoreWords(address, words) => {
+                        words.$iter().chain([&$($mut)? address.byte]).collect()
+                    }
+                    Self::Loop { .. } | Self::Block(..) | Self::Break(_) | Self::Continue(_) => {
+                        smallvec![]
+                    }
+                }
+            }
+
+            /// The blocks directly inside it.
+            pub fn $blocks(&$($mut)? self) -> SmallVec<[&$($mut)? Block; 2]> {
+                match self {
+                    Self::If { then, otherwise, .. } => smallvec![then, otherwise],
+                    Self::Block(_, body) | Self::Loop { body, .. } => smallvec![body],
+                    _ => smallvec![],
+                }
+            }
+
+            /// The values that it defines, a loop's counter included.
+            pub fn $results(&$($mut)? self) -> SmallVec<[&$($mut)? ValueId; 4]> {
+                match self {
+                    Self::Let(value, _) => smallvec![value],
+                    Self::Loop { counter: Some(counter), .. } => smallvec![&$($mut)? counter.value],
+                    Self::LoadWords(values, _) => values.$iter().collect(),
+                    _ => smallvec![],
+                }
+            }
+
+            /// The scalar that it loads or stores.
+            pub fn $address(&$($mut)? self) -> Option<&$($mut)? Address> {
+                match self {
+                    Self::Let(_, Expression::Load(address)) | Self::Store(address, _) => Some(address),
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+parts!(operands, blocks, results, address, iter);
+parts!(
+    operands_mut,
+    blocks_mut,
+    results_mut,
+    address_mut,
+    iter_mut,
+    mut
+);
+
+impl Action {
+    /// The label that it defines.
+    pub fn label(&self) -> Option<Label> {
+        match *self {
+            Self::Block(label, _) | Self::Loop { label, .. } => Some(label),
+            _ => None,
+        }
+    }
+
+    /// Whether it is a jump or a panic, which nothing may follow.
+    pub fn ends_block(&self) -> bool {
+        match self {
+            Self::Break(_) | Self::Continue(_) => true,
+            Self::Check(Operand::Constant(condition), _) => condition.bits() == 0,
+            _ => false,
+        }
+    }
+}
+
+/// Whether the last statement is a jump or a panic.
+pub(crate) fn ends_in_jump(block: &[Statement]) -> bool {
+    block.last().is_some_and(|last| last.action.ends_block())
+}
+
+/// Every statement at any depth, each before those inside it. A statement's place in this order
+/// is its *position*.
+pub fn statements(block: &[Statement]) -> impl Iterator<Item = &Statement> {
+    with_depths(block).map(|(statement, _)| statement)
+}
+
+/// How many blocks deep the deepest statement is.
+pub(crate) fn depth(block: &[Statement]) -> usize {
+    with_depths(block).fold(0, |deepest, (_, depth)| deepest.max(depth))
+}
+
+fn with_depths(block: &[Statement]) -> impl Iterator<Item = (&Statement, usize)> {
+    let mut open: Vec<(slice::Iter<'_, Statement>, usize)> = vec![(block.iter(), 1)];
+    std::iter::from_fn(move || {
+        loop {
+            let (rest, depth) = open.last_mut()?;
+            let depth = *depth;
+            let Some(statement) = rest.next() else {
+                open.pop();
+                continue;
+            };
+            let inner = statement.action.blocks().into_iter().rev();
+            open.extend(inner.map(|block| (block.iter(), depth + 1)));
+            return Some((statement, depth));
+        }
+    })
+}
+
+/// Lets `change` alter every statement, in order of position.
+pub(crate) fn for_each_mut(block: &mut Block, change: &mut impl FnMut(&mut Statement)) {
+    for statement in block {
+        change(statement);
+        for inner in statement.action.blocks_mut() {
+            for_each_mut(inner, change);
+        }
+    }
+}
+
+/// Replaces every statement, inner ones first, with what `replace` appends to the new block. It
+/// is told the position that the statement had.
+pub(crate) fn rewrite(block: &mut Block, mut replace: impl FnMut(usize, Statement, &mut Block)) {
+    fn visit(
+        block: &mut Block,
+        next: &mut usize,
+        replace: &mut impl FnMut(usize, Statement, &mut Block),
+    ) {
+        for mut statement in mem::take(block) {
+            let position = *next;
+            *next += 1;
+            for inner in statement.action.blocks_mut() {
+                visit(inner, next, replace);
+            }
+            if !ends_in_jump(block) {
+                replace(position, statement, block);
+            }
+        }
+    }
+    visit(block, &mut 0, &mut replace);
+}

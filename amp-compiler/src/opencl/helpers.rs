@@ -1,0 +1,25 @@
+//! Functions in OpenCL C that a program includes when it calls them.
+
+/// In an order in which each follows those that it calls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Helper {
+    /// `amp_divide` and `amp_sqrt`, correctly rounded.
+    ExactF32,
+    /// `amp_float_of_ulong` and `amp_float_of_long`.
+    LongToFloat,
+    /// `amp_claim_fault`
+    Fault,
+    /// `amp_claim_log`
+    Log,
+}
+
+impl Helper {
+    pub(super) fn source(self) -> &'static str {
+        match self {
+            Self::ExactF32 => include_str!("helpers/exact_f32.cl"),
+            Self::LongToFloat => include_str!("helpers/long_to_float.cl"),
+            Self::Fault => include_str!("helpers/fault.cl"),
+            Self::Log => include_str!("helpers/log.cl"),
+        }
+    }
+}

@@ -1,0 +1,229 @@
+//! The writer's state, and the assembly of a whole program.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use super::helpers::Helper;
+use super::memory::Declared;
+use super::names::{self, Namer};
+use super::scalars::literal;
+use super::statements::Landing;
+use super::{Argument, Feature, Program, Requirement};
+use crate::ir::{self, Action, FloatMode, Kernel, Label, Location, Operand, Scalar, ValueId};
+use crate::stack::Nesting;
+use crate::{CompilerBug, Target};
+
+/// Writes a kernel that came from [`Planner::specialise`](crate::Planner::specialise): its items
+/// are work-items, and each of its records starts with an item's number.
+pub fn write_opencl(kernel: &Kernel, target: &Target) -> Result<Program, CompilerBug> {
+    ir::validate(kernel, "specialisation")?;
+    Ok(Nesting::of(&kernel.body).with_room(|| {
+        let mut writer = Writer::new(kernel, target);
+        writer.block(&kernel.body);
+        writer.finish()
+    }))
+}
+
+struct Line<'a> {
+    text: String,
+    origin: Option<&'a Location>,
+}
+
+pub(super) struct Writer<'a> {
+    pub(super) kernel: &'a Kernel,
+    pub(super) target: &'a Target,
+    pub(super) namer: Namer,
+    /// The text of each value that has been defined.
+    pub(super) values: Vec<String>,
+    pub(super) declared: HashMap<Declared, String>,
+    pub(super) helpers: BTreeSet<Helper>,
+    pub(super) tables: Vec<u8>,
+    /// The constant memory taken by the tables that are in the source.
+    pub(super) inline_bytes: usize,
+    pub(super) fault_words: usize,
+    /// The targets of the gotos written so far, which all lie ahead.
+    pub(super) landings: HashSet<Landing>,
+    pub(super) innermost_loop: Option<Label>,
+    /// How many braces are open.
+    pub(super) depth: usize,
+    location: &'a Location,
+    /// The line of Rust that the last comment named.
+    commented: Option<(&'a str, u32)>,
+    arguments: Vec<(Argument, String)>,
+    locals: Vec<Line<'a>>,
+    body: Vec<Line<'a>>,
+    first_f64: Option<&'a Location>,
+    private_bytes: usize,
+    largest_variable: Option<(usize, &'a Location)>,
+}
+
+impl<'a> Writer<'a> {
+    fn new(kernel: &'a Kernel, target: &'a Target) -> Self {
+        Self {
+            kernel,
+            target,
+            namer: Namer::default(),
+            values: vec![String::new(); kernel.values.len()],
+            declared: HashMap::new(),
+            helpers: BTreeSet::new(),
+            tables: Vec::new(),
+            inline_bytes: 0,
+            fault_words: 0,
+            landings: HashSet::new(),
+            innermost_loop: None,
+            depth: 1,
+            location: &kernel.location,
+            commented: None,
+            arguments: Vec::new(),
+            locals: Vec::new(),
+            body: Vec::new(),
+            first_f64: None,
+            private_bytes: 0,
+            largest_variable: None,
+        }
+    }
+
+    /// Notes that what is written next is `action`.
+    pub(super) fn enter(&mut self, action: &Action, location: &'a Location) {
+        self.location = location;
+        let results = action.results().into_iter().map(|&value| value.into());
+        let mut scalars = action.operands().into_iter().copied().chain(results);
+        // A parameter is read at the top of the kernel, far from the expression that needs it.
+        let is_parameter = matches!(action, Action::Let(_, ir::Expression::Parameter(_)));
+        if !is_parameter && scalars.any(|x| self.kernel.type_of(x) == Scalar::F64) {
+            self.first_f64.get_or_insert(location);
+        }
+    }
+
+    pub(super) fn line(&mut self, text: impl AsRef<str>) {
+        let (indent, location) = ("    ".repeat(self.depth), self.location);
+        let rust_line = Some((&*location.file, location.line));
+        let comment = (self.commented != rust_line).then(|| names::comment(location));
+        self.commented = rust_line;
+        for text in comment.as_deref().into_iter().chain([text.as_ref()]) {
+            self.body.push(Line {
+                text: format!("{indent}{text}"),
+                origin: Some(location),
+            });
+        }
+    }
+
+    /// Adds a declaration to the top of the kernel function.
+    pub(super) fn local(&mut self, declaration: String) {
+        self.locals.push(Line {
+            text: format!("    {declaration}"),
+            origin: Some(self.location),
+        });
+    }
+
+    /// Adds an argument, unless it is there already.
+    pub(super) fn argument(&mut self, argument: Argument, declaration: String) {
+        if self.arguments.iter().all(|&(other, _)| other != argument) {
+            self.arguments.push((argument, declaration));
+        }
+    }
+
+    pub(super) fn count_private(&mut self, bytes: usize) {
+        self.private_bytes = self.private_bytes.saturating_add(bytes);
+        if self
+            .largest_variable
+            .is_none_or(|(largest, _)| bytes > largest)
+        {
+            self.largest_variable = Some((bytes, self.location));
+        }
+    }
+
+    /// Gives `value` an identifier.
+    pub(super) fn define(&mut self, value: ValueId) -> String {
+        let name = self.namer.name(
+            self.kernel.values[value]
+                .name
+                .as_deref()
+                .unwrap_or_default(),
+        );
+        self.values[value.index()].clone_from(&name);
+        name
+    }
+
+    pub(super) fn operand(&self, operand: Operand) -> String {
+        match operand {
+            Operand::Value(value) => self.values[value.index()].clone(),
+            Operand::Constant(constant) => literal(constant),
+        }
+    }
+
+    fn options(&self) -> String {
+        let floats = match self.kernel.floats {
+            // Not `-cl-fast-relaxed-math`, under which casts and checks would mistake NaNs.
+            FloatMode::Fast => " -cl-mad-enable -cl-unsafe-math-optimizations",
+            FloatMode::Exact if self.target.exact_f32_division => {
+                " -cl-fp32-correctly-rounded-divide-sqrt"
+            }
+            FloatMode::Exact => "",
+        };
+        // Some drivers print their warnings on the program's standard error.
+        format!("-cl-std=CL1.2 -w{floats}")
+    }
+
+    /// The pragmas and the helpers.
+    fn preamble(&self) -> String {
+        let mut text = String::new();
+        if self.kernel.floats == FloatMode::Exact {
+            text += "#pragma OPENCL FP_CONTRACT OFF\n";
+        }
+        if self.first_f64.is_some() {
+            text += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
+        }
+        for helper in &self.helpers {
+            text += &format!("\n{}", helper.source());
+        }
+        text + "\n"
+    }
+
+    fn finish(self) -> Program {
+        let entry = names::entry(&self.kernel.name, &self.kernel.location);
+        let (options, preamble) = (self.options(), self.preamble());
+        let (arguments, declarations): (Vec<_>, Vec<_>) = self.arguments.into_iter().unzip();
+        let signature = match declarations.is_empty() {
+            true => format!("kernel void {entry}(void) {{"),
+            false => format!(
+                "kernel void {entry}(\n    {}\n) {{",
+                declarations.join(",\n    ")
+            ),
+        };
+        let split = |text: &str, origin| -> Vec<Line<'a>> {
+            text.lines()
+                .map(|text| Line {
+                    text: text.to_owned(),
+                    origin,
+                })
+                .collect()
+        };
+        let parts = [
+            split(&preamble, None),
+            split(&signature, Some(&self.kernel.location)),
+            self.locals,
+            self.body,
+            split("}", None),
+        ];
+        let lines = parts.into_iter().flatten();
+        let (source, lines) = lines
+            .map(|line| (line.text + "\n", line.origin.cloned()))
+            .unzip();
+        let requirement = |location: &Location| Requirement {
+            feature: Feature::F64,
+            location: location.clone(),
+        };
+        Program {
+            source,
+            entry,
+            options,
+            arguments,
+            tables: self.tables,
+            fault_bytes: self.fault_words * size_of::<u64>(),
+            requirements: self.first_f64.map(requirement).into_iter().collect(),
+            private_bytes: self.private_bytes,
+            largest_variable: self.largest_variable.map(|(_, location)| location.clone()),
+            lines,
+        }
+    }
+}

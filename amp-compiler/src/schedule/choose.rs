@@ -1,0 +1,253 @@
+//! Chooses the schedule of a launch, and works out its quantities.
+
+use amp_core::domain::Grid;
+
+use super::streams::Found;
+use super::{Quantity, Schedule, Share, Stream, Transfer, WIDEST, WORD, transfer_bytes};
+use crate::analysis::{Access, AccessKind};
+use crate::ir::{self, Action, Expression, Kernel};
+use crate::{Processor, Target};
+
+/// The most statements in all the lanes of a work-item. A longer kernel is not waiting on memory.
+const MAX_WIDE_STATEMENTS: usize = 2048;
+
+/// The most bytes of one stream that a work-item keeps in registers.
+const MAX_WINDOW_BYTES: usize = 64;
+
+/// As many 8-byte arguments as every device takes, less the fault record, the log and the tables.
+const MAX_ARGUMENTS: usize = 125;
+
+/// With fewer pieces in a row, every warp would wait for a slow piece at an edge.
+const MIN_PIECES_IN_ROW: usize = 32;
+
+/// A shorter row does not repay a CPU for starting a work-group.
+const MIN_CPU_ROW: usize = 256;
+
+/// Enough runs to keep every core of a CPU busy when items take unequal times.
+const CPU_RUNS: usize = 1024;
+
+/// A schedule with the numbers of one launch.
+pub(crate) struct Layout<'a> {
+    pub(crate) schedule: Schedule,
+    kernel: &'a Kernel,
+    grid: Grid<'a>,
+    items: usize,
+    streams: Vec<Found>,
+}
+
+impl<'a> Layout<'a> {
+    /// One item to a work-item, which suits any launch.
+    pub(crate) fn plain(kernel: &'a Kernel, grid: Grid<'a>) -> Self {
+        let items = grid.size().unwrap_or(usize::MAX);
+        let schedule = Schedule {
+            share: Share::One,
+            by_rows: false,
+            // One dimension needs no division, so its size need not make another variant.
+            fits_32_bits: kernel.rank > 1 && u32::try_from(items).is_ok(),
+            streams: Vec::new(),
+        };
+        Self {
+            schedule,
+            kernel,
+            grid,
+            items,
+            streams: Vec::new(),
+        }
+    }
+
+    /// The fastest known for a launch that makes these accesses.
+    pub(crate) fn best(
+        kernel: &'a Kernel,
+        grid: Grid<'a>,
+        accesses: &[Access],
+        target: &Target,
+    ) -> Self {
+        let plain = || Self::plain(kernel, grid);
+        match target.processor {
+            Processor::Cpu => plain().in_runs(accesses),
+            Processor::Gpu if target.aligned_buffers => {
+                plain().widened(accesses).unwrap_or_else(plain)
+            }
+            Processor::Gpu => plain(),
+        }
+    }
+
+    fn last_extent(&self) -> usize {
+        self.grid.extent[self.kernel.rank - 1]
+    }
+
+    fn add(&mut self, found: Found, transfer: Transfer) {
+        let (buffer, accesses) = (found.buffer, found.accesses.clone());
+        self.schedule.streams.push(Stream {
+            buffer,
+            accesses,
+            transfer,
+        });
+        self.streams.push(found);
+    }
+
+    fn in_runs(mut self, accesses: &[Access]) -> Self {
+        self.schedule.share = Share::Run;
+        if self.kernel.rank > 1 && self.last_extent() >= MIN_CPU_ROW {
+            self.schedule.by_rows = true;
+        } else if self.kernel.rank > 1 {
+            // Dense streams need no coordinates, and so no division.
+            let streams = Found::among(accesses, self.kernel.rank).unwrap_or_default();
+            for found in streams {
+                if found.is_dense(self.grid.extent) {
+                    self.add(found, Transfer::Scalar);
+                }
+            }
+        }
+        self
+    }
+
+    fn widened(mut self, accesses: &[Access]) -> Option<Self> {
+        let (extent, buffers) = (self.grid.extent, &self.kernel.buffers);
+        let mut streams = Found::among(accesses, self.kernel.rank)?;
+        let size = |found: &Found| buffers[found.buffer].element_size;
+        streams.retain(|found| {
+            (1..=MAX_WINDOW_BYTES).contains(&size(found)) && is_alone(found, accesses)
+        });
+
+        let has_long_rows =
+            self.last_extent() >= MIN_PIECES_IN_ROW * lanes(streams.iter().map(size))?;
+        self.schedule.by_rows =
+            has_long_rows && !streams.iter().all(|found| found.is_dense(extent));
+        streams.retain(|found| match self.schedule.by_rows {
+            true => !found.is_written || found.is_injective(extent),
+            false => found.is_dense(extent),
+        });
+        let lanes = lanes(streams.iter().map(size))?;
+        self.schedule.share = Share::Lanes(lanes);
+        streams.retain(|found| lanes * size(found) <= MAX_WINDOW_BYTES);
+
+        for found in streams {
+            let window = lanes * size(&found);
+            let period = lanes * transfer_bytes(window) / (1 << window.trailing_zeros());
+            let is_aligned = |first| found.keeps_step_with(first, extent, period.max(1));
+            if self.streams.first().is_none_or(is_aligned) {
+                self.add(found, Transfer::Aligned);
+            } else if !found.is_written {
+                self.add(found, Transfer::Shifted);
+            }
+        }
+        (!self.streams.is_empty() && self.widening_pays(accesses, lanes)).then_some(self)
+    }
+
+    fn widening_pays(&self, accesses: &[Access], lanes: usize) -> bool {
+        // Neighbouring work-items' scalar stores, which were side by side, would be far apart.
+        let would_scatter = accesses.iter().any(|access| {
+            access.kind == AccessKind::Store
+                && access.element.stride(self.kernel.rank - 1) != 0
+                && self.schedule.stream_at(access.position).is_none()
+        });
+        let mut arguments =
+            self.kernel.buffers.len() + self.schedule.quantities(self.kernel.rank).len();
+        let mut statements = 0;
+        for statement in ir::statements(&self.kernel.body) {
+            statements += lanes;
+            match statement.action {
+                Action::Loop { .. } => return false,
+                Action::Let(_, Expression::Parameter(_)) => arguments += 1,
+                _ => {}
+            }
+        }
+        !would_scatter && statements <= MAX_WIDE_STATEMENTS && arguments <= MAX_ARGUMENTS
+    }
+
+    fn columns(&self) -> usize {
+        if self.schedule.by_rows {
+            self.last_extent()
+        } else {
+            self.items
+        }
+    }
+
+    /// The most items in a piece.
+    fn piece(&self) -> usize {
+        match self.schedule.share {
+            Share::One => 1,
+            Share::Lanes(lanes) => lanes,
+            Share::Run => match self.items / CPU_RUNS {
+                // Whole cache lines and whole vectors, whatever the elements.
+                run @ 64.. => run / 64 * 64,
+                run => run.max(1),
+            },
+        }
+    }
+
+    fn pieces_in_row(&self) -> usize {
+        let piece = self.piece();
+        let lead = match (self.schedule.share, self.streams.first()) {
+            (Share::Lanes(_), Some(first)) => {
+                let strides = &first.strides[..self.kernel.rank - 1];
+                let drifts =
+                    self.schedule.by_rows && strides.iter().any(|&s| s % piece as i64 != 0);
+                if drifts {
+                    piece - 1
+                } else {
+                    first.start as usize % piece
+                }
+            }
+            _ => 0,
+        };
+        self.columns().saturating_add(lead).div_ceil(piece)
+    }
+
+    pub(crate) fn work_items(&self) -> usize {
+        self.items.checked_div(self.columns()).unwrap_or(0) * self.pieces_in_row()
+    }
+
+    /// The elements at which a piece of a stream can start and stay inside the stream's range.
+    fn wide_starts(&self, stream: usize) -> std::ops::Range<usize> {
+        let found = &self.streams[stream];
+        let size = self.kernel.buffers[found.buffer].element_size;
+        let margin = match self.schedule.streams[stream].transfer {
+            Transfer::Shifted => transfer_bytes(self.piece() * size).div_ceil(size),
+            Transfer::Aligned | Transfer::Scalar => 0,
+        };
+        let end = (found.range.high as usize + 1).saturating_sub(margin + self.piece() - 1);
+        (found.range.low as usize).saturating_add(margin)..end
+    }
+
+    /// The value of each of the schedule's quantities.
+    pub(crate) fn words(&self) -> Vec<u64> {
+        let value = |quantity| match quantity {
+            Quantity::WorkItems => self.work_items(),
+            Quantity::Origin => self.grid.origin,
+            Quantity::Extent(dimension) => self.grid.extent[dimension],
+            Quantity::Columns => self.columns(),
+            Quantity::PiecesInRow => self.pieces_in_row(),
+            Quantity::Run => self.piece(),
+            Quantity::WideColumns => self.columns().saturating_sub(self.piece() - 1),
+            Quantity::Start { stream } => self.streams[stream].start as usize,
+            Quantity::Stride { stream, dimension } => {
+                self.streams[stream].strides[dimension] as usize
+            }
+            Quantity::Lowest { stream } => self.wide_starts(stream).start,
+            Quantity::Room { stream } => self.wide_starts(stream).len(),
+        };
+        let quantities = self.schedule.quantities(self.kernel.rank).into_iter();
+        quantities.map(|quantity| value(quantity) as u64).collect()
+    }
+}
+
+/// Whether nothing outside the stream could see, or spoil, a copy of its elements in registers.
+fn is_alone(found: &Found, accesses: &[Access]) -> bool {
+    let others = accesses.iter().filter(|access| {
+        access.buffer == found.buffer && found.accesses.binary_search(&access.position).is_err()
+    });
+    others.into_iter().all(|other| match other.kind {
+        AccessKind::Load => !found.is_written,
+        AccessKind::Store => false,
+        AccessKind::Lend => true,
+    })
+}
+
+/// The fewest items whose largest elements fill the widest transfers, and whose others fill words.
+fn lanes(sizes: impl Iterator<Item = usize> + Clone) -> Option<usize> {
+    let to_fill = |bytes: usize, size: usize| (bytes >> size.trailing_zeros()).max(1);
+    let widest = to_fill(WIDEST, sizes.clone().max()?);
+    Some(sizes.fold(widest, |lanes, size| lanes.max(to_fill(WORD, size))))
+}
