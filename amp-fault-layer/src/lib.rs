@@ -1,0 +1,12 @@
+//! An OpenCL layer that makes one device misbehave on demand.
+//!
+//! A test describes the misbehaviour as [`Faults`], and starts a process with
+//! [`Faults::environment`]. The OpenCL loader then puts this library between that process, its
+//! build helpers too, and the real drivers.
+
+mod builds;
+mod hooks;
+mod script;
+mod state;
+
+pub use script::{BuildEffect, BuildFault, CallFault, Disguise, Entry, Faults, read_journal};
