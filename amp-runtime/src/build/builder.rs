@@ -23,7 +23,8 @@ const COMPILER_STACK_BYTES: usize = 16 << 20;
 /// Builds for one device.
 pub(crate) struct Builder {
     pub(super) cache: DeviceCache,
-    told_of_no_helper: OnceLock<()>,
+    /// Set when the first kernel has to be built in this process.
+    pub(super) why_no_helper: OnceLock<String>,
     #[cfg(target_os = "linux")]
     helper: Mutex<Option<Helper>>,
 }
@@ -32,7 +33,7 @@ impl Builder {
     pub(crate) fn new(info: &DeviceInfo) -> Self {
         Self {
             cache: DeviceCache::new(info),
-            told_of_no_helper: OnceLock::new(),
+            why_no_helper: OnceLock::new(),
             #[cfg(target_os = "linux")]
             helper: Mutex::default(),
         }
@@ -57,9 +58,9 @@ impl Builder {
             Ok(outcome) => return Ok(outcome),
             Err(reason) => reason,
         };
-        let _ = device.builder.told_of_no_helper.get_or_init(|| {
+        if device.builder.why_no_helper.set(reason.clone()).is_ok() {
             tracing::warn!(%device, reason, "building in this process, which a crash of the driver's compiler would end");
-        });
+        }
         build_in_process(device, job, limit)
     }
 

@@ -58,6 +58,13 @@ pub(super) fn explain(attempts: &[Attempt]) -> Error {
     error
 }
 
+impl Failure {
+    /// The first line of the output that tells of an error.
+    pub fn complaint(&self) -> Option<&str> {
+        self.output.lines().find(|line| is_telling(line))
+    }
+}
+
 fn is_telling(line: &str) -> bool {
     let line = line.to_lowercase();
     [

@@ -11,6 +11,8 @@ pub(crate) struct Loaded {
     /// Locked from its first argument until it is queued.
     pub(crate) kernel: Mutex<Kernel>,
     pub(crate) arguments: Vec<Argument>,
+    pub(crate) can_fail: bool,
+    pub(crate) prints: bool,
     pub(crate) tables: Option<Buffer>,
     pub(crate) max_group_size: usize,
     fault_bytes: usize,
@@ -33,6 +35,8 @@ impl Loaded {
             max_group_size: kernel.max_group_size().min(device.info.max_group_size),
             kernel: Mutex::new(kernel),
             arguments: program.arguments.clone(),
+            can_fail: program.arguments.contains(&Argument::Fault),
+            prints: program.arguments.contains(&Argument::Log),
             tables: tables.transpose()?,
             fault_bytes: program.fault_bytes.max(size_of::<u64>()),
             clean_fault_records: Mutex::default(),

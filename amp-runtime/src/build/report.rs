@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::cache::digest;
 use super::{Failure, Job, Shelf};
+use crate::Accelerator;
 use crate::opencl::Device;
 
 /// A kernel that a driver could not build.
@@ -54,6 +55,19 @@ impl BuildReport {
             job,
             target,
             kernel,
+        }
+    }
+
+    /// Makes it a report of a failure on `accelerator`.
+    pub fn set_outcome(&mut self, accelerator: Accelerator, failure: Failure) {
+        if let Some(device) = accelerator.device() {
+            *self = Self::new(
+                device,
+                self.kernel.clone(),
+                self.target,
+                self.job.clone(),
+                failure,
+            );
         }
     }
 

@@ -116,6 +116,13 @@ pub(crate) fn enumerate() -> Listing {
         }
         Err(error) => listing.add_broken("the OpenCL loader".into(), error),
     }
+    if listing
+        .devices
+        .iter()
+        .any(|(_, info)| info.device_type == DeviceType::Simulator)
+    {
+        super::turns::require();
+    }
     listing
 }
 

@@ -5,15 +5,17 @@
 
 /// Calls a function that returns a status.
 macro_rules! call {
-    ($name:ident($($argument:expr),* $(,)?)) => {
+    ($name:ident($($argument:expr),* $(,)?)) => {{
+        let _turn = $crate::cl::turns::take();
         $crate::cl::status::check(stringify!($name), ocl::ffi::$name($($argument),*))
-    };
+    }};
 }
 
 /// Calls a function that returns a pointer, and its status through a last argument.
 macro_rules! create {
     ($name:ident($($argument:expr),* $(,)?)) => {{
         let mut code = $crate::cl::Status::INVALID_OPERATION.code();
+        let _turn = $crate::cl::turns::take();
         let pointer = ocl::ffi::$name($($argument,)* &mut code);
         if pointer.is_null() && code == $crate::cl::Status::SUCCESS.code() {
             code = $crate::cl::Status::INVALID_VALUE.code();
@@ -37,7 +39,7 @@ macro_rules! handle {
             fn drop(&mut self) {
                 // SAFETY: this is the reference that the value owns. Releasing fails on a lost
                 // device, where nothing more can be done.
-                unsafe { ocl::ffi::$release(self.0) };
+                let _ = unsafe { call!($release(self.0)) };
             }
         }
     };
@@ -53,6 +55,7 @@ mod program;
 mod query;
 mod queue;
 mod status;
+mod turns;
 
 pub(crate) use context::{Buffer, Context};
 pub use device::Unusable;

@@ -16,6 +16,14 @@ pub(super) enum Captured<'a> {
 }
 
 impl<'a> Captured<'a> {
+    /// The number of elements in the buffer, which for a view is all of its storage.
+    pub(super) fn len(self) -> usize {
+        match self {
+            Self::Slice(slice) => slice.len,
+            Self::Window(window) => window.storage.len,
+        }
+    }
+
     pub(super) fn of(binding: &Binding<'a>) -> Self {
         match binding.source {
             Source::Slice(slice) => Self::Slice(slice),

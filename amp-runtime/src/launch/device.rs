@@ -55,12 +55,11 @@ impl Launch<'_> {
             // SAFETY: with a borrowed operand the launch is watched, and outlasted below.
             operands.push(unsafe { Operand::new(binding, planned, queue) }?);
         }
-        let fault = plan
-            .launch
+        let fault = loaded
             .can_fail
             .then(|| loaded.take_fault_record(queue.device))
             .transpose()?;
-        let log = plan.launch.prints.then(|| empty_log(queue)).transpose()?;
+        let log = loaded.prints.then(|| empty_log(queue)).transpose()?;
         let watched = fault.is_some() || log.is_some() || operands.iter().any(Operand::is_borrowed);
 
         let buffers = Buffers {

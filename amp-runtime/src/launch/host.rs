@@ -130,7 +130,7 @@ impl Launch<'_> {
         let plans = &self.instance.host_plans;
         let cached = plans.lock().get(self, true);
         let plan = cached.unwrap_or_else(|| {
-            let plan = self.instance.planner.plan(self.grid, self.words, None);
+            let plan = self.plan(None);
             plans.lock().insert(self, true, plan)
         });
         self.run_on_host(&plan, body)

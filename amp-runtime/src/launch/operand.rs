@@ -63,7 +63,7 @@ impl<'a> Operand<'a> {
         queue: &Arc<Queue>,
     ) -> Result<Self> {
         let usage = usage_of(binding, planned);
-        let reach = 0..usage.needed.end.max(usage.written.end);
+        let reach = 0..planned.touched.end;
         let shared = in_place(binding, queue.device).filter(|_| !reach.is_empty());
         let place = match (shared, Captured::of(binding)) {
             (Some(elements), _) => {

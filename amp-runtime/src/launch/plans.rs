@@ -3,7 +3,11 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use amp_compiler::{Plan, Target};
+use smallvec::SmallVec;
+
 use super::Launch;
+use super::captures::Captured;
 
 const MOST_PLANS: usize = 32;
 
@@ -17,6 +21,19 @@ impl<T> Default for PlanCache<T> {
 }
 
 impl Launch<'_> {
+    fn buffer_lens(&self) -> impl Iterator<Item = usize> {
+        self.buffers
+            .iter()
+            .map(|binding| Captured::of(binding).len())
+    }
+
+    pub(super) fn plan(&self, target: Option<&Target>) -> Plan {
+        let lens: Vec<_> = self.buffer_lens().collect();
+        self.instance
+            .planner
+            .plan(self.grid, self.words, &lens, target)
+    }
+
     fn plan_key(&self, aligned: bool) -> impl Iterator<Item = u64> {
         let parameters = self
             .instance
@@ -24,8 +41,8 @@ impl Launch<'_> {
             .relevant_parameters()
             .iter()
             .map(|id| self.words[id.index()]);
-        let extent = self.grid.extent.iter().map(|&len| len as u64);
-        extent
+        let lens = self.grid.extent.iter().copied().chain(self.buffer_lens());
+        lens.map(|len| len as u64)
             .chain([self.grid.origin as u64, aligned.into()])
             .chain(parameters)
     }
@@ -33,10 +50,9 @@ impl Launch<'_> {
 
 impl<T> PlanCache<T> {
     pub(super) fn get(&self, launch: &Launch<'_>, aligned: bool) -> Option<Arc<T>> {
-        let (_, plan) = self
-            .0
-            .iter()
-            .find(|(key, _)| launch.plan_key(aligned).eq(key.iter().copied()))?;
+        let mut wanted = SmallVec::<[u64; 32]>::new();
+        launch.plan_key(aligned).for_each(|word| wanted.push(word));
+        let (_, plan) = self.0.iter().find(|(key, _)| **key == *wanted)?;
         Some(Arc::clone(plan))
     }
 

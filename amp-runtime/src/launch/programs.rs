@@ -42,10 +42,7 @@ impl Programs {
             return Ok(prepared);
         }
         let target = target_of(device, aligned);
-        let mut plan = launch
-            .instance
-            .planner
-            .plan(launch.grid, launch.words, Some(&target));
+        let mut plan = launch.plan(Some(&target));
         let loaded = self
             .load(launch, device, target, &mut plan)
             .map_err(|error| launch.fail(Some(&plan), error))?;

@@ -33,7 +33,7 @@ pub(crate) struct Usage {
 
 pub(crate) struct Storage {
     codec: &'static Codec,
-    len: usize,
+    pub(crate) len: usize,
     /// Where an array lives. Borrowed memory has no home.
     pub(crate) home: Option<AcceleratorView>,
     /// An array on a device has none until the host needs it.

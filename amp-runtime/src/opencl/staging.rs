@@ -15,21 +15,15 @@ use crate::cl::{Buffer, CallResult, CommandQueue, PinnedBlock};
 use crate::error::{Result, Stage};
 use crate::memory::{Sink, Source};
 
-fn tune(name: &str, default: usize) -> usize {
-    std::env::var(name)
-        .ok()
-        .and_then(|v| v.parse().ok())
-        .unwrap_or(default)
-}
-static BLOCK_BYTES: LazyLock<usize> = LazyLock::new(|| tune("T_BLOCK", 2 << 20));
-/// Below this the driver's own copy is as fast.
-static LEAST_STAGED_BYTES: LazyLock<usize> = LazyLock::new(|| tune("T_LEAST", 1 << 20));
-/// What a thread must have to do to be worth starting.
-static BYTES_PER_LANE: LazyLock<usize> = LazyLock::new(|| tune("T_PER", 2 << 20));
+/// Small enough to stay in a core's cache, and large enough that a call's cost does not count.
+const BLOCK_BYTES: usize = 2 << 20;
+/// Below this, starting threads costs more than the driver's own copy loses.
+const LEAST_STAGED_BYTES: usize = 8 << 20;
+/// About a dozen threads fill a PCIe 5 link.
 static MOST_LANES: LazyLock<usize> = LazyLock::new(|| {
     thread::available_parallelism()
         .map_or(1, NonZero::get)
-        .min(tune("T_LANES", 16))
+        .min(12)
 });
 
 pub(super) type Lane = [PinnedBlock; 2];
@@ -146,13 +140,12 @@ impl Queue {
         stride: usize,
         work: impl Fn(&mut Lane, &Pieces) -> CallResult<()> + Sync,
     ) -> Option<CallResult<()>> {
-        if total < *LEAST_STAGED_BYTES || stride > *BLOCK_BYTES || self.device.shares_host_memory()
-        {
+        if total < LEAST_STAGED_BYTES || stride > BLOCK_BYTES || self.device.shares_host_memory() {
             return None;
         }
-        let wanted = total.div_ceil(*BYTES_PER_LANE).min(*MOST_LANES);
+        let wanted = total.div_ceil(BLOCK_BYTES).min(*MOST_LANES);
         // Several pieces a lane, or nothing would overlap.
-        let step = (total / (4 * wanted)).clamp(stride, *BLOCK_BYTES) / stride * stride;
+        let step = (total / (4 * wanted)).clamp(stride, BLOCK_BYTES) / stride * stride;
         let pieces = Pieces {
             next: AtomicUsize::new(0),
             step,
@@ -190,7 +183,7 @@ impl Queue {
         spare.or_else(|| {
             let context = self.device.context().ok()?;
             let block = || {
-                PinnedBlock::new(context, commands, *BLOCK_BYTES)
+                PinnedBlock::new(context, commands, BLOCK_BYTES)
                     .inspect_err(|error| tracing::debug!(%error, "no pinned memory; transfers will be slower"))
                     .ok()
             };
