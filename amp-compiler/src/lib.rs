@@ -2,20 +2,25 @@
 
 mod analysis;
 mod error;
+pub mod interpret;
 pub mod ir;
 mod opencl;
 mod passes;
 mod plan;
 mod planner;
+mod reduce;
 pub mod report;
 mod schedule;
 mod stack;
 mod target;
+#[cfg(test)]
+mod tests;
 mod variant;
 
 pub use error::CompilerBug;
 pub use opencl::{Argument, Feature, Program, Requirement, write_opencl};
 pub use plan::{BufferUse, Launch, Plan};
 pub use planner::Planner;
+pub use reduce::{anonymise, locations, shrink};
 pub use target::{Processor, Target};
 pub use variant::{Fallback, Variant};

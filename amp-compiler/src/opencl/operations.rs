@@ -1,11 +1,9 @@
 //! Each operation of the IR, with Rust's meaning.
 
 use super::helpers::Helper;
-use super::scalars::{literal, type_name};
+use super::scalars::type_name;
 use super::writer::Writer;
-use crate::ir::{
-    Binary, Comparison, Constant, Expression, FloatMode, Math, Operand, Scalar, Unary,
-};
+use crate::ir::{Binary, Comparison, Expression, FloatMode, Math, Operand, Scalar, Unary};
 
 impl Writer<'_> {
     pub(super) fn expression(&mut self, expression: &Expression, result: Scalar) -> String {
@@ -164,6 +162,18 @@ fn integer_binary(op: Binary, ty: Scalar, a: &str, b: &str, right: Operand) -> S
         Binary::ShiftRight => format!("{a} >> {count}"),
         Binary::Min => format!("min({a}, {b})"),
         Binary::Max => format!("max({a}, {b})"),
+        // Oclgrind's built-ins get some of these wrong.
+        Binary::SaturatingAdd | Binary::SaturatingSubtract if ty == Scalar::I64 => {
+            let (test, symbol) = match op {
+                Binary::SaturatingAdd => (Binary::AddOverflows, "+"),
+                _ => (Binary::SubtractOverflows, "-"),
+            };
+            let overflows = integer_binary(test, ty, a, b, right);
+            format!(
+                "({overflows}) ? ({a} >> 63) ^ LONG_MAX : {}",
+                wrapping(symbol)
+            )
+        }
         Binary::SaturatingAdd => format!("add_sat({a}, {b})"),
         Binary::SaturatingSubtract => format!("sub_sat({a}, {b})"),
         Binary::AddOverflows if ty.is_signed() => format!("({} < {a}) != ({b} < 0)", wrapping("+")),
@@ -172,15 +182,10 @@ fn integer_binary(op: Binary, ty: Scalar, a: &str, b: &str, right: Operand) -> S
             format!("({} > {a}) != ({b} < 0)", wrapping("-"))
         }
         Binary::SubtractOverflows => format!("{a} < {b}"),
-        Binary::MultiplyOverflows => match ty {
-            Scalar::U64 => format!("mul_hi({a}, {b}) != 0"),
-            Scalar::I64 => format!("mul_hi({a}, {b}) != {} >> 63", wrapping("*")),
-            _ if ty.is_signed() => format!("(long){a} * {b} != {}", wrapping("*")),
-            _ => {
-                let greatest = literal(Constant::integer(ty, ty.greatest()));
-                format!("(ulong){a} * {b} > {greatest}")
-            }
-        },
+        Binary::MultiplyOverflows if ty.is_signed() => {
+            format!("mul_hi({a}, {b}) != {} >> {mask}", wrapping("*"))
+        }
+        Binary::MultiplyOverflows => format!("mul_hi({a}, {b}) != 0"),
         Binary::CopySign => unreachable!("the validator refuses {op:?} of integers"),
     }
 }

@@ -67,23 +67,41 @@ impl Dealer<'_> {
     }
 
     fn work_item(&self, builder: &mut Builder, work_item: Operand) {
-        let (row, piece) = self.locate(builder, work_item);
+        if !self.schedule.batches_pieces() {
+            return self.piece(builder, work_item);
+        }
+        let (first, end) = self.nth_part(builder, work_item, Quantity::Batch);
+        let end = builder.binary(Binary::Min, end, self.get(Quantity::Pieces));
+        builder.count(first, end, |builder, _, number| self.piece(builder, number));
+    }
+
+    /// The start and the end of one of a series of parts of equal length.
+    fn nth_part(&self, builder: &mut Builder, n: Operand, len: Quantity) -> (Operand, Operand) {
+        let start = builder.binary(Binary::Multiply, n, self.get(len));
+        (
+            start,
+            builder.binary(Binary::SaturatingAdd, start, self.get(len)),
+        )
+    }
+
+    /// Runs the piece that has this number among those of all rows.
+    fn piece(&self, builder: &mut Builder, number: Operand) {
+        let (row, piece) = self.locate(builder, number);
         match self.schedule.share {
             Share::One => self.scalar_item(builder, &row, piece),
             Share::Run => {
-                let first = builder.binary(Binary::Multiply, piece, self.get(Quantity::Run));
-                let end = builder.binary(Binary::SaturatingAdd, first, self.get(Quantity::Run));
+                let (first, end) = self.nth_part(builder, piece, Quantity::Run);
                 self.scalar_items(builder, &row, first, end);
             }
-            Share::Lanes(lanes) => widen::work_item(self, builder, &row, piece, lanes),
+            Share::Lanes(lanes) => widen::piece(self, builder, &row, piece, lanes),
         }
     }
 
-    /// The work-item's row, and which piece of it the work-item has.
-    fn locate(&self, builder: &mut Builder, work_item: Operand) -> (Row, Operand) {
-        let (mut number, mut piece, mut shared) = (usize(0), work_item, Vec::new());
+    /// A piece's row, and its number in that row.
+    fn locate(&self, builder: &mut Builder, overall: Operand) -> (Row, Operand) {
+        let (mut number, mut piece, mut shared) = (usize(0), overall, Vec::new());
         if self.schedule.by_rows {
-            (number, piece) = self.divide(builder, work_item, Quantity::PiecesInRow);
+            (number, piece) = self.divide(builder, overall, Quantity::PiecesInRow);
             shared = self.split(builder, number, self.rank - 1);
         }
         let start_of = |stream| {

@@ -7,8 +7,8 @@ use std::ops::Range;
 
 use super::peephole::Definitions;
 use crate::ir::{
-    self, Action, Binary, Block, Constant, Expression, Kernel, Memory, Operand, Outline, Statement,
-    Unary, ValueId, ends_in_jump,
+    self, Action, Binary, Block, Constant, Expression, Kernel, Memory, Operand, Outline, Scalar,
+    Statement, Unary, ValueId, ends_in_jump,
 };
 
 pub(super) fn simplify(mut kernel: Kernel) -> Kernel {
@@ -29,6 +29,9 @@ pub(super) fn simplify(mut kernel: Kernel) -> Kernel {
     }
 }
 
+/// An expression with its type, without which two casts would look alike.
+type Typed = (Expression, Scalar);
+
 /// An operand that equalled some expression at a position.
 #[derive(Clone, Copy)]
 struct Available {
@@ -38,7 +41,7 @@ struct Available {
 
 /// How to forget something at the end of the block in which it was learnt.
 enum Undo {
-    Available(Expression, Option<Available>),
+    Available(Typed, Option<Available>),
     Truth(ValueId),
 }
 
@@ -47,7 +50,7 @@ struct Simplifier {
     outline: Outline,
     replacements: Vec<Option<Operand>>,
     definitions: Definitions,
-    available: HashMap<Expression, Available>,
+    available: HashMap<Typed, Available>,
     undo: Vec<Undo>,
     /// The spans of the enclosing loops, outermost first.
     loops: Vec<Range<usize>>,
@@ -187,7 +190,7 @@ impl Simplifier {
                 None => break,
             }
         }
-        let Available { operand, since } = *self.available.get(expression)?;
+        let Available { operand, since } = *self.available.get(&(expression.clone(), ty))?;
         let is_stale = match *expression {
             Expression::Load(address) => {
                 Memory::at(address).is_some_and(|memory| self.may_change(memory, since, position))
@@ -206,6 +209,7 @@ impl Simplifier {
     }
 
     fn offer(&mut self, expression: Expression, operand: Operand, since: usize) {
+        let expression = (expression, self.kernel.type_of(operand));
         let old = self
             .available
             .insert(expression.clone(), Available { operand, since });

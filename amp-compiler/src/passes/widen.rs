@@ -16,7 +16,7 @@ use crate::ir::{
 use crate::schedule::{Quantity, Transfer, WORD, transfer_bytes};
 
 /// Runs the `lanes` items of one piece of a row.
-pub(super) fn work_item(
+pub(super) fn piece(
     dealer: &Dealer<'_>,
     builder: &mut Builder,
     row: &Row,
@@ -78,7 +78,7 @@ fn wide_items(
             },
         );
     }
-    for window in windows.iter().flatten() {
+    for window in windows.iter().flatten().filter(|window| window.is_written) {
         window.write_back(builder);
     }
 }
@@ -107,6 +107,7 @@ struct Window {
     words: Vec<VariableId>,
     /// For each word, the bits that need not be fetched before it is written back.
     known: Vec<VariableId>,
+    is_written: bool,
     changed: VariableId,
 }
 
@@ -124,19 +125,6 @@ impl Window {
         }
         let buffer = builder.kernel.buffers[description.buffer].clone();
         let len = lanes * buffer.element_size / WORD;
-        let window = Self {
-            buffer: description.buffer,
-            element_size: buffer.element_size,
-            byte: builder.binary(Binary::Multiply, element, usize(buffer.element_size)),
-            words: (0..len)
-                .map(|_| builder.variable(&buffer.name, Scalar::U32))
-                .collect(),
-            known: (0..len)
-                .map(|_| builder.variable("known bits", Scalar::U32))
-                .collect(),
-            changed: builder.variable("changed", Scalar::Bool),
-        };
-
         let (mut is_read, mut stored_bytes) = (false, BTreeSet::new());
         for (position, statement) in ir::statements(&dealer.body).enumerate() {
             match statement.action {
@@ -148,6 +136,19 @@ impl Window {
                 _ => is_read = true,
             }
         }
+        let window = Self {
+            buffer: description.buffer,
+            element_size: buffer.element_size,
+            byte: builder.binary(Binary::Multiply, element, usize(buffer.element_size)),
+            words: (0..len)
+                .map(|_| builder.variable(&buffer.name, Scalar::U32))
+                .collect(),
+            known: (0..len)
+                .map(|_| builder.variable("known bits", Scalar::U32))
+                .collect(),
+            is_written: !stored_bytes.is_empty(),
+            changed: builder.variable("changed", Scalar::Bool),
+        };
         let contents = match description.transfer {
             Transfer::Shifted => window.fetch_shifted(builder),
             _ if is_read => window.fetch(builder, window.byte, len),

@@ -20,8 +20,11 @@ const MAX_ARGUMENTS: usize = 125;
 /// With fewer pieces in a row, every warp would wait for a slow piece at an edge.
 const MIN_PIECES_IN_ROW: usize = 32;
 
-/// A shorter row does not repay a CPU for starting a work-group.
-const MIN_CPU_ROW: usize = 256;
+/// In a shorter row, a CPU gains nothing by looping along it.
+const MIN_CPU_ROW: usize = 3;
+
+/// In a row this long, a CPU loses nothing by looping along it, and needs no division in the loop.
+const LONG_CPU_ROW: usize = 256;
 
 /// Enough runs to keep every core of a CPU busy when items take unequal times.
 const CPU_RUNS: usize = 1024;
@@ -88,15 +91,22 @@ impl<'a> Layout<'a> {
 
     fn in_runs(mut self, accesses: &[Access]) -> Self {
         self.schedule.share = Share::Run;
-        if self.kernel.rank > 1 && self.last_extent() >= MIN_CPU_ROW {
-            self.schedule.by_rows = true;
-        } else if self.kernel.rank > 1 {
-            // Dense streams need no coordinates, and so no division.
-            let streams = Found::among(accesses, self.kernel.rank).unwrap_or_default();
-            for found in streams {
-                if found.is_dense(self.grid.extent) {
-                    self.add(found, Transfer::Scalar);
-                }
+        if self.kernel.rank == 1 {
+            return self;
+        }
+        // Dense streams need no coordinates, and so no division.
+        let mut dense = Found::among(accesses, self.kernel.rank).unwrap_or_default();
+        dense.retain(|found| found.is_dense(self.grid.extent));
+        let in_dense: usize = dense.iter().map(|found| found.accesses.len()).sum();
+        let all = accesses
+            .iter()
+            .filter(|access| access.kind != AccessKind::Lend)
+            .count();
+        let is_flat = in_dense == all && self.last_extent() < LONG_CPU_ROW;
+        self.schedule.by_rows = !is_flat && self.last_extent() >= MIN_CPU_ROW;
+        if !self.schedule.by_rows {
+            for found in dense {
+                self.add(found, Transfer::Scalar);
             }
         }
         self
@@ -195,8 +205,20 @@ impl<'a> Layout<'a> {
         self.columns().saturating_add(lead).div_ceil(piece)
     }
 
-    pub(crate) fn work_items(&self) -> usize {
+    fn pieces(&self) -> usize {
         self.items.checked_div(self.columns()).unwrap_or(0) * self.pieces_in_row()
+    }
+
+    fn batch(&self) -> usize {
+        if self.schedule.batches_pieces() {
+            (self.pieces() / CPU_RUNS).max(1)
+        } else {
+            1
+        }
+    }
+
+    pub(crate) fn work_items(&self) -> usize {
+        self.pieces().div_ceil(self.batch())
     }
 
     /// The elements at which a piece of a stream can start and stay inside the stream's range.
@@ -219,6 +241,8 @@ impl<'a> Layout<'a> {
             Quantity::Extent(dimension) => self.grid.extent[dimension],
             Quantity::Columns => self.columns(),
             Quantity::PiecesInRow => self.pieces_in_row(),
+            Quantity::Pieces => self.pieces(),
+            Quantity::Batch => self.batch(),
             Quantity::Run => self.piece(),
             Quantity::WideColumns => self.columns().saturating_sub(self.piece() - 1),
             Quantity::Start { stream } => self.streams[stream].start as usize,

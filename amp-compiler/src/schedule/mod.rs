@@ -76,6 +76,10 @@ pub(crate) enum Quantity {
     /// The items in a row.
     Columns,
     PiecesInRow,
+    /// The pieces in all rows.
+    Pieces,
+    /// How many consecutive pieces each work-item runs, if [`Schedule::batches_pieces`].
+    Batch,
     /// See [`Share::Run`].
     Run,
     /// How many columns have a whole piece from them onward.
@@ -108,6 +112,8 @@ impl fmt::Display for Quantity {
             Self::Extent(dimension) => write!(f, "extent {dimension}"),
             Self::Columns => write!(f, "columns"),
             Self::PiecesInRow => write!(f, "pieces in row"),
+            Self::Pieces => write!(f, "pieces"),
+            Self::Batch => write!(f, "batch"),
             Self::Run => write!(f, "run"),
             Self::WideColumns => write!(f, "wide columns"),
             Self::Start { stream } => write!(f, "stream{stream} start"),
@@ -122,7 +128,16 @@ impl Schedule {
     /// What is added to the parameters of a kernel of this rank, in order.
     pub(crate) fn quantities(&self, rank: usize) -> Vec<Quantity> {
         use Quantity::*;
-        let mut quantities = vec![WorkItems, Origin, Columns, PiecesInRow, Run, WideColumns];
+        let mut quantities = vec![
+            WorkItems,
+            Origin,
+            Columns,
+            PiecesInRow,
+            Pieces,
+            Batch,
+            Run,
+            WideColumns,
+        ];
         quantities.extend((1..rank).map(Extent));
         let strided = if self.by_rows { rank - 1 } else { 0 };
         for stream in 0..self.streams.len() {
@@ -136,6 +151,12 @@ impl Schedule {
     pub(crate) fn stream_at(&self, position: usize) -> Option<usize> {
         let has = |stream: &Stream| stream.accesses.binary_search(&position).is_ok();
         self.streams.iter().position(has)
+    }
+
+    /// Whether a work-item may run several pieces, because a short row does not repay a CPU for
+    /// starting a work-group.
+    pub(crate) fn batches_pieces(&self) -> bool {
+        self.share == Share::Run && self.by_rows
     }
 
     /// The best local size.

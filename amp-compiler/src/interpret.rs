@@ -1,0 +1,341 @@
+//! Runs IR on the host, one item at a time. This is the IR's meaning in executable form.
+
+use std::ops::Range;
+
+use amp_core::domain::Grid;
+use num_traits::Float;
+
+use crate::CompilerBug;
+use crate::ir::{
+    self, Action, Address, Block, BufferId, Constant, Counter, Expression, Kernel, Label, Location,
+    Math, MessageId, Operand, Record, Scalar, Statement, WordAddress,
+};
+
+/// What a variable holds before it is set: not zero, so that relying on it shows.
+const UNSET: u64 = 0xa5a5_a5a5_a5a5_a5a5;
+
+/// Everything outside an item. Each method is told the Rust that calls it.
+pub trait Machine {
+    /// These bytes of a buffer, unless they are not all in it.
+    fn load(&mut self, buffer: BufferId, bytes: Range<usize>, at: &Location) -> Option<&[u8]>;
+
+    /// These bytes of a buffer, which will be overwritten, unless they are not all in it.
+    fn store(&mut self, buffer: BufferId, bytes: Range<usize>, at: &Location) -> Option<&mut [u8]>;
+
+    /// See [`Action::Lend`].
+    fn lend(&mut self, buffer: BufferId, elements: Range<usize>, at: &Location);
+
+    /// See [`Action::Print`].
+    fn print(&mut self, message: MessageId, payload: Vec<u64>, at: &Location);
+}
+
+/// Why an item did not finish.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Stop {
+    /// A check failed, with this message and payload.
+    Fault(MessageId, Vec<u64>),
+    /// It did something that a check should have prevented.
+    Undefined(CompilerBug),
+}
+
+/// How a statement ends, other than by going on to the next.
+enum Exit {
+    Break(Label),
+    Continue(Label),
+    Stop(Box<Stop>),
+}
+
+/// Runs the items of one launch of a valid kernel. It recurses as deeply as the kernel nests.
+#[derive(Debug)]
+pub struct Interpreter<'a> {
+    kernel: &'a Kernel,
+    grid: Grid<'a>,
+    words: &'a [u64],
+    coordinates: Vec<usize>,
+    values: Vec<u64>,
+    variables: Vec<Vec<u64>>,
+    location: &'a Location,
+}
+
+impl<'a> Interpreter<'a> {
+    /// `words` has the zero-extended bits of each parameter.
+    pub fn new(kernel: &'a Kernel, grid: Grid<'a>, words: &'a [u64]) -> Self {
+        let variables = kernel.variables.iter();
+        Self {
+            kernel,
+            grid,
+            words,
+            coordinates: Vec::new(),
+            values: vec![0; kernel.values.len()],
+            variables: variables
+                .map(|(_, variable)| vec![UNSET; variable.len.unwrap_or(1)])
+                .collect(),
+            location: &kernel.location,
+        }
+    }
+
+    /// Runs the item with this number in the grid.
+    pub fn run(&mut self, item: usize, machine: &mut impl Machine) -> Result<(), Stop> {
+        self.coordinates = self.grid.coordinates(item);
+        match self.block(&self.kernel.body, machine) {
+            Err(Exit::Stop(stop)) => Err(*stop),
+            _ => Ok(()),
+        }
+    }
+
+    fn undefined(&self, problem: &str) -> Exit {
+        Exit::Stop(Box::new(Stop::Undefined(CompilerBug {
+            stage: "compiling",
+            location: self.location.clone(),
+            problem: format!("nothing guards {problem}"),
+        })))
+    }
+
+    fn get(&self, operand: Operand) -> Constant {
+        match operand {
+            Operand::Value(value) => {
+                Constant::from_bits(self.kernel.values[value].ty, self.values[value.index()])
+            }
+            Operand::Constant(constant) => constant,
+        }
+    }
+
+    fn index(&self, operand: Operand) -> usize {
+        self.get(operand).bits() as usize
+    }
+
+    fn payload(&self, record: &Record) -> Vec<u64> {
+        record.payload.iter().map(|&x| self.get(x).bits()).collect()
+    }
+
+    fn block(&mut self, block: &'a Block, machine: &mut impl Machine) -> Result<(), Exit> {
+        block
+            .iter()
+            .try_for_each(|statement| self.statement(statement, machine))
+    }
+
+    fn statement(
+        &mut self,
+        statement: &'a Statement,
+        machine: &mut impl Machine,
+    ) -> Result<(), Exit> {
+        self.location = &statement.location;
+        let ending = match statement.action {
+            Action::If {
+                condition,
+                ref then,
+                ref otherwise,
+            } => self.block(
+                if self.get(condition).bits() != 0 {
+                    then
+                } else {
+                    otherwise
+                },
+                machine,
+            ),
+            Action::Block(_, ref body) => self.block(body, machine),
+            Action::Loop {
+                label,
+                counter,
+                ref body,
+            } => self.repeat(label, counter, body, machine),
+            Action::Break(label) => Err(Exit::Break(label)),
+            Action::Continue(label) => Err(Exit::Continue(label)),
+            ref action => self.simple(action, machine),
+        };
+        match ending {
+            Err(Exit::Break(label)) if statement.action.label() == Some(label) => Ok(()),
+            ending => ending,
+        }
+    }
+
+    fn repeat(
+        &mut self,
+        label: Label,
+        counter: Option<Counter>,
+        body: &'a Block,
+        machine: &mut impl Machine,
+    ) -> Result<(), Exit> {
+        let bound = |x| self.get(x).to_integer().unwrap_or_default();
+        for turn in counter.map_or(0..i128::MAX, |counter| {
+            bound(counter.start)..bound(counter.end)
+        }) {
+            if let Some(counter) = counter {
+                self.values[counter.value.index()] = turn as u64;
+            }
+            match self.block(body, machine) {
+                Err(Exit::Continue(target)) if target == label => {}
+                ending => ending?,
+            }
+        }
+        Ok(())
+    }
+
+    fn simple(&mut self, action: &Action, machine: &mut impl Machine) -> Result<(), Exit> {
+        match *action {
+            Action::Let(value, ref expression) => {
+                let bits = self.evaluate(expression, self.kernel.values[value].ty, machine);
+                self.values[value.index()] =
+                    bits.ok_or_else(|| self.undefined(&format!("`{expression}`")))?;
+            }
+            Action::Store(address, value) => {
+                let stored = self.store(address, self.get(value), machine);
+                stored.ok_or_else(|| self.undefined(&format!("the store to `{address}`")))?;
+            }
+            Action::Check(condition, ref record) if self.get(condition).bits() == 0 => {
+                return Err(Exit::Stop(Box::new(Stop::Fault(
+                    record.message,
+                    self.payload(record),
+                ))));
+            }
+            Action::Print(ref record) => {
+                machine.print(record.message, self.payload(record), self.location)
+            }
+            Action::Lend { buffer, start, len } => {
+                let (start, len) = (self.index(start), self.index(len));
+                machine.lend(buffer, start..start.saturating_add(len), self.location);
+            }
+            Action::LoadWords(ref values, address) => {
+                let bytes = self.word_bytes(address, values.len());
+                let bytes =
+                    bytes.and_then(|bytes| machine.load(address.buffer, bytes, self.location));
+                let bytes = bytes.ok_or_else(|| self.undefined("a load of words"))?;
+                for (value, word) in values.iter().zip(bytes.chunks(size_of::<u32>())) {
+                    self.values[value.index()] = Scalar::U32.read_bits(word);
+                }
+            }
+            Action::StoreWords(address, ref words) => {
+                let bytes = self.word_bytes(address, words.len());
+                let bytes =
+                    bytes.and_then(|bytes| machine.store(address.buffer, bytes, self.location));
+                let bytes = bytes.ok_or_else(|| self.undefined("a store of words"))?;
+                for (&word, bytes) in words.iter().zip(bytes.chunks_mut(size_of::<u32>())) {
+                    write_bits(self.get(word), bytes);
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn word_bytes(&self, address: WordAddress, words: usize) -> Option<Range<usize>> {
+        aligned(self.index(address.byte), words * size_of::<u32>())
+    }
+
+    fn scalar_bytes(
+        &self,
+        buffer: BufferId,
+        element: Operand,
+        offset: Operand,
+        ty: Scalar,
+    ) -> Option<Range<usize>> {
+        let size = self.kernel.buffers[buffer].element_size;
+        let offset = Some(self.index(offset)).filter(|&offset| offset < size)?;
+        aligned(
+            self.index(element).checked_mul(size)?.checked_add(offset)?,
+            ty.size(),
+        )
+    }
+
+    fn evaluate(
+        &self,
+        expression: &Expression,
+        ty: Scalar,
+        machine: &mut impl Machine,
+    ) -> Option<u64> {
+        match *expression {
+            Expression::Parameter(parameter) => self.words.get(parameter.index()).copied(),
+            Expression::Coordinate(k) => Some(self.coordinates[k] as u64),
+            Expression::Load(Address::Variable(variable, index)) => self.variables
+                [variable.index()]
+            .get(index.map_or(0, |x| self.index(x)))
+            .copied(),
+            Expression::Load(Address::Table(table, index)) => self.kernel.tables[table]
+                .entries
+                .get(self.index(index))
+                .copied(),
+            Expression::Load(Address::Buffer {
+                buffer,
+                element,
+                offset,
+            }) => {
+                let bytes = self.scalar_bytes(buffer, element, offset, ty)?;
+                Some(ty.read_bits(machine.load(buffer, bytes, self.location)?))
+            }
+            Expression::Math(function, ref operands) => {
+                let (x, y) = (
+                    self.get(*operands.first()?).to_float()?,
+                    self.get(*operands.last()?).to_float()?,
+                );
+                let value = match ty {
+                    Scalar::F32 => math(function, x as f32, y as f32).into(),
+                    _ => math(function, x, y),
+                };
+                Some(Constant::float(ty, value).bits())
+            }
+            _ => ir::evaluate(expression, ty, |x| Some(self.get(x))).map(Constant::bits),
+        }
+    }
+
+    fn store(
+        &mut self,
+        address: Address,
+        value: Constant,
+        machine: &mut impl Machine,
+    ) -> Option<()> {
+        match address {
+            Address::Variable(variable, index) => {
+                let index = index.map_or(0, |x| self.index(x));
+                *self.variables[variable.index()].get_mut(index)? = value.bits();
+            }
+            Address::Buffer {
+                buffer,
+                element,
+                offset,
+            } => {
+                let bytes = self.scalar_bytes(buffer, element, offset, value.ty())?;
+                write_bits(value, machine.store(buffer, bytes, self.location)?);
+            }
+            Address::Table(..) => return None,
+        }
+        Some(())
+    }
+}
+
+fn aligned(start: usize, len: usize) -> Option<Range<usize>> {
+    start
+        .is_multiple_of(len)
+        .then_some(start..start.checked_add(len)?)
+}
+
+fn write_bits(value: Constant, bytes: &mut [u8]) {
+    bytes.copy_from_slice(&value.bits().to_le_bytes()[..bytes.len()]);
+}
+
+fn math<F: Float>(function: Math, x: F, y: F) -> F {
+    match function {
+        Math::Acos => x.acos(),
+        Math::Acosh => x.acosh(),
+        Math::Asin => x.asin(),
+        Math::Asinh => x.asinh(),
+        Math::Atan => x.atan(),
+        Math::Atan2 => x.atan2(y),
+        Math::Atanh => x.atanh(),
+        Math::Cbrt => x.cbrt(),
+        Math::Cos => x.cos(),
+        Math::Cosh => x.cosh(),
+        Math::Exp => x.exp(),
+        Math::Exp2 => x.exp2(),
+        Math::ExpM1 => x.exp_m1(),
+        Math::Hypot => x.hypot(y),
+        Math::Ln => x.ln(),
+        Math::Ln1p => x.ln_1p(),
+        Math::Log10 => x.log10(),
+        Math::Log2 => x.log2(),
+        Math::Powf => x.powf(y),
+        Math::Sin => x.sin(),
+        Math::Sinh => x.sinh(),
+        Math::Tan => x.tan(),
+        Math::Tanh => x.tanh(),
+    }
+}
