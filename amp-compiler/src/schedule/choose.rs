@@ -117,7 +117,9 @@ impl<'a> Layout<'a> {
         let mut streams = Found::among(accesses, self.kernel.rank)?;
         let size = |found: &Found| buffers[found.buffer].element_size;
         streams.retain(|found| {
-            (1..=MAX_WINDOW_BYTES).contains(&size(found)) && is_alone(found, accesses)
+            (1..=MAX_WINDOW_BYTES).contains(&size(found))
+                && found.spans_domain(extent)
+                && is_alone(found, accesses)
         });
 
         let has_long_rows =

@@ -8,6 +8,9 @@ use crate::ir::BufferId;
 /// Looking for a stream to join takes time, and a kernel with this many gains little.
 const MAX_STREAMS: usize = 16;
 
+/// So many unused elements at the ends of a stream never matter, however small the domain.
+const MAX_HALO: i128 = 64;
+
 /// Accesses to the element `start + strides · coordinates`, where the last stride is one.
 #[derive(Debug)]
 pub(super) struct Found {
@@ -15,7 +18,7 @@ pub(super) struct Found {
     pub(super) accesses: Vec<usize>,
     pub(super) start: i128,
     pub(super) strides: SmallVec<[i64; 4]>,
-    /// Includes every element that they reach, and lies inside the buffer.
+    /// Lies inside the buffer, and includes every element that they write; or read, if they only read.
     pub(super) range: Interval,
     pub(super) is_written: bool,
 }
@@ -36,7 +39,11 @@ impl Found {
             };
             if let Some(stream) = streams.iter_mut().find(is_same) {
                 stream.accesses.push(access.position);
-                stream.range = stream.range.hull(range);
+                if is_written == stream.is_written {
+                    stream.range = stream.range.hull(range);
+                } else if is_written {
+                    stream.range = range;
+                }
                 stream.is_written |= is_written;
             } else if streams.len() < MAX_STREAMS {
                 let accesses = vec![access.position];
@@ -81,6 +88,14 @@ impl Found {
             (stride > span).then(|| span.saturating_add(stride * (len - 1)))
         };
         steps.into_iter().try_fold(0, clears).is_some()
+    }
+
+    /// Whether its range has an element for nearly every item. The others could not run side by side.
+    pub(super) fn spans_domain(&self, extent: &[usize]) -> bool {
+        let span = self.steps(extent).fold(0, |span: i128, (stride, len)| {
+            span.saturating_add(stride.abs() * (len - 1))
+        });
+        span - (self.range.high - self.range.low) <= (span / 8).max(MAX_HALO)
     }
 
     /// Whether its distance from `other` is a multiple of `elements` for every item.

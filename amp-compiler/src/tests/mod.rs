@@ -1,5 +1,11 @@
 //! Tests of everything after lowering, on IR that is built by hand or at random.
 
+mod evaluation;
 mod machine;
 mod properties;
 mod random;
+mod reports;
+mod scale;
+mod sketch;
+mod validation;
+mod writing;

@@ -8,20 +8,11 @@ use std::panic;
 
 use super::machine::{Kind, Run};
 use super::random::{self, Case};
+use super::sketch::{CPU, GPU};
 use crate::ir::{self, Action, Kernel};
 use crate::passes::{self, Keep};
 use crate::schedule::{Share, Transfer};
-use crate::{Fallback, Plan, Planner, Processor, Target, shrink, write_opencl};
-
-pub const GPU: Target = Target {
-    processor: Processor::Gpu,
-    exact_f32_division: true,
-    aligned_buffers: true,
-};
-pub const CPU: Target = Target {
-    processor: Processor::Cpu,
-    ..GPU
-};
+use crate::{Fallback, Plan, Planner, Target, shrink, write_opencl};
 
 /// Runs `test` on each case. It names what the case exercised, and all of `wanted` must come up.
 fn for_random_cases(
@@ -180,6 +171,14 @@ fn every_claim_of_a_plan_is_true() {
                 run.faults[0]
             );
             assert!(plan.launch.prints || run.prints.is_empty());
+            let proved = case.run_variant(
+                &planner.specialise(&plan.launch.variant).unwrap(),
+                &plan.launch,
+            );
+            assert!(
+                (&proved.faults, &proved.prints) == (&run.faults, &run.prints),
+                "a report is lost"
+            );
             let wrapping =
                 passes::without_overflow_checks(&case.kernel).map(|kernel| case.run(&kernel));
             let races = has_race(case, &run) || wrapping.is_some_and(|run| has_race(case, &run));
