@@ -1,12 +1,14 @@
 //! An OpenCL layer that makes one device misbehave on demand.
 //!
-//! A test describes the misbehaviour as [`Faults`], and starts a process with
-//! [`Faults::environment`]. The OpenCL loader then puts this library between that process, its
+//! A test describes the misbehaviour as [`Faults`], and starts a process in a
+//! [`Theatre`]. The OpenCL loader then puts this library between that process, its
 //! build helpers too, and the real drivers.
 
 mod builds;
 mod hooks;
 mod script;
 mod state;
+mod theatre;
 
-pub use script::{BuildEffect, BuildFault, CallFault, Disguise, Entry, Faults, read_journal};
+pub use script::{BuildEffect, BuildFault, CallFault, Disguise, Entry, Faults};
+pub use theatre::{Played, Test, Theatre, eventually, requested_scene, run_tests};

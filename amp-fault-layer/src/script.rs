@@ -22,7 +22,7 @@ pub struct Faults {
     pub call: Option<CallFault>,
     /// The most bytes of buffers that it can hold at once.
     pub memory: Option<usize>,
-    /// A file in which every process records what the victim was asked: see [`read_journal`].
+    /// A file in which every process records what the victim was asked.
     pub journal: Option<PathBuf>,
 }
 
@@ -90,7 +90,7 @@ impl Faults {
     ///
     /// # Panics
     /// Unless it is called from a test, beside which Cargo puts the layer.
-    pub fn environment(&self) -> [(&'static str, OsString); 2] {
+    pub(crate) fn environment(&self) -> [(&'static str, OsString); 2] {
         let test = env::current_exe().expect("the test has a path");
         let layer = test.with_file_name(format!("{DLL_PREFIX}amp_fault_layer{DLL_SUFFIX}"));
         assert!(layer.exists(), "{} has not been built", layer.display());
@@ -111,7 +111,7 @@ pub enum Entry {
 }
 
 /// What has been recorded in a [`Faults::journal`] so far.
-pub fn read_journal(path: &Path) -> Vec<Entry> {
+pub(crate) fn read_journal(path: &Path) -> Vec<Entry> {
     let text = fs::read_to_string(path).unwrap_or_default();
     text.lines()
         .map_while(|line| serde_json::from_str(line).ok())
