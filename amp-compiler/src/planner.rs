@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use amp_core::domain::Grid;
 
-use crate::analysis::Analyser;
+use crate::analysis::{Analyser, Inputs};
 use crate::ir::{self, Action, Kernel, ParameterId};
 use crate::passes::{self, Keep, validated};
 use crate::schedule::Layout;
@@ -70,14 +70,14 @@ impl Planner {
         target: Option<&Target>,
     ) -> Plan {
         self.nesting.with_room(|| {
-            let kernel = &self.analyser.kernel;
-            let analysis = self.analyser.analyse(grid, words, lens);
+            let (kernel, inputs) = (&self.analyser.kernel, Inputs { grid, words, lens });
+            let analysis = self.analyser.analyse(inputs);
             let layout = match target {
                 Some(target) => Layout::best(kernel, grid, &analysis.accesses, target),
                 None => Layout::plain(kernel, grid),
             };
             let independent = match &self.wrapping {
-                Some(wrapping) => wrapping.analyse(grid, words, lens).independent,
+                Some(wrapping) => wrapping.analyse(inputs).independent,
                 None => analysis.independent,
             };
             let source = Source::Analysed(analysis.reports);

@@ -6,9 +6,9 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::affine::{Affine, Symbol};
-use super::facts::Facts;
+use super::facts::{Facts, Items};
 use super::interval::Interval;
-use crate::ir::{Buffer, BufferId};
+use crate::ir::{Buffer, BufferId, Scalar};
 
 /// Later stores go unnoticed beyond this many, so that each statement takes bounded time.
 const MAX_STORES: usize = 96;
@@ -147,14 +147,13 @@ impl Stores {
         }
     }
 
-    /// Whether the items of a domain, if each makes these stores, overwrite all of `range`.
-    pub(super) fn overwrite(
+    /// Runs of elements that `items` overwrite completely, if each of them makes these stores.
+    pub(super) fn overwritten(
         &self,
         id: BufferId,
         buffer: &Buffer,
-        extent: &[usize],
-        range: Interval,
-    ) -> bool {
+        items: &Items,
+    ) -> Vec<Interval> {
         let patches = || {
             self.0
                 .iter()
@@ -165,34 +164,43 @@ impl Stores {
         for patch in patches() {
             let parts = patches().filter(|other| other.has_elements_of(patch));
             let is_whole = parts.map(|part| part.len).sum::<i128>() == buffer.data_size as i128;
-            let Some(strides) = patch.element.strides(extent.len()).filter(|_| is_whole) else {
+            let Some(strides) = patch.element.strides(items.len()).filter(|_| is_whole) else {
                 continue;
             };
             let coordinates = strides
                 .iter()
-                .zip(extent)
-                .map(|(&stride, &len)| (stride.into(), len as i128));
+                .zip(items)
+                .map(|(&stride, range)| (stride.into(), range.width() + 1));
             let mut repeats: Vec<Repeat> =
                 coordinates.chain(patch.repeats.iter().copied()).collect();
             repeats.retain(|&(stride, count)| stride != 0 && count > 1);
-            let mut lowest = patch.element.constant;
+            let mut span = Interval::point(patch.element.constant);
+            for (&stride, &range) in strides.iter().zip(items) {
+                span = span + Interval::point(range.low) * i128::from(stride);
+            }
             for (stride, count) in &mut repeats {
-                lowest = lowest.saturating_add((*stride * (*count - 1)).min(0));
+                span = span + Interval::new(0, *count - 1) * *stride;
                 *stride = stride.abs();
+            }
+            if !Interval::of(Scalar::USIZE).includes(span) {
+                continue;
             }
             repeats.sort_unstable();
             match shapes.iter_mut().find(|shape| shape.0 == repeats) {
-                Some((_, runs)) => runs.push(Interval::point(lowest)),
-                None => shapes.push((repeats, vec![Interval::point(lowest)])),
+                Some((_, runs)) => runs.push(Interval::point(span.low)),
+                None => shapes.push((repeats, vec![Interval::point(span.low)])),
             }
         }
         let runs = shapes
             .into_iter()
             .flat_map(|(repeats, runs)| repeats.into_iter().fold(runs, repeat));
-        merge(runs.collect())
-            .iter()
-            .any(|run| run.is_bounded() && run.includes(range))
+        runs.collect()
     }
+}
+
+/// Whether some runs, between them, have every element of `range`.
+pub(super) fn tile(runs: Vec<Interval>, range: Interval) -> bool {
+    merge(runs).iter().any(|run| run.includes(range))
 }
 
 /// Lengthens each run that its repeats join up with.

@@ -3,11 +3,16 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use smallvec::SmallVec;
+
 use super::affine::{Affine, Symbol};
 use super::interval::Interval;
 
 /// The oldest facts are forgotten beyond this many, so that each statement takes bounded time.
 const MAX_FACTS: usize = 32;
+
+/// A box of items: the range of each coordinate.
+pub(super) type Items = SmallVec<[Interval; 3]>;
 
 /// The range of a [primitive](Affine::primitive) sum of symbols.
 #[derive(Debug)]
@@ -26,12 +31,11 @@ pub(super) struct Facts {
 }
 
 impl Facts {
-    /// What is known of every item of a domain that is not empty.
-    pub(super) fn new(extent: &[usize]) -> Self {
-        let coordinates = extent.iter().map(|&len| Interval::new(0, len as i128 - 1));
+    /// What is known of each of `items` at its start.
+    pub(super) fn new(items: &Items) -> Self {
         Self {
-            symbols: Rc::new(RefCell::new(coordinates.collect())),
-            rank: extent.len(),
+            symbols: Rc::new(RefCell::new(items.to_vec())),
+            rank: items.len(),
             learnt: Vec::new(),
         }
     }
@@ -59,6 +63,11 @@ impl Facts {
         fact.map_or_else(|| self.symbols.borrow()[symbol.0], |fact| fact.range)
     }
 
+    /// Includes every item that can be here.
+    pub(super) fn items(&self) -> Items {
+        (0..self.rank).map(|k| self.range_of(Symbol(k))).collect()
+    }
+
     /// The range of `form` if its symbols were unrelated.
     fn loose_range(&self, form: &Affine) -> Interval {
         let terms = form.terms.iter();
@@ -71,7 +80,7 @@ impl Facts {
     /// Includes every value that `form` can have here.
     pub(super) fn range(&self, form: &Affine) -> Interval {
         let mut best = self.loose_range(form);
-        if form.terms.len() < 2 {
+        if form.terms.is_empty() {
             return best;
         }
         // Takes out a multiple of each related sum in turn, and goes on from there if that helps.
@@ -103,8 +112,8 @@ impl Facts {
 
     /// Learns that `form` lies in `allowed`, unless it cannot.
     pub(super) fn restrict(&mut self, form: &Affine, allowed: Interval) -> Option<()> {
-        let before = self.range(form);
-        let after = before.intersect(allowed)?;
+        let before = self.loose_range(form);
+        let after = self.range(form).intersect(allowed)?;
         let Some((factor, sum)) = form.primitive().filter(|_| after != before) else {
             return Some(());
         };

@@ -10,6 +10,7 @@ use std::cmp::Reverse;
 use smallvec::SmallVec;
 
 use super::affine::{Affine, Symbol};
+use super::facts::Items;
 use super::interval::Interval;
 use super::{Access, AccessKind};
 
@@ -33,20 +34,16 @@ struct Footprint {
     offset: Interval,
     elements: Interval,
     /// Of the items that make it.
-    coordinates: SmallVec<[Interval; 3]>,
+    coordinates: Items,
     writes: bool,
 }
 
 /// Whether items are independent as far as these accesses, all to one buffer, go.
-pub(super) fn are_independent(
-    accesses: &[&Access],
-    remainders: &[(Affine, i128)],
-    rank: usize,
-) -> bool {
+pub(super) fn are_independent(accesses: &[&Access], remainders: &[(Affine, i128)]) -> bool {
     let with = |remainders: &[&(Affine, i128)]| {
         let footprints = accesses
             .iter()
-            .map(|access| Footprint::of(access, remainders, rank));
+            .map(|access| Footprint::of(access, remainders));
         gather(footprints).is_some_and(|all| {
             let is_safe = |(k, a): (usize, &Footprint)| all[k..].iter().all(|b| !a.may_race(b));
             all.iter().enumerate().all(is_safe)
@@ -88,7 +85,7 @@ struct Difference<'a> {
 }
 
 impl Footprint {
-    fn of(access: &Access, remainders: &[&(Affine, i128)], rank: usize) -> Self {
+    fn of(access: &Access, remainders: &[&(Affine, i128)]) -> Self {
         let facts = &access.facts;
         let mut digits = SmallVec::new();
         let mut rest = access.element.clone();
@@ -120,7 +117,7 @@ impl Footprint {
             digits,
             offset: Interval::point(rest.constant) + Interval::new(0, access.most_elements - 1),
             elements: access.range,
-            coordinates: (0..rank).map(|k| facts.range_of(Symbol(k))).collect(),
+            coordinates: facts.items(),
             writes: access.kind != AccessKind::Load,
         }
     }

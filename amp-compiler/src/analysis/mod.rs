@@ -21,15 +21,17 @@ mod walk;
 
 use affine::Affine;
 use amp_core::domain::Grid;
-use facts::Facts;
+use facts::{Facts, Items};
 pub(crate) use interval::Interval;
-use loops::Guesses;
 use relevance::Relevance;
 use state::State;
 use walk::Walk;
 
 use crate::BufferUse;
 use crate::ir::{BufferId, Constant, Kernel, Outline, ParameterId, Table};
+
+/// Enough for the two edges and the middle of a row.
+const MAX_BOXES: usize = 3;
 
 /// A kernel, with what the analysis needs that no launch changes.
 #[derive(Debug)]
@@ -41,8 +43,18 @@ pub(crate) struct Analyser {
     tables: Vec<Interval>,
 }
 
+/// The numbers of one launch.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Inputs<'a> {
+    pub(crate) grid: Grid<'a>,
+    /// The bits of each parameter.
+    pub(crate) words: &'a [u64],
+    /// The elements in each buffer.
+    pub(crate) lens: &'a [usize],
+}
+
 /// What holds of one launch.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Analysis {
     pub(crate) buffers: Vec<BufferUse>,
     pub(crate) independent: bool,
@@ -95,17 +107,59 @@ impl Analyser {
         &self.relevance.parameters
     }
 
-    /// `lens` has the number of elements in each buffer.
-    pub(crate) fn analyse(&self, grid: Grid<'_>, words: &[u64], lens: &[usize]) -> Analysis {
-        let mut guesses = Guesses::default();
-        loop {
-            let mut walk = Walk::new(self, grid, words, lens, guesses);
-            let start = (!grid.extent.contains(&0)).then(|| State::new(Facts::new(grid.extent)));
-            let end = start.and_then(|start| walk.block(&self.kernel.body, 0, start));
-            if !walk.guesses.retry() {
-                return conclude(walk, end);
+    pub(crate) fn analyse(&self, inputs: Inputs<'_>) -> Analysis {
+        let mut buffers = vec![BufferUse::default(); self.kernel.buffers.len()];
+        let coordinates = inputs
+            .grid
+            .extent
+            .iter()
+            .map(|&len| Interval::between(0, len as i128 - 1));
+        let Some(items) = coordinates.collect::<Option<Items>>() else {
+            return Analysis {
+                buffers,
+                independent: true,
+                ..Analysis::default()
+            };
+        };
+        let (walk, end) = Walk::of(self, inputs, &items);
+        let mut endings = Endings {
+            analyser: self,
+            inputs,
+            known: vec![(items, end)],
+        };
+        let mut by_buffer: Vec<_> = walk.accesses.iter().collect();
+        by_buffer.sort_by_key(|access| access.buffer);
+        let mut independent = true;
+        for accesses in by_buffer.chunk_by(|a, b| a.buffer == b.buffer) {
+            let index = accesses[0].buffer.index();
+            let hull = |kinds: &[AccessKind]| {
+                let chosen = accesses
+                    .iter()
+                    .filter(|access| kinds.contains(&access.kind));
+                chosen.map(|access| access.range).reduce(Interval::hull)
+            };
+            let elements = |range: Option<Interval>| {
+                range.map_or(0..0, |r| r.low as usize..r.high as usize + 1)
+            };
+            let touched = hull(&[AccessKind::Load, AccessKind::Store]);
+            buffers[index] = BufferUse {
+                touched: elements(touched),
+                written: elements(hull(&[AccessKind::Store])),
+                needs_contents: touched.is_some_and(|range| {
+                    walk.reads_old[index] || !endings.overwrite(accesses, range)
+                }),
+            };
+            if independent && hull(&[AccessKind::Store, AccessKind::Lend]).is_some() {
+                independent = independence::are_independent(accesses, &walk.quotients.remainders);
             }
-            guesses = walk.guesses;
+        }
+        Analysis {
+            buffers,
+            independent,
+            accesses: walk.accesses,
+            reports: walk.reports,
+            can_fail: walk.can_fail,
+            prints: walk.prints,
         }
     }
 }
@@ -121,45 +175,38 @@ fn range_of(table: &Table) -> Interval {
     points.reduce(Interval::hull).unwrap_or(Interval::ALL)
 }
 
-/// `end` is what is known of every item that finishes.
-fn conclude(walk: Walk<'_>, end: Option<State>) -> Analysis {
-    let (kernel, extent) = (walk.kernel, walk.grid.extent);
-    let mut by_buffer: Vec<_> = walk.accesses.iter().collect();
-    by_buffer.sort_by_key(|access| access.buffer);
-    let mut buffers = vec![BufferUse::default(); kernel.buffers.len()];
-    let mut independent = true;
-    for accesses in by_buffer.chunk_by(|a, b| a.buffer == b.buffer) {
+/// What is known at the end of the kernel, for all the items and for some boxes of them.
+struct Endings<'a> {
+    analyser: &'a Analyser,
+    inputs: Inputs<'a>,
+    known: Vec<(Items, Option<State>)>,
+}
+
+impl Endings<'_> {
+    /// Whether the accesses to one buffer are sure to overwrite all of `range`.
+    ///
+    /// A store under `if i < n` is not sure for every item, but it is for those that can reach it.
+    /// So while something is left over, those are followed again by themselves.
+    fn overwrite(&mut self, accesses: &[&Access], range: Interval) -> bool {
         let id = accesses[0].buffer;
-        let hull = |kinds: &[AccessKind]| {
-            let chosen = accesses
-                .iter()
-                .filter(|access| kinds.contains(&access.kind));
-            chosen.map(|access| access.range).reduce(Interval::hull)
-        };
-        let elements =
-            |range: Option<Interval>| range.map_or(0..0, |r| r.low as usize..r.high as usize + 1);
-        let touched = hull(&[AccessKind::Load, AccessKind::Store]);
-        let is_overwritten = |range| {
-            let overwrites =
-                |end: &State| end.stores.overwrite(id, &kernel.buffers[id], extent, range);
-            !walk.reads_old[id.index()] && end.as_ref().is_some_and(overwrites)
-        };
-        buffers[id.index()] = BufferUse {
-            touched: elements(touched),
-            written: elements(hull(&[AccessKind::Store])),
-            needs_contents: !touched.is_none_or(is_overwritten),
-        };
-        if independent && hull(&[AccessKind::Store, AccessKind::Lend]).is_some() {
-            independent =
-                independence::are_independent(accesses, &walk.quotients.remainders, kernel.rank);
+        let buffer = &self.analyser.kernel.buffers[id];
+        let stores = accesses
+            .iter()
+            .filter(|access| access.kind == AccessKind::Store);
+        let mut boxes = stores.map(|store| store.facts.items());
+        loop {
+            let runs = self.known.iter().filter_map(|(items, end)| {
+                Some(end.as_ref()?.stores.overwritten(id, buffer, items))
+            });
+            if coverage::tile(runs.flatten().collect(), range) {
+                return true;
+            }
+            let untried = boxes.find(|items| self.known.iter().all(|known| known.0 != *items));
+            let Some(items) = untried.filter(|_| self.known.len() <= MAX_BOXES) else {
+                return false;
+            };
+            let (_, end) = Walk::of(self.analyser, self.inputs, &items);
+            self.known.push((items, end));
         }
-    }
-    Analysis {
-        buffers,
-        independent,
-        accesses: walk.accesses,
-        reports: walk.reports,
-        can_fail: walk.can_fail,
-        prints: walk.prints,
     }
 }

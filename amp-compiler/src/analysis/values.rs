@@ -76,10 +76,12 @@ impl Walk<'_> {
         }
         let facts = &mut state.facts;
         Some(match *expression {
-            Expression::Parameter(id) => constant(Constant::from_bits(ty, self.words[id.index()]))?,
+            Expression::Parameter(id) => {
+                constant(Constant::from_bits(ty, self.inputs.words[id.index()]))?
+            }
             Expression::Coordinate(k) => {
                 let origin = if k + 1 == self.kernel.rank {
-                    self.grid.origin
+                    self.inputs.grid.origin
                 } else {
                     0
                 };

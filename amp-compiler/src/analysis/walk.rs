@@ -3,25 +3,21 @@
 
 use std::collections::HashMap;
 
-use amp_core::domain::Grid;
-
 use super::affine::Affine;
 use super::arithmetic::Quotients;
 use super::coverage::Patch;
-use super::facts::Facts;
+use super::facts::{Facts, Items};
 use super::interval::Interval;
 use super::loops::Guesses;
 use super::state::{Known, State};
 use super::values::unknown;
-use super::{Access, AccessKind, Analyser};
+use super::{Access, AccessKind, Analyser, Inputs};
 use crate::ir::{Action, Address, Block, BufferId, Expression, Kernel, Label, Operand, Scalar};
 
 pub(super) struct Walk<'a> {
     pub(super) analyser: &'a Analyser,
     pub(super) kernel: &'a Kernel,
-    pub(super) grid: Grid<'a>,
-    pub(super) words: &'a [u64],
-    pub(super) lens: &'a [usize],
+    pub(super) inputs: Inputs<'a>,
     pub(super) guesses: Guesses,
     pub(super) values: Vec<Option<Known>>,
     pub(super) quotients: Quotients,
@@ -38,20 +34,29 @@ pub(super) struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    pub(super) fn new(
+    /// Follows `items` through the kernel, and says what is known of all those that finish.
+    pub(super) fn of(
         analyser: &'a Analyser,
-        grid: Grid<'a>,
-        words: &'a [u64],
-        lens: &'a [usize],
-        guesses: Guesses,
-    ) -> Self {
+        inputs: Inputs<'a>,
+        items: &Items,
+    ) -> (Self, Option<State>) {
+        let mut guesses = Guesses::default();
+        loop {
+            let mut walk = Self::new(analyser, inputs, guesses);
+            let end = walk.block(&analyser.kernel.body, 0, State::new(Facts::new(items)));
+            if !walk.guesses.retry() {
+                return (walk, end);
+            }
+            guesses = walk.guesses;
+        }
+    }
+
+    fn new(analyser: &'a Analyser, inputs: Inputs<'a>, guesses: Guesses) -> Self {
         let kernel = &analyser.kernel;
         Self {
             analyser,
             kernel,
-            grid,
-            words,
-            lens,
+            inputs,
             guesses,
             values: vec![None; kernel.values.len()],
             quotients: Quotients::default(),
@@ -170,7 +175,7 @@ impl<'a> Walk<'a> {
 
     /// The part of `range` that is inside a buffer, as every access that runs is.
     fn inside(&self, buffer: BufferId, range: Interval) -> Option<Interval> {
-        Interval::between(0, self.lens[buffer.index()] as i128 - 1)?.intersect(range)
+        Interval::between(0, self.inputs.lens[buffer.index()] as i128 - 1)?.intersect(range)
     }
 
     fn access(
