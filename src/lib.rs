@@ -1,7 +1,113 @@
 //! Run ordinary Rust closures on GPUs.
+//!
+//! ```
+//! use amp::prelude::*;
+//!
+//! let x: Vec<f32> = (0..1000).map(|i| i as f32).collect();
+//! let mut y = vec![1.0; 1000];
+//! parallel_for_each!(y.len(), |i| y[i] += 2.0 * x[i])?;
+//! assert_eq!(y[10], 21.0);
+//! # Ok::<(), amp::Error>(())
+//! ```
+//!
+//! [`parallel_for_each!`] runs a closure once for each item of a domain, on the best
+//! [`Accelerator`] that the machine has. An [`Array`] keeps data there between loops, and an
+//! [`ArrayView`] or [`ArrayViewMut`] does so for data that the host owns.
 
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
+
+pub use amp_core::capture::Capture;
+pub use amp_core::domain::Domain;
+pub use amp_core::support::kernel::Kernel;
+pub use amp_core::{Element, Extent, Float, Index, Int, Location, Number, Subscript};
 pub use amp_runtime::{
     Accelerator, AcceleratorKind, AcceleratorView, Array, ArrayView, ArrayViewMut, Error,
     ErrorKind, Result, Stage, Traffic, Unusable, cache_dir, set_build_timeout, set_cache_dir,
     set_dump_dir,
 };
+pub use num_traits;
+
+/// Runs a closure once for each item of a [`Domain`], in no particular order.
+///
+/// `parallel_for_each!(domain, |item| ..)` runs where its captured [`Array`]s live, or else on the
+/// default accelerator; `parallel_for_each!(&view, domain, |item| ..)` runs on an
+/// [`AcceleratorView`]. It gives an [`amp::Result<()>`](Result): whatever would be a panic in the
+/// closure is an error with the same message, the line and the item.
+///
+/// The closure captures as any other does. Captured `Vec`s and slices hold the result when the
+/// call returns. `#[fast_math]` before the closure lets a device contract and reorder its float
+/// operations. `docs/language.md` lists the Rust that it can contain.
+///
+/// ```
+/// use amp::prelude::*;
+///
+/// let image = [1, 2, 3, 4, 5, 6];
+/// let mut transposed = [0; 6];
+/// parallel_for_each!([2, 3], |[row, col]| transposed[col * 2 + row] = image[row * 3 + col])?;
+/// assert_eq!(transposed, [1, 4, 2, 5, 3, 6]);
+/// # Ok::<(), amp::Error>(())
+/// ```
+///
+#[doc(inline)]
+pub use amp_macros::parallel_for_each;
+
+/// Makes a closure into a [`Kernel`]: a value that other kernels can capture and call.
+///
+/// Its parameters need types, and it only reads what it captures.
+///
+/// ```
+/// use amp::prelude::*;
+///
+/// fn transform(data: &mut [u32], op: Kernel<impl Fn(u32) -> u32 + Sync>) -> amp::Result<()> {
+///     parallel_for_each!(data.len(), |i| data[i] = (op)(data[i]))
+/// }
+///
+/// let (mut data, factor) = ([1, 2, 3], 10);
+/// transform(&mut data, kernel!(|x: u32| x * factor))?;
+/// assert_eq!(data, [10, 20, 30]);
+/// # Ok::<(), amp::Error>(())
+/// ```
+///
+#[doc(inline)]
+pub use amp_macros::kernel;
+
+/// Lets kernels call a function, or those of an impl or trait. They remain ordinary functions.
+///
+/// Above a `#[derive]`, it lets kernels use the derived `PartialEq`, `PartialOrd` and `Default`.
+///
+/// ```
+/// use amp::prelude::*;
+///
+/// #[restrict]
+/// fn norm<T: amp::Float>(x: T, y: T) -> T {
+///     (x * x + y * y).sqrt()
+/// }
+///
+/// let mut lengths = [0.0_f32; 2];
+/// parallel_for_each!(2, |i| lengths[i] = norm(3.0, 4.0 * i as f32))?;
+/// assert_eq!(lengths, [3.0, norm(3.0, 4.0)]);
+/// # Ok::<(), amp::Error>(())
+/// ```
+///
+#[doc(inline)]
+pub use amp_macros::restrict;
+
+/// Makes a `Copy` struct or enum an [`Element`](trait@Element).
+///
+#[doc(inline)]
+pub use amp_macros::Element;
+
+/// Lets kernels capture, make and pass a struct that holds views, slices or `Vec`s.
+///
+#[doc(inline)]
+pub use amp_macros::Capture;
+
+/// The names that most programs use.
+pub mod prelude {
+    pub use crate::{
+        Accelerator, AcceleratorView, Array, ArrayView, ArrayViewMut, Capture, Element, Extent,
+        Index, Kernel, kernel, parallel_for_each, restrict,
+    };
+}

@@ -4,6 +4,7 @@ mod analysis;
 mod error;
 pub mod interpret;
 pub mod ir;
+mod lower;
 mod opencl;
 mod passes;
 mod plan;
@@ -18,6 +19,7 @@ mod tests;
 mod variant;
 
 pub use error::CompilerBug;
+pub use lower::{Fault, FaultKind, LowerError, Lowered, Messages, Printed, Stream, lower};
 pub use opencl::{Argument, Feature, Program, Requirement, write_opencl};
 pub use plan::{BufferUse, Launch, Plan};
 pub use planner::Planner;

@@ -25,13 +25,20 @@ impl Nesting {
         if self.0 <= SHALLOW {
             return work();
         }
-        thread::scope(|scope| {
-            let builder = thread::Builder::new().stack_size((self.0 + 64) * BYTES_PER_LEVEL);
-            match builder.spawn_scoped(scope, &work) {
-                Ok(worker) => worker.join().unwrap_or_else(|e| panic::resume_unwind(e)),
-                // Out of threads: the caller's stack is all that there is.
-                Err(_) => work(),
-            }
-        })
+        with_stack((self.0 + 64) * BYTES_PER_LEVEL, work)
     }
+}
+
+/// Runs `work` on a thread whose stack has `bytes`.
+pub(crate) fn with_stack<T: Send>(bytes: usize, work: impl Fn() -> T + Sync) -> T {
+    thread::scope(|scope| {
+        match thread::Builder::new()
+            .stack_size(bytes)
+            .spawn_scoped(scope, &work)
+        {
+            Ok(worker) => worker.join().unwrap_or_else(|e| panic::resume_unwind(e)),
+            // Out of threads: the caller's stack is all that there is.
+            Err(_) => work(),
+        }
+    })
 }

@@ -24,6 +24,32 @@ pub enum Access {
     Write,
 }
 
+/// [`Access`] as a type, so that rustc can choose how a capture is borrowed.
+pub trait Mode {
+    /// The same as a value.
+    const ACCESS: Access;
+    /// The stronger of this mode and `M`.
+    type Or<M: Mode>: Mode;
+}
+
+/// [`Access::Read`] as a type.
+#[derive(Debug)]
+pub enum Read {}
+
+/// [`Access::Write`] as a type.
+#[derive(Debug)]
+pub enum Write {}
+
+impl Mode for Read {
+    const ACCESS: Access = Access::Read;
+    type Or<M: Mode> = M;
+}
+
+impl Mode for Write {
+    const ACCESS: Access = Access::Write;
+    type Or<M: Mode> = Self;
+}
+
 /// The values of a kernel's parameters and the memory behind its buffers, in the order in which
 /// the IR numbers them.
 #[derive(Default)]

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use crate::Element;
-use crate::bindings::{Access, Bindings, fits_parameters};
+use crate::bindings::{Access, Bindings, Mode, Read, fits_parameters};
 use crate::description::Function;
 use crate::types::{Constant, Type};
 
@@ -21,9 +21,17 @@ use crate::types::{Constant, Type};
     note = "use `#[derive(Clone, Copy, Element)]` on plain data, `#[derive(Capture)]` on a struct that holds views, or name only the fields that the kernel needs"
 )]
 pub unsafe trait Capture: Sync {
+    /// How it is borrowed when a kernel calls a method on it.
+    #[doc(hidden)]
+    type Passed: Mode;
+
     /// Whether `Self` is an [`Element`].
     #[doc(hidden)]
     const IS_ELEMENT: bool = false;
+
+    /// Whether `Self` derives `Capture`, so that subscripting it runs the user's code on the whole.
+    #[doc(hidden)]
+    const IS_USER_TYPE: bool = false;
 
     /// Describes what `bind` pushes for [`Access::Read`], or `bind_mut` for [`Access::Write`].
     /// The result is the same for every value of a type.
@@ -58,6 +66,8 @@ pub enum CaptureType {
     Buffered(Type),
     /// A buffer, and a parameter for its length.
     Slice(Type, Access),
+    /// A fixed array and its length, bound as a slice is.
+    Array(Type, usize, Access),
     /// An array or view: a buffer, and parameters for its offset, extent and strides.
     View {
         /// The element type.
@@ -93,6 +103,7 @@ macro_rules! capture_as_element {
     ([$($generics:tt)*] $ty:ty $(where $($bounds:tt)*)?) => {
         // SAFETY: `of_element` describes what `push_element` pushes.
         unsafe impl<$($generics)*> $crate::capture::Capture for $ty $(where $($bounds)*)? {
+            type Passed = $crate::bindings::Read;
             const IS_ELEMENT: bool = true;
 
             fn describe(&self, _: $crate::bindings::Access) -> $crate::capture::CaptureType {
@@ -113,12 +124,13 @@ macro_rules! capture_as_element {
 
 // SAFETY: it is an element when read and a slice when written, in description and binding alike.
 unsafe impl<T: Element, const N: usize> Capture for [T; N] {
+    type Passed = Read;
     const IS_ELEMENT: bool = true;
 
     fn describe(&self, access: Access) -> CaptureType {
         match access {
             Access::Read => CaptureType::of_element::<Self>(),
-            Access::Write => CaptureType::Slice(Type::of::<T>(), access),
+            Access::Write => CaptureType::Array(Type::of::<T>(), N, access),
         }
     }
 
@@ -141,6 +153,8 @@ macro_rules! slice_capture {
     ($ty:ty) => {
         // SAFETY: a slice is described, and a slice is pushed with the same access.
         unsafe impl<T: Element> Capture for $ty {
+            type Passed = Read;
+
             fn describe(&self, access: Access) -> CaptureType {
                 CaptureType::Slice(Type::of::<T>(), access)
             }
@@ -165,6 +179,8 @@ macro_rules! pointer_capture {
     ($ty:ty $(: $bound:ident)?, $access:expr, $bind_mut:ident) => {
         // SAFETY: the pointee is described and bound with the same access.
         unsafe impl<C: Capture + ?Sized $(+ $bound)?> Capture for $ty {
+            type Passed = Read;
+
             fn describe(&self, access: Access) -> CaptureType {
                 CaptureType::Pointer(Box::new(C::describe(self, $access(access))))
             }

@@ -27,11 +27,13 @@ pub unsafe trait Container: Capture {
     unsafe fn host_elements(this: NonNull<Self>) -> (NonNull<Self::Element>, Self::Shape);
 }
 
+/// An array or view: a container with an extent.
+pub trait View: Container {
+    /// `Extent<N>`.
+    type Extent;
+}
+
 /// A capture that kernels can write through: `[T]`, `Array`, `ArrayViewMut` and the like.
-#[diagnostic::on_unimplemented(
-    message = "a kernel cannot change a captured `{Self}`",
-    note = "items run at the same time, so they write only to elements of a `Vec`, slice, `Array` or `ArrayViewMut`"
-)]
 pub trait Writable: Capture {}
 
 /// The shape of an array or view.
@@ -103,3 +105,34 @@ unsafe impl<T: Element> Container for [T] {
 }
 
 impl<T: Element> Writable for [T] {}
+
+// SAFETY: the array is its elements.
+unsafe impl<T: Element, const N: usize> Container for [T; N] {
+    type Element = T;
+    type Shape = usize;
+
+    #[inline]
+    unsafe fn host_elements(this: NonNull<Self>) -> (NonNull<T>, usize) {
+        (this.cast(), N)
+    }
+}
+
+macro_rules! slice_owner {
+    ($ty:ty) => {
+        // SAFETY: these are the slice's own elements. They are only read: a mutable borrow of the
+        // owner is narrowed to the slice before it is bound.
+        unsafe impl<T: Element> Container for $ty {
+            type Element = T;
+            type Shape = usize;
+
+            #[inline]
+            unsafe fn host_elements(this: NonNull<Self>) -> (NonNull<T>, usize) {
+                // SAFETY: the caller promises that it is borrowed.
+                unsafe { <[T]>::host_elements(NonNull::from(&this.as_ref()[..])) }
+            }
+        }
+    };
+}
+
+slice_owner!(Vec<T>);
+slice_owner!(Box<[T]>);

@@ -1,7 +1,12 @@
 //! Everything that the compiler is told about one instantiation of a kernel.
 
+use std::any::TypeId;
+
+use crate::Scalar;
 use crate::capture::CaptureType;
 use crate::domain::ItemKind;
+use crate::support::twins::Method;
+use crate::types::{Constant, Type, VariantName};
 
 /// One instantiation of a `parallel_for_each!`.
 #[derive(Clone, Debug)]
@@ -18,9 +23,81 @@ pub struct Description {
     pub rank: usize,
 }
 
-/// One instantiation of a closure or a marked function.
+/// One instantiation of a closure or a marked function: its syntax, and what rustc found out
+/// about it.
 #[derive(Clone, Debug)]
 pub struct Function {
-    /// Its encoded syntax tree.
+    /// Its encoded [`Tree`](crate::tree::Tree).
     pub tree: &'static [u8],
+    /// Numbered by the tree's [`FactId`](crate::tree::FactId)s.
+    pub facts: Vec<Fact>,
+    /// Whether its crate is built to panic on integer overflow.
+    pub overflow_checks: bool,
+}
+
+/// Something about one node of a tree that tokens cannot tell.
+#[derive(Clone, Debug)]
+pub enum Fact {
+    /// The type of a literal or a cast.
+    Scalar(Scalar),
+    /// The length of an array.
+    Length(usize),
+    /// How many references deep a type is, to undo a coercion to it.
+    Depth(usize),
+    /// The value of a path.
+    Constant(Constant),
+    /// The struct or enum that a constructor makes.
+    Declaration(Declaration),
+    /// What a call, operator or subscript does.
+    Meaning(Meaning),
+    /// The text of a panic or a print.
+    Format(Format),
+}
+
+/// What a call, operator or subscript does.
+#[derive(Clone, Debug)]
+pub enum Meaning {
+    /// What it does on primitive types; with the left operand's type, or a conversion's result.
+    Primitive(Scalar),
+    /// What it does on slices, views and indices.
+    BuiltIn,
+    /// It runs a function marked with `#[restrict]`.
+    Marked(Callee),
+    /// It is this method of `std` or of `amp`, with whatever its arguments cannot tell.
+    Method(Method, Option<Box<Fact>>),
+    /// It returns this.
+    Constant(Constant),
+    /// It compares as a derived impl does, given each field of each variant.
+    Fieldwise(Vec<Vec<Meaning>>),
+    /// It compares as arrays and slices do, given their elements.
+    Elementwise(Box<Meaning>),
+    /// It runs code that no kernel can, for this reason.
+    Unavailable(&'static str),
+}
+
+/// A marked function. It is described only on demand, because it may call itself.
+#[derive(Clone, Copy, Debug)]
+pub struct Callee {
+    /// Differs between functions, and between instantiations of one.
+    pub id: TypeId,
+    /// Describes it.
+    pub describe: fn() -> Function,
+}
+
+/// A struct or enum, whatever its type arguments.
+#[derive(Clone, Copy, Debug)]
+pub enum Declaration {
+    /// The names of its fields.
+    Struct(&'static [&'static str]),
+    /// Its variants, and the names of the fields of each.
+    Enum(&'static [VariantName], &'static [&'static [&'static str]]),
+}
+
+/// A format string, applied on the host by Rust's own formatting.
+#[derive(Clone, Debug)]
+pub struct Format {
+    /// The arguments, as `(first, (second, ()))`.
+    pub arguments: Type,
+    /// Formats their device representation.
+    pub render: fn(&[u8]) -> String,
 }

@@ -2,11 +2,13 @@
 #![expect(unsafe_code, reason = "implements `Element` for the standard types")]
 
 use std::array;
+use std::cmp::Ordering;
 use std::mem::offset_of;
 
+use crate::bindings::{Read, Words};
 use crate::capture::Capture;
-use crate::layout::{Layout, RecordLayout};
-use crate::types::{Field, OPTION_VARIANTS, Type, TypeKind, Variant};
+use crate::layout::{Layout, Record, RecordLayout};
+use crate::types::{Field, OPTION_VARIANTS, ORDERING_VARIANTS, Type, TypeKind, Variant};
 use crate::{Extent, Index, Scalar};
 
 /// A type that arrays can hold and kernels can capture by value.
@@ -23,7 +25,7 @@ use crate::{Extent, Index, Scalar};
     message = "`{Self}` is not an `Element`, so it cannot live on an accelerator",
     note = "put `#[derive(Clone, Copy, Element)]` on your own structs and enums"
 )]
-pub unsafe trait Element: Capture + Copy + Send + 'static {
+pub unsafe trait Element: Capture<Passed = Read> + Copy + Send + 'static {
     /// Its layout on a device.
     #[doc(hidden)]
     const LAYOUT: Layout;
@@ -43,7 +45,7 @@ pub unsafe trait Element: Capture + Copy + Send + 'static {
 
     /// Appends the bits of each scalar inside, in declaration order.
     #[doc(hidden)]
-    fn push_leaves(&self, words: &mut crate::bindings::Words);
+    fn push_leaves(&self, words: &mut Words);
 }
 
 macro_rules! scalar_element {
@@ -68,7 +70,7 @@ macro_rules! scalar_element {
             }
 
             #[inline]
-            fn push_leaves(&self, words: &mut crate::bindings::Words) {
+            fn push_leaves(&self, words: &mut Words) {
                 words.push($to_bits(*self));
             }
         }
@@ -113,7 +115,7 @@ unsafe impl<T: Element, const N: usize> Element for [T; N] {
     }
 
     #[inline]
-    fn push_leaves(&self, words: &mut crate::bindings::Words) {
+    fn push_leaves(&self, words: &mut Words) {
         self.iter().for_each(|element| element.push_leaves(words));
     }
 }
@@ -139,7 +141,7 @@ macro_rules! component_element {
             }
 
             #[inline]
-            fn push_leaves(&self, words: &mut crate::bindings::Words) {
+            fn push_leaves(&self, words: &mut Words) {
                 self.0.push_leaves(words);
             }
         }
@@ -192,7 +194,7 @@ unsafe impl<T: Element> Element for Option<T> {
     }
 
     #[inline]
-    fn push_leaves(&self, words: &mut crate::bindings::Words) {
+    fn push_leaves(&self, words: &mut Words) {
         self.is_some().push_leaves(words);
         match self {
             Some(value) => value.push_leaves(words),
@@ -203,19 +205,48 @@ unsafe impl<T: Element> Element for Option<T> {
 
 crate::capture_as_element!([T: Element] Option<T>);
 
-/// Appends zeros in the place of a field that belongs to another variant.
-#[inline]
-pub fn push_absent<T: Element>(words: &mut crate::bindings::Words) {
-    words.resize(words.len() + T::LAYOUT.leaves, 0);
+// SAFETY: it is never plain.
+unsafe impl Element for Ordering {
+    const LAYOUT: Layout = Layout::of_scalar(Scalar::U8, false);
+
+    fn kind() -> TypeKind {
+        let variants = ORDERING_VARIANTS.map(|name| Variant {
+            name,
+            fields: Vec::new(),
+        });
+        TypeKind::Enum {
+            tag: Scalar::U8,
+            variants: variants.into(),
+        }
+    }
+
+    #[inline]
+    fn encode(&self, bytes: &mut [u8]) {
+        (*self as i8 + 1).encode(bytes);
+    }
+
+    #[inline]
+    fn decode(bytes: &[u8]) -> Self {
+        u8::decode(bytes).cmp(&1)
+    }
+
+    #[inline]
+    fn push_leaves(&self, words: &mut Words) {
+        (*self as i8 + 1).push_leaves(words);
+    }
 }
 
-trait Tuple<const K: usize> {
-    const RECORD: RecordLayout<K>;
+crate::capture_as_element!([] Ordering);
+
+/// Appends zeros in the place of a field that belongs to another variant.
+#[inline]
+pub fn push_absent<T: Element>(words: &mut Words) {
+    words.resize(words.len() + T::LAYOUT.leaves, 0);
 }
 
 macro_rules! tuple_element {
     ($len:literal: $($T:ident.$k:tt),*) => {
-        impl<$($T: Element),*> Tuple<$len> for ($($T,)*) {
+        impl<$($T: Element),*> Record<$len> for ($($T,)*) {
             const RECORD: RecordLayout<$len> =
                 RecordLayout::of_struct::<Self>([$($T::LAYOUT),*], [$(offset_of!(Self, $k)),*]);
         }
@@ -240,7 +271,7 @@ macro_rules! tuple_element {
             }
 
             #[inline]
-            fn push_leaves(&self, words: &mut crate::bindings::Words) {
+            fn push_leaves(&self, words: &mut Words) {
                 $(self.$k.push_leaves(words);)*
             }
         }

@@ -35,6 +35,12 @@ impl Layout {
     }
 }
 
+/// An element with `K` fields.
+pub trait Record<const K: usize> {
+    /// Where they lie.
+    const RECORD: RecordLayout<K>;
+}
+
 /// The layout of a type with `K` fields.
 #[derive(Clone, Copy, Debug)]
 pub struct RecordLayout<const K: usize> {

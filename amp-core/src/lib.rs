@@ -11,13 +11,17 @@ mod extent;
 mod index;
 pub mod layout;
 mod location;
+mod number;
 mod scalar;
 mod subscript;
+pub mod support;
+pub mod tree;
 pub mod types;
 
 pub use element::Element;
 pub use extent::Extent;
 pub use index::Index;
 pub use location::Location;
+pub use number::{Float, Int, Number};
 pub use scalar::Scalar;
 pub use subscript::{Component, OutOfBounds, Subscript};

@@ -81,6 +81,22 @@ pub const OPTION_VARIANTS: [VariantName; 2] = [
     },
 ];
 
+/// The variants of `cmp::Ordering`.
+pub const ORDERING_VARIANTS: [VariantName; 3] = [
+    VariantName {
+        name: "Less",
+        discriminant: -1,
+    },
+    VariantName {
+        name: "Equal",
+        discriminant: 0,
+    },
+    VariantName {
+        name: "Greater",
+        discriminant: 1,
+    },
+];
+
 impl Type {
     /// The description of `T`.
     pub fn of<T: Element>() -> Self {
@@ -131,6 +147,22 @@ impl Constant {
         value.encode(&mut bytes);
         Self {
             ty: Type::of::<T>(),
+            bytes,
+        }
+    }
+
+    /// The fixed array of these elements.
+    pub fn of_slice<T: Element>(elements: &[T]) -> Self {
+        let bytes: Vec<u8> = elements
+            .iter()
+            .flat_map(|element| Self::of(element).bytes)
+            .collect();
+        let kind = TypeKind::Array(Box::new(Type::of::<T>()), elements.len());
+        Self {
+            ty: Type {
+                size: bytes.len(),
+                kind,
+            },
             bytes,
         }
     }

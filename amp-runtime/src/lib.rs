@@ -7,6 +7,8 @@ pub mod build;
 mod cl;
 mod containers;
 mod error;
+#[doc(hidden)]
+pub mod launch;
 mod memory;
 mod opencl;
 mod settings;

@@ -69,6 +69,8 @@ macro_rules! readable {
         unsafe impl<$($a,)? T: amp_core::Element, const N: usize> amp_core::capture::Capture
             for $Type<$($a,)? T, N>
         {
+            type Passed = amp_core::bindings::Read;
+
             fn describe(&self, access: Access) -> amp_core::capture::CaptureType {
                 Frame::<T, N>::describe(if access == Access::Write { $access } else { access })
             }
@@ -83,6 +85,10 @@ macro_rules! readable {
                 self.frame.window.expect_changes();
                 self.frame.bind(bindings, $access);
             }
+        }
+
+        impl<$($a,)? T: amp_core::Element, const N: usize> amp_core::container::View for $Type<$($a,)? T, N> {
+            type Extent = amp_core::Extent<N>;
         }
 
         // SAFETY: a frame's shape lies within its storage, whose host copy has only valid elements.

@@ -1,0 +1,401 @@
+//! Lowers expressions to values and places, in Rust's order of evaluation.
+
+use amp_core::description::{Declaration, Fact, Meaning};
+use amp_core::tree::{Destination, Expr, ExprKind, FactId, Literal, LiteralType, Member};
+use amp_core::types::{self, Type, TypeKind};
+
+use super::builder::{boolean, number, usize};
+use super::memory::{self, Memory};
+use super::messages::{Stream, Text};
+use super::places::{Outline, Part};
+use super::value::{self, Array, Kind, Place, RangeKind, Value};
+use super::{Flow, Lowerer, Stop};
+use crate::ir::{Action, Constant, Operand, Scalar};
+
+/// The most scalars in one panic or print.
+const MAX_FORMATTED: usize = 256;
+
+/// Whether a place may be written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Access {
+    Shared,
+    Mutable,
+}
+
+/// `literal` in the type `ty`, which rustc has checked that it can have.
+pub(super) fn literal_as(literal: &Literal, ty: Scalar) -> Operand {
+    const DIGITS: &str = "rustc has parsed the literal";
+    match *literal {
+        Literal::Bool(value) => boolean(value),
+        Literal::Integer {
+            negative,
+            magnitude,
+        } => number(
+            ty,
+            if negative {
+                -i128::from(magnitude)
+            } else {
+                magnitude.into()
+            },
+        ),
+        Literal::Float(ref digits) if ty == Scalar::F32 => {
+            Constant::float(ty, digits.parse::<f32>().expect(DIGITS).into()).into()
+        }
+        Literal::Float(ref digits) => Constant::float(ty, digits.parse().expect(DIGITS)).into(),
+    }
+}
+
+impl Lowerer {
+    pub(super) fn values(&mut self, exprs: &[Expr]) -> Flow<Vec<Value>> {
+        exprs.iter().map(|expr| self.value(expr)).collect()
+    }
+
+    pub(super) fn operand(&mut self, expr: &Expr) -> Flow<Operand> {
+        let value = self.value(expr)?;
+        self.at(expr.at, |this| this.scalar(value))
+    }
+
+    pub(super) fn place(&mut self, expr: &Expr, access: Access) -> Flow<Place> {
+        self.at(expr.at, |this| match &*expr.kind {
+            ExprKind::Local(symbol) => this
+                .frame
+                .lookup(*symbol)
+                .cloned()
+                .ok_or_else(|| this.unexpected("a variable")),
+            ExprKind::Capture(number) => Ok(this.frame.captures[*number].clone()),
+            ExprKind::Constant(fact) if access == Access::Shared => Ok(this.constant_place(*fact)),
+            ExprKind::Field(base, member) => {
+                let base = this.place(base, access)?;
+                let base = this.strip_references(&base)?;
+                this.member(&base, member)
+            }
+            ExprKind::Deref(pointer) => {
+                let pointer = this.place(pointer, Access::Shared)?;
+                this.dereference(&pointer)
+            }
+            ExprKind::Subscript(base, key, fact) => {
+                let base = this.place(base, access)?;
+                let base = this.strip_references(&base)?;
+                let key = this.value(key)?;
+                let Meaning::Marked(callee) = this.meaning(*fact) else {
+                    return this.subscript(&base, key);
+                };
+                let element = this.inline(callee, vec![base.borrow(), key])?;
+                this.dereference(&element.into())
+            }
+            _ => match this.value(expr)? {
+                value @ Value::Ref(_) => Ok(value.into()),
+                value if access == Access::Mutable => this.variable("", value),
+                value => Ok(value.into()),
+            },
+        })
+    }
+
+    pub(super) fn value(&mut self, expr: &Expr) -> Flow<Value> {
+        self.at(expr.at, |this| this.evaluate(expr))
+    }
+
+    fn evaluate(&mut self, expr: &Expr) -> Flow<Value> {
+        Ok(match &*expr.kind {
+            ExprKind::Local(_)
+            | ExprKind::Capture(_)
+            | ExprKind::Constant(_)
+            | ExprKind::Field(..)
+            | ExprKind::Deref(_)
+            | ExprKind::Subscript(..) => {
+                let place = self.place(expr, Access::Shared)?;
+                self.read(&place)?
+            }
+            ExprKind::Literal(literal, ty) => self.literal(literal, *ty).into(),
+            ExprKind::Text(text) => Value::record(Kind::Text(text.as_str().into()), []),
+            ExprKind::Borrow(target) => self.place(target, Access::Shared)?.borrow(),
+            ExprKind::BorrowMut(target) => self.place(target, Access::Mutable)?.borrow(),
+            ExprKind::Coerce(inner, depth) => {
+                let value = self.value(inner)?;
+                self.coerce(value, self.number_fact(*depth))?
+            }
+            ExprKind::Negate(operand, fact) => self.negation(operand, *fact)?,
+            ExprKind::Not(operand, fact) => match self.meaning(*fact) {
+                Meaning::Marked(callee) => self
+                    .value(operand)
+                    .and_then(|operand| self.inline(callee, vec![operand]))?,
+                _ => self
+                    .operand(operand)
+                    .map(|operand| self.not(operand))?
+                    .into(),
+            },
+            ExprKind::Binary(op, a, b, fact) => {
+                let (a, b) = (self.value(a)?, self.value(b)?);
+                self.operator(*op, self.meaning(*fact), a, b)?
+            }
+            ExprKind::CompoundAssign(op, target, operand, fact) => {
+                self.compound_assign(*op, self.meaning(*fact), target, operand)?
+            }
+            ExprKind::Compare(op, a, b, fact) => {
+                self.comparison(*op, &self.meaning(*fact), a, b)?.into()
+            }
+            ExprKind::And(a, b) | ExprKind::Or(a, b) => {
+                let a = self.operand(a)?;
+                self.lazily(a, matches!(*expr.kind, ExprKind::Or(..)), |this| {
+                    this.operand(b)
+                })?
+                .into()
+            }
+            ExprKind::Cast(operand, fact) => {
+                let operand = match self.value(operand)? {
+                    value @ Value::Enum(_) => self.discriminant(&value.into())?,
+                    value => self.scalar(value)?,
+                };
+                self.cast(operand, self.scalar_fact(*fact)).into()
+            }
+            ExprKind::Assign(target, source) => {
+                let source = self.value(source)?;
+                self.bind(target, &source.into())?;
+                Value::UNIT
+            }
+            ExprKind::Tuple(fields) => Value::tuple(self.values(fields)?),
+            ExprKind::Array(elements) => Value::array(self.values(elements)?),
+            ExprKind::Repeat(element, len) => Value::Array(Array::Repeated(
+                self.value(element)?.into(),
+                self.number_fact(*len),
+            )),
+            ExprKind::Range {
+                start,
+                end,
+                inclusive,
+            } => self.range(start.as_ref(), end.as_ref(), *inclusive)?,
+            ExprKind::Construct {
+                name,
+                fields,
+                rest,
+                fact,
+            } => self.construct(name, fields, rest.as_ref(), *fact)?,
+            ExprKind::Closure(closure) => self.closure(closure)?,
+            ExprKind::Call(arguments, fact) => {
+                let arguments = self.values(arguments)?;
+                self.call(self.meaning(*fact), arguments)?
+            }
+            ExprKind::MethodCall(receiver, arguments, fact) => {
+                self.method_call(receiver, arguments, self.meaning(*fact))?
+            }
+            ExprKind::CallValue(callee, arguments) => {
+                let (callee, arguments) =
+                    (self.place(callee, Access::Shared)?, self.values(arguments)?);
+                self.apply(&callee, arguments)?
+            }
+            ExprKind::Message(destination, arguments, fact) => {
+                self.message(*destination, arguments, *fact)?
+            }
+            _ => self.control(expr)?,
+        })
+    }
+
+    fn literal(&self, literal: &Literal, ty: LiteralType) -> Operand {
+        let ty = match ty {
+            LiteralType::Known(ty) => ty,
+            LiteralType::Inferred(fact) => self.scalar_fact(fact),
+            LiteralType::CastTo(fact) => match (literal, self.scalar_fact(fact)) {
+                (Literal::Float(_), target) if !target.is_float() => Scalar::F64,
+                (Literal::Integer { .. }, target) if target.is_float() => Scalar::I32,
+                (_, target) => target,
+            },
+        };
+        literal_as(literal, ty)
+    }
+
+    pub(super) fn constant_place(&self, fact: FactId) -> Place {
+        let Fact::Constant(constant) = self.fact(fact) else {
+            unreachable!("the macro asked for a constant")
+        };
+        Place::Memory(Memory::constant(constant))
+    }
+
+    pub(super) fn constant(&mut self, constant: types::Constant) -> Flow<Value> {
+        self.read(&Place::Memory(Memory::constant(constant)))
+    }
+
+    /// The discriminant of an enum, in a type that orders them rightly.
+    pub(super) fn discriminant(&mut self, place: &Place) -> Flow<Operand> {
+        let Outline::Enum(variants) = self.outline(place)? else {
+            return Err(self.unexpected("an enum"));
+        };
+        let tag = self.tag(place)?;
+        let fits = |ty: &Scalar| {
+            variants
+                .iter()
+                .all(|variant| (ty.least()..=ty.greatest()).contains(&variant.discriminant))
+        };
+        let ty = [Scalar::I32, Scalar::I64]
+            .into_iter()
+            .find(fits)
+            .unwrap_or(Scalar::U64);
+        let moved = variants
+            .iter()
+            .enumerate()
+            .filter(|(position, variant)| variant.discriminant != *position as i128);
+        Ok(
+            moved.fold(self.cast(tag, ty), |other, (position, variant)| {
+                self.select(
+                    self.eq(tag, value::tag(position)),
+                    number(ty, variant.discriminant),
+                    other,
+                )
+            }),
+        )
+    }
+
+    fn range(&mut self, start: Option<&Expr>, end: Option<&Expr>, inclusive: bool) -> Flow<Value> {
+        let mut fields = Vec::new();
+        for (name, bound) in [("start", start), ("end", end)] {
+            if let Some(bound) = bound {
+                fields.push((name, self.value(bound)?));
+            }
+        }
+        if inclusive {
+            fields.push(("exhausted", boolean(false).into()));
+        }
+        Ok(Value::Record(
+            Kind::Range(RangeKind {
+                has_start: start.is_some(),
+                has_end: end.is_some(),
+                inclusive,
+            }),
+            fields,
+        ))
+    }
+
+    pub(super) fn variant_position(
+        &self,
+        variants: &[types::VariantName],
+        name: &str,
+    ) -> Flow<usize> {
+        variants.iter().position(|variant| variant.name == name).ok_or_else(|| {
+            self.error(format!("a kernel knows variants by name, and this enum has no `{name}`; use the name that it was declared with"))
+        })
+    }
+
+    fn construct(
+        &mut self,
+        name: &str,
+        given: &[(Member, Expr)],
+        rest: Option<&Expr>,
+        fact: FactId,
+    ) -> Flow<Value> {
+        let Fact::Declaration(declaration) = self.fact(fact) else {
+            unreachable!("the macro asked for a declaration")
+        };
+        let (variant, names) = match declaration {
+            Declaration::Struct(names) => (None, names),
+            Declaration::Enum(variants, names) => {
+                let position = self.variant_position(variants, name)?;
+                (Some((variants, position)), names[position])
+            }
+        };
+        let mut values = vec![None; names.len()];
+        for (member, expr) in given {
+            let position = match member {
+                Member::Position(position) => Some(*position),
+                Member::Named(name) => names.iter().position(|known| known == name),
+            };
+            let value = self.value(expr)?;
+            *position
+                .and_then(|position| values.get_mut(position))
+                .ok_or_else(|| self.unexpected("a struct with this field"))? = Some(value);
+        }
+        let rest = rest
+            .map(|rest| self.place(rest, Access::Shared))
+            .transpose()?;
+        let fields = values.into_iter().enumerate().map(|(position, value)| {
+            let value = match (value, &rest) {
+                (Some(value), _) => value,
+                (None, Some(rest)) => self
+                    .part(rest, Part::Field(position))
+                    .and_then(|field| self.read(&field))?,
+                (None, None) => return Err(self.unexpected("a value for each field")),
+            };
+            Ok((names[position], value))
+        });
+        let record = Value::Record(Kind::Data, fields.collect::<Flow<_>>()?);
+        Ok(match variant {
+            Some((variants, position)) => Value::variant(variants.into(), position, record),
+            None => record,
+        })
+    }
+
+    fn message(
+        &mut self,
+        destination: Destination,
+        arguments: &[Expr],
+        fact: FactId,
+    ) -> Flow<Value> {
+        let Fact::Format(format) = self.fact(fact) else {
+            unreachable!("the macro asked for a format")
+        };
+        if memory::leaves(&format.arguments) > MAX_FORMATTED {
+            return Err(self.error(format!(
+                "a kernel can format at most {MAX_FORMATTED} numbers at once; print them in a loop"
+            )));
+        }
+        let nested = self
+            .values(arguments)?
+            .into_iter()
+            .rfold(Value::UNIT, |rest, first| Value::tuple([first, rest]));
+        let mut payload = Vec::new();
+        self.flatten(Some(nested.into()), &format.arguments, &mut payload)?;
+        let stream = match destination {
+            Destination::Panic => {
+                self.check(boolean(false), Text::Formatted(format), &payload)?;
+                return Err(Stop::Diverged);
+            }
+            Destination::Stdout => Stream::Stdout,
+            Destination::Stderr => Stream::Stderr,
+        };
+        self.push(Action::Print(self.record(
+            Text::Formatted(format),
+            stream,
+            payload,
+        )));
+        Ok(Value::UNIT)
+    }
+
+    /// Appends each scalar of a `ty` in `place`; zeros stand for the payload of an absent variant.
+    fn flatten(&mut self, place: Option<Place>, ty: &Type, leaves: &mut Vec<Operand>) -> Flow<()> {
+        let Some(place) = place else {
+            ty.for_each_leaf(0, &mut |_, leaf| {
+                leaves.push(Constant::from_bits(leaf, 0).into())
+            });
+            return Ok(());
+        };
+        let place = self.strip_references(&place)?;
+        match &ty.kind {
+            TypeKind::Scalar(_) => leaves.push(self.read_scalar(&place)?),
+            TypeKind::Array(element, len) => {
+                for position in 0..*len {
+                    let part = self.element(&place, usize(position))?;
+                    self.flatten(Some(part), element, leaves)?;
+                }
+            }
+            TypeKind::Record(fields) => {
+                for (position, field) in fields.iter().enumerate() {
+                    let part = self.part(&place, Part::Field(position))?;
+                    self.flatten(Some(part), &field.ty, leaves)?;
+                }
+            }
+            TypeKind::Enum { variants, .. } => {
+                leaves.push(self.tag(&place)?);
+                for (position, variant) in variants.iter().enumerate() {
+                    let payload = self.try_part(&place, Part::Payload(position));
+                    self.flatten(
+                        payload,
+                        &Type {
+                            size: ty.size,
+                            kind: TypeKind::Record(variant.fields.clone()),
+                        },
+                        leaves,
+                    )?;
+                }
+            }
+        }
+        Ok(())
+    }
+}

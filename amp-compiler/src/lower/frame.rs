@@ -1,0 +1,142 @@
+//! The function whose body is being lowered, and the names in scope there.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use amp_core::description::{Fact, Function, Meaning};
+use amp_core::tree::{FactId, Position, Symbol, Tree};
+
+use super::flow::Exit;
+use super::value::Place;
+use super::{Flow, Lowerer};
+use crate::ir::{Location, Scalar};
+
+/// The most IR values in a kernel; drivers give up long before.
+const MAX_VALUES: usize = 4_000_000;
+
+/// A closure or marked function, decoded.
+#[derive(Debug)]
+pub(super) struct Unit {
+    pub tree: Tree,
+    pub overflow_checks: bool,
+    facts: Vec<Fact>,
+    files: Vec<Arc<str>>,
+}
+
+impl Unit {
+    pub fn new(function: &Function) -> Rc<Self> {
+        let tree = Tree::decode(function.tree).expect("the macros are of the same version");
+        let files = tree.files.iter().map(|file| file.as_str().into()).collect();
+        Rc::new(Self {
+            tree,
+            overflow_checks: function.overflow_checks,
+            facts: function.facts.clone(),
+            files,
+        })
+    }
+
+    pub fn start(&self) -> Location {
+        self.location(self.tree.at)
+    }
+
+    pub fn number_fact(&self, fact: FactId) -> usize {
+        let (Fact::Length(number) | Fact::Depth(number)) = self.facts[fact.0] else {
+            unreachable!("the macro asked for a number")
+        };
+        number
+    }
+
+    fn location(&self, Position { file, line, column }: Position) -> Location {
+        Location {
+            file: Arc::clone(&self.files[file]),
+            line,
+            column,
+        }
+    }
+}
+
+/// A loop or labelled block that encloses the expression at hand.
+pub(super) struct Target {
+    pub label: Option<Symbol>,
+    pub exit: Exit,
+    pub is_loop: bool,
+}
+
+pub(super) struct Frame {
+    pub unit: Rc<Unit>,
+    pub captures: Rc<[Place]>,
+    /// Later entries shadow earlier ones.
+    pub scope: Vec<(Symbol, Place)>,
+    pub targets: Vec<Target>,
+    /// Where `return` goes.
+    pub exit: Option<Exit>,
+}
+
+impl Frame {
+    pub fn new(unit: Rc<Unit>, captures: Rc<[Place]>) -> Self {
+        Self {
+            unit,
+            captures,
+            scope: Vec::new(),
+            targets: Vec::new(),
+            exit: None,
+        }
+    }
+
+    pub fn lookup(&self, symbol: Symbol) -> Option<&Place> {
+        self.scope
+            .iter()
+            .rfind(|(known, _)| *known == symbol)
+            .map(|(_, place)| place)
+    }
+}
+
+impl Lowerer {
+    /// Attributes what `lower` emits to a position in the current function.
+    pub(super) fn at<T>(
+        &mut self,
+        position: Position,
+        lower: impl FnOnce(&mut Self) -> Flow<T>,
+    ) -> Flow<T> {
+        if self.kernel.borrow().values.len() > MAX_VALUES {
+            return Err(self.error(
+                "the kernel is too large once its calls are inlined; split it, or use loops",
+            ));
+        }
+        let outer = self.location.replace(self.frame.unit.location(position));
+        let result = lower(self);
+        self.location.replace(outer);
+        result
+    }
+
+    /// Forgets the names that `lower` binds.
+    pub(super) fn scoped<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let (names, targets) = (self.frame.scope.len(), self.frame.targets.len());
+        let result = lower(self);
+        self.frame.scope.truncate(names);
+        self.frame.targets.truncate(targets);
+        result
+    }
+
+    pub(super) fn fact(&self, fact: FactId) -> Fact {
+        self.frame.unit.facts[fact.0].clone()
+    }
+
+    pub(super) fn scalar_fact(&self, fact: FactId) -> Scalar {
+        let Fact::Scalar(ty) = self.fact(fact) else {
+            unreachable!("the macro asked for a type")
+        };
+        ty
+    }
+
+    pub(super) fn number_fact(&self, fact: FactId) -> usize {
+        self.frame.unit.number_fact(fact)
+    }
+
+    pub(super) fn meaning(&self, fact: FactId) -> Meaning {
+        let Fact::Meaning(meaning) = self.fact(fact) else {
+            unreachable!("the macro asked for a meaning")
+        };
+        meaning
+    }
+}

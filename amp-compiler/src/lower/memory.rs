@@ -1,0 +1,233 @@
+//! Places in buffers and in constants, which have declared types and layouts.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use amp_core::types::{self, Type, TypeKind};
+
+use super::builder::{Builder, known, usize};
+use super::places::{Outline, Part};
+use super::value::{Kind, Place, Sequence};
+use crate::ir::{self, Action, Address, BufferId, Constant, Expression, Operand, Scalar, TableId};
+
+#[derive(Clone, Debug)]
+pub(super) struct Memory {
+    pub region: Region,
+    pub element: Operand,
+    /// In bytes from the start of the element.
+    pub offset: Operand,
+}
+
+/// The part of a [`Memory`] place that is known while lowering.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Region {
+    base: Base,
+    ty: Type,
+    /// Whether it is inside an element, rather than all of one.
+    nested: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Base {
+    Buffer(BufferId),
+    Constant(Rc<ConstantData>),
+}
+
+#[derive(Debug)]
+struct ConstantData {
+    bytes: Vec<u8>,
+    /// The same bytes, for each type that is loaded at an offset known only at run time.
+    tables: RefCell<HashMap<Scalar, TableId>>,
+}
+
+impl PartialEq for ConstantData {
+    fn eq(&self, other: &Self) -> bool {
+        self.bytes == other.bytes
+    }
+}
+
+pub(super) fn leaves(ty: &Type) -> usize {
+    let sum = |fields: &[types::Field]| fields.iter().map(|field| leaves(&field.ty)).sum::<usize>();
+    match &ty.kind {
+        TypeKind::Scalar(_) => 1,
+        TypeKind::Array(element, len) => leaves(element).saturating_mul(*len),
+        TypeKind::Record(fields) => sum(fields),
+        TypeKind::Enum { variants, .. } => {
+            1 + variants
+                .iter()
+                .map(|variant| sum(&variant.fields))
+                .sum::<usize>()
+        }
+    }
+}
+
+impl Memory {
+    fn at_start(base: Base, ty: Type) -> Self {
+        Self {
+            region: Region {
+                base,
+                ty,
+                nested: false,
+            },
+            element: usize(0),
+            offset: usize(0),
+        }
+    }
+
+    /// The first element of a buffer.
+    pub fn buffer(buffer: BufferId, element: Type) -> Self {
+        Self::at_start(Base::Buffer(buffer), element)
+    }
+
+    pub fn constant(constant: types::Constant) -> Self {
+        let data = ConstantData {
+            bytes: constant.bytes,
+            tables: RefCell::default(),
+        };
+        Self::at_start(Base::Constant(Rc::new(data)), constant.ty)
+    }
+
+    /// A constant of the same type whose bytes are all zero.
+    pub fn zeroed(&self) -> Self {
+        Self::constant(types::Constant {
+            ty: self.ty().clone(),
+            bytes: vec![0; self.ty().size],
+        })
+    }
+
+    pub fn ty(&self) -> &Type {
+        &self.region.ty
+    }
+
+    pub fn outline(&self) -> Outline {
+        match &self.ty().kind {
+            TypeKind::Scalar(ty) => Outline::Scalar(*ty),
+            TypeKind::Array(_, len) => Outline::Array(*len),
+            TypeKind::Record(fields) => {
+                Outline::Record(Kind::Data, fields.iter().map(|field| field.name).collect())
+            }
+            TypeKind::Enum { variants, .. } => {
+                Outline::Enum(variants.iter().map(|variant| variant.name).collect())
+            }
+        }
+    }
+}
+
+impl Builder {
+    fn inside(&self, memory: &Memory, offset: usize, ty: Type) -> Place {
+        let region = Region {
+            base: memory.region.base.clone(),
+            ty,
+            nested: true,
+        };
+        Place::Memory(Memory {
+            region,
+            element: memory.element,
+            offset: self.add(memory.offset, usize(offset)),
+        })
+    }
+
+    pub fn memory_part(&self, memory: &Memory, part: Part) -> Option<Place> {
+        let size = memory.ty().size;
+        let (offset, ty) = match (&memory.ty().kind, part) {
+            (TypeKind::Record(fields), Part::Field(position)) => {
+                (fields.get(position)?.offset, fields[position].ty.clone())
+            }
+            (TypeKind::Enum { tag, .. }, Part::Tag) => (
+                0,
+                Type {
+                    size: tag.size(),
+                    kind: TypeKind::Scalar(*tag),
+                },
+            ),
+            (TypeKind::Enum { variants, .. }, Part::Payload(position)) => (
+                0,
+                Type {
+                    size,
+                    kind: TypeKind::Record(variants.get(position)?.fields.clone()),
+                },
+            ),
+            _ => return None,
+        };
+        Some(self.inside(memory, offset, ty))
+    }
+
+    pub fn memory_sequence(&self, memory: &Memory) -> Option<Sequence> {
+        let TypeKind::Array(element, len) = &memory.ty().kind else {
+            return None;
+        };
+        Some(Sequence::slice(
+            self.inside(memory, 0, Type::clone(element)),
+            usize(*len),
+        ))
+    }
+
+    pub fn advance_memory(&self, memory: &Memory, steps: Operand) -> Memory {
+        let mut moved = memory.clone();
+        if memory.region.nested {
+            moved.offset = self.add(memory.offset, self.mul(steps, usize(memory.ty().size)));
+        } else {
+            moved.element = self.add(memory.element, steps);
+        }
+        moved
+    }
+
+    /// The buffer that it is in, if that can change.
+    pub fn writable_buffer(&self, memory: &Memory) -> Option<BufferId> {
+        match memory.region.base {
+            Base::Buffer(buffer) if self.kernel.borrow().buffers[buffer].writable => Some(buffer),
+            _ => None,
+        }
+    }
+
+    /// Notes that the host's closure makes a reference to `len` elements from `first`.
+    pub fn lend(&self, first: &Place, len: Operand) {
+        if let Place::Memory(memory) = first
+            && !memory.region.nested
+            && let Some(buffer) = self.writable_buffer(memory)
+        {
+            self.push(Action::Lend {
+                buffer,
+                start: memory.element,
+                len,
+            });
+        }
+    }
+
+    pub fn load(&self, memory: &Memory, ty: Scalar) -> Operand {
+        let Memory {
+            element, offset, ..
+        } = *memory;
+        let address = match &memory.region.base {
+            Base::Buffer(buffer) => Address::Buffer {
+                buffer: *buffer,
+                element,
+                offset,
+            },
+            Base::Constant(data) => {
+                let start = known(offset).and_then(|offset| data.bytes.get(offset as usize..));
+                match start {
+                    Some(bytes) if bytes.len() >= ty.size() => {
+                        return Constant::from_bits(ty, ty.read_bits(bytes)).into();
+                    }
+                    None if data.bytes.len() >= ty.size() && known(offset).is_none() => {}
+                    // Past the end, where a check has made sure that no item goes.
+                    _ => return Constant::from_bits(ty, 0).into(),
+                }
+                let table = *data.tables.borrow_mut().entry(ty).or_insert_with(|| {
+                    let entries = data.bytes.chunks_exact(ty.size());
+                    let entries = entries
+                        .map(|entry| Constant::from_bits(ty, ty.read_bits(entry)).bits())
+                        .collect();
+                    self.kernel
+                        .borrow_mut()
+                        .tables
+                        .push(ir::Table { ty, entries })
+                });
+                Address::Table(table, self.div(offset, usize(ty.size())))
+            }
+        };
+        self.emit(ty, Expression::Load(address))
+    }
+}

@@ -1,0 +1,141 @@
+//! The texts of checks and prints. They are Rust's own, so a fault reads the same everywhere.
+
+use std::borrow::Cow;
+
+use amp_core::Location;
+use amp_core::description::Format;
+
+use crate::ir::MessageId;
+
+/// The texts of a kernel's checks and prints.
+#[derive(Debug, Default)]
+pub struct Messages(Vec<Message>);
+
+#[derive(Debug)]
+struct Message {
+    text: Text,
+    location: Location,
+    stream: Stream,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Text {
+    Fixed(Cow<'static, str>),
+    /// Made from the payload.
+    Computed(fn(&[u64]) -> String),
+    /// The user's format string; the payload is the leaves of its arguments.
+    Formatted(Format),
+}
+
+impl From<&'static str> for Text {
+    fn from(text: &'static str) -> Self {
+        Self::Fixed(text.into())
+    }
+}
+
+impl Text {
+    fn render(&self, payload: &[u64]) -> String {
+        match self {
+            Self::Fixed(text) => text.to_string(),
+            Self::Computed(render) => render(payload),
+            Self::Formatted(Format { arguments, render }) => {
+                let (mut bytes, mut words) = (vec![0; arguments.size], payload.iter());
+                arguments.for_each_leaf(0, &mut |offset, ty| {
+                    let word = words.next().copied().unwrap_or_default().to_le_bytes();
+                    bytes[offset..][..ty.size()].copy_from_slice(&word[..ty.size()]);
+                });
+                render(&bytes)
+            }
+        }
+    }
+}
+
+/// A failed check.
+#[derive(Clone, Debug)]
+pub struct Fault {
+    /// What sort of mistake it is.
+    pub kind: FaultKind,
+    /// What Rust would have panicked with.
+    pub text: String,
+    /// Where.
+    pub location: Location,
+}
+
+/// The sort of a [`Fault`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FaultKind {
+    /// A subscript or range outside its container.
+    OutOfBounds,
+    /// Division by zero, or overflow.
+    Arithmetic,
+    /// Any other panic.
+    Panic,
+}
+
+impl FaultKind {
+    /// The sort of a panic with this message, which is all that `host` has to go by.
+    pub fn of_message(text: &str) -> Self {
+        let bounds = [
+            "index out of bounds",
+            "range start index",
+            "range end index",
+            "slice index starts",
+        ];
+        if bounds.iter().any(|start| text.starts_with(start)) {
+            Self::OutOfBounds
+        } else if text.starts_with("attempt to ") {
+            Self::Arithmetic
+        } else {
+            Self::Panic
+        }
+    }
+}
+
+/// What a kernel printed.
+#[derive(Clone, Debug)]
+pub struct Printed {
+    /// Where it goes.
+    pub stream: Stream,
+    /// With its line ending, if it has one.
+    pub text: String,
+}
+
+/// A standard stream.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stream {
+    /// `print!`
+    Stdout,
+    /// `eprint!` and `dbg!`
+    Stderr,
+}
+
+impl Messages {
+    pub(super) fn push(&mut self, text: Text, location: Location, stream: Stream) -> MessageId {
+        self.0.push(Message {
+            text,
+            location,
+            stream,
+        });
+        MessageId(self.0.len() as u32 - 1)
+    }
+
+    /// The fault that a check's record stands for.
+    pub fn fault(&self, message: MessageId, payload: &[u64]) -> Fault {
+        let Message { text, location, .. } = &self.0[message.0 as usize];
+        let text = text.render(payload);
+        Fault {
+            kind: FaultKind::of_message(&text),
+            text,
+            location: location.clone(),
+        }
+    }
+
+    /// The output that a print's record stands for.
+    pub fn print(&self, message: MessageId, payload: &[u64]) -> Printed {
+        let Message { text, stream, .. } = &self.0[message.0 as usize];
+        Printed {
+            stream: *stream,
+            text: text.render(payload),
+        }
+    }
+}

@@ -1,0 +1,385 @@
+//! Makes iterators, and takes their items one at a time.
+
+use amp_core::support::twins::IteratorMethod;
+use amp_core::tree::Operator;
+
+use super::counted::{self, Counted, Generator, POSITION};
+use super::exactly;
+use crate::lower::builder::{boolean, number, usize};
+use crate::lower::flow::{Exit, Jump};
+use crate::lower::places::Outline;
+use crate::lower::value::{Kind, Place, RangeKind, Value};
+use crate::lower::{Flow, Lowerer};
+
+/// An iterator other than a range. The comments give the fields.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::lower) enum Adapter {
+    /// The next position, the end, and a [`Generator`].
+    Counted,
+    /// An iterator.
+    Copied,
+    /// An iterator and a closure.
+    Map,
+    /// An iterator and a closure.
+    Filter,
+    /// An iterator and a closure.
+    FilterMap,
+    /// An iterator, a closure, and whether it has stopped.
+    TakeWhile,
+    /// An iterator and the next number.
+    Enumerate,
+    /// An iterator, and how many more items to give.
+    Take,
+    /// An iterator, and how many items to pass over next and after each one that it gives.
+    Skip,
+    /// Two iterators.
+    Zip,
+    /// Two iterators, and whether the first has ended.
+    Chain,
+}
+
+impl Adapter {
+    pub fn with(self, fields: impl IntoIterator<Item = Value>) -> Value {
+        Value::record(Kind::Iterator(self), fields)
+    }
+}
+
+/// What is done with each item; it may leave the loop.
+pub(in crate::lower) type Visit<'a> = &'a mut dyn FnMut(&mut Lowerer, Value, &Exit) -> Flow<()>;
+
+impl Lowerer {
+    /// `IntoIterator::into_iter`.
+    pub(super) fn iterator(&mut self, iterable: Value) -> Flow<Value> {
+        let by_value = !matches!(iterable, Value::Ref(_));
+        let target = self.strip_references(&iterable.clone().into())?;
+        match self.outline(&target)? {
+            Outline::Record(Kind::Range(_) | Kind::Iterator(_), _) => Ok(iterable),
+            Outline::Array(_) | Outline::Slice => {
+                let elements = self
+                    .sequence(&target)
+                    .map(|slice| self.elements_of(slice))?;
+                if by_value {
+                    self.adapt(IteratorMethod::Copied, elements, Vec::new())
+                } else {
+                    Ok(elements)
+                }
+            }
+            _ => Err(self.unexpected("a range, slice or array, or an iterator over one")),
+        }
+    }
+
+    /// The same iterator, counted if it is a range with an end.
+    fn counted_if_range(&mut self, iterator: Value) -> Flow<Value> {
+        let Value::Record(Kind::Range(RangeKind { has_end: true, .. }), _) = iterator else {
+            return Ok(iterator);
+        };
+        self.bounds(&iterator.into())
+            .map(|bounds| self.count_range(bounds))
+    }
+
+    /// Applies a method that makes one iterator from another.
+    pub(super) fn adapt(
+        &mut self,
+        method: IteratorMethod,
+        source: Value,
+        mut arguments: Vec<Value>,
+    ) -> Flow<Value> {
+        use IteratorMethod as M;
+        if method == M::Rev {
+            return self.reversed(source);
+        }
+        let source = self.counted_if_range(source)?;
+        if matches!(method, M::Zip | M::Chain) {
+            let other = self.iterator(arguments.remove(0))?;
+            arguments.push(self.counted_if_range(other)?);
+        }
+        if method == M::StepBy {
+            let [step] = self.scalars(arguments.clone())?;
+            self.check(self.ne(step, usize(0)), "assertion failed: step != 0", &[])?;
+        }
+        if let Some(counted) = self.adapt_counted(method, &source, &arguments)? {
+            return Ok(counted);
+        }
+        let (adapter, state): (_, Vec<Value>) = match method {
+            M::Copied | M::Cloned => (Adapter::Copied, vec![]),
+            M::Map => (Adapter::Map, vec![]),
+            M::Filter => (Adapter::Filter, vec![]),
+            M::FilterMap => (Adapter::FilterMap, vec![]),
+            M::TakeWhile => (Adapter::TakeWhile, vec![boolean(false).into()]),
+            M::Enumerate => (Adapter::Enumerate, vec![usize(0).into()]),
+            M::Take => (Adapter::Take, vec![]),
+            M::Skip => (Adapter::Skip, vec![usize(0).into()]),
+            M::StepBy => {
+                let [step] = self.scalars(std::mem::take(&mut arguments))?;
+                (
+                    Adapter::Skip,
+                    vec![usize(0).into(), self.offset(step, -1).into()],
+                )
+            }
+            M::Zip => (Adapter::Zip, vec![]),
+            M::Chain => (Adapter::Chain, vec![boolean(false).into()]),
+            _ => unreachable!("{method:?} consumes its iterator"),
+        };
+        Ok(adapter.with([source].into_iter().chain(arguments).chain(state)))
+    }
+
+    fn adapt_counted(
+        &mut self,
+        method: IteratorMethod,
+        source: &Value,
+        arguments: &[Value],
+    ) -> Flow<Option<Value>> {
+        use IteratorMethod as M;
+        let keeps_every_item = matches!(method, M::Copied | M::Cloned | M::Map | M::Enumerate);
+        let Some(counted) = (if keeps_every_item {
+            Counted::of(source)
+        } else {
+            Counted::skippable(source)
+        }) else {
+            return Ok(None);
+        };
+        let Counted {
+            start,
+            end,
+            generator,
+        } = counted.clone();
+        let (zero, one) = (number(POSITION, 0), number(POSITION, 1));
+        let (start, end, generator) = match method {
+            M::Copied | M::Cloned => (start, end, Generator::Copied.with([generator])),
+            M::Map => (
+                start,
+                end,
+                Generator::Map.with([generator, arguments[0].clone()]),
+            ),
+            M::Enumerate => (
+                start,
+                end,
+                Generator::Enumerate.with([generator, start.into()]),
+            ),
+            M::Take | M::Skip | M::StepBy => {
+                let [count] = self.scalars(arguments.to_vec())?;
+                let (count, len) = (self.cast(count, POSITION), counted.len(self));
+                match method {
+                    M::Take => (start, self.add(start, self.min(len, count)), generator),
+                    M::Skip => (self.add(start, self.min(len, count)), end, generator),
+                    _ => (zero, self.div_ceil(len, count), counted.from_zero(count)),
+                }
+            }
+            M::Zip => {
+                let Some(other) = Counted::skippable(&arguments[0]) else {
+                    return Ok(None);
+                };
+                let len = self.min(counted.len(self), other.len(self));
+                (
+                    zero,
+                    len,
+                    Generator::Zip.with([counted.from_zero(one), other.from_zero(one)]),
+                )
+            }
+            _ => return Ok(None),
+        };
+        Ok(Some(counted::iterator(self, start, end, generator)))
+    }
+
+    fn reversed(&mut self, source: Value) -> Flow<Value> {
+        if let Value::Record(
+            Kind::Range(RangeKind {
+                inclusive: true, ..
+            }),
+            _,
+        ) = source
+        {
+            // Counted down from the end itself, which a saturated length would miss.
+            let bounds = self.bounds(&source.into())?;
+            let (last, zero) = (
+                Generator::Integers.with([bounds.end.into()]),
+                number(POSITION, 0),
+            );
+            let len =
+                Counted::of(&self.count_range(bounds)).map_or(zero, |counted| counted.len(self));
+            return Ok(counted::iterator(
+                self,
+                zero,
+                len,
+                Generator::Backwards.with([last, zero.into()]),
+            ));
+        }
+        let source = self.counted_if_range(source)?;
+        if let Some(Counted {
+            start,
+            end,
+            generator,
+        }) = Counted::of(&source)
+        {
+            let sum = self.offset(self.add(start, end), -1);
+            return Ok(counted::iterator(
+                self,
+                start,
+                end,
+                Generator::Backwards.with([generator, sum.into()]),
+            ));
+        }
+        match source {
+            Value::Record(Kind::Iterator(adapter @ (Adapter::Copied | Adapter::Map | Adapter::Filter | Adapter::FilterMap)), mut fields) => {
+                fields[0].1 = self.reversed(fields[0].1.clone())?;
+                Ok(Value::Record(Kind::Iterator(adapter), fields))
+            }
+            Value::Record(Kind::Iterator(Adapter::Chain), fields) => {
+                let [(_, first), (_, second), _] = exactly(fields);
+                Ok(Adapter::Chain.with([self.reversed(second)?, self.reversed(first)?, boolean(false).into()]))
+            }
+            _ => Err(self.error(
+                "a kernel cannot reverse this iterator; put `map` after `rev`, and after any `zip`, `take`, `skip` or `step_by`",
+            )),
+        }
+    }
+
+    /// Runs `visit` on each item.
+    pub(in crate::lower) fn for_each(&mut self, iterable: Value, visit: Visit<'_>) -> Flow<()> {
+        let iterator = self.iterator(iterable)?;
+        if let Value::Record(
+            Kind::Range(RangeKind {
+                has_end: true,
+                inclusive: false,
+                ..
+            }),
+            _,
+        ) = iterator
+        {
+            let bounds = self.bounds(&iterator.into())?;
+            return self.count(bounds.start, bounds.end, |this, k, exit| {
+                visit(this, k.into(), exit)
+            });
+        }
+        let iterator = self.counted_if_range(iterator)?;
+        if let Some(Counted {
+            start,
+            end,
+            generator,
+        }) = Counted::of(&iterator)
+        {
+            let generator = self.owned(generator)?;
+            return self.count(start, end, |this, k, exit| {
+                this.generate(&generator, k)
+                    .and_then(|item| visit(this, item, exit))
+            });
+        }
+        let state = self.variable("iterator", iterator)?;
+        let turn = |this: &mut Self, exit: &Exit| {
+            this.expect_unit(exit)?;
+            this.pull(&state, &exit.jump)
+                .and_then(|item| visit(this, item, exit))
+        };
+        self.repeat(turn).map(drop)
+    }
+
+    /// The next item of the iterator in `place`; if there is none, jumps to `ended`.
+    pub(super) fn pull(&mut self, place: &Place, ended: &Jump) -> Flow<Value> {
+        let place = self.strip_references(place)?;
+        let adapter = match self.outline(&place)? {
+            Outline::Record(Kind::Iterator(adapter), _) => adapter,
+            Outline::Record(Kind::Range(kind), _) => return self.pull_range(&place, kind, ended),
+            _ => return Err(self.unexpected("an iterator")),
+        };
+        let [first] = self.fields(&place)?;
+        if adapter == Adapter::Copied {
+            return self
+                .pull(&first, ended)
+                .and_then(|reference| self.copied(reference));
+        }
+        let [_, second] = self.fields(&place)?;
+        let third = |this: &mut Self| this.fields(&place).map(|[_, _, third]| third);
+        match adapter {
+            Adapter::Counted => {
+                let (position, end, generator) = (
+                    self.read_scalar(&first)?,
+                    self.read_scalar(&second)?,
+                    third(self)?,
+                );
+                self.require(self.lt(position, end), ended)?;
+                self.write(&first, self.offset(position, 1))?;
+                self.generate(&generator, position)
+            }
+            Adapter::Copied | Adapter::Map => self
+                .pull(&first, ended)
+                .and_then(|item| self.apply(&second, [item])),
+            Adapter::Filter => self.repeat(|this, found| {
+                let item = this.pull(&first, ended)?;
+                let keep = this.apply_for_scalar(&second, Place::from(item.clone()).borrow())?;
+                this.when(keep, |this| this.leave(found, item))
+            }),
+            Adapter::FilterMap => self.repeat(|this, found| {
+                let mapped = this
+                    .pull(&first, ended)
+                    .and_then(|item| this.apply(&second, [item]))?;
+                let give = |this: &mut Self, item| {
+                    this.read(&item).and_then(|item| this.leave(found, item))
+                };
+                this.on_option(&mapped.into(), give, |_| Ok(Value::UNIT))
+                    .map(drop)
+            }),
+            Adapter::TakeWhile => {
+                let stopped = third(self)?;
+                self.read_scalar(&stopped)
+                    .and_then(|stopped| self.require(self.not(stopped), ended))?;
+                let item = self.pull(&first, ended)?;
+                let keep = self.apply_for_scalar(&second, Place::from(item.clone()).borrow())?;
+                self.write(&stopped, self.not(keep))?;
+                self.require(keep, ended).map(|()| item)
+            }
+            Adapter::Enumerate => {
+                let item = self.pull(&first, ended)?;
+                Ok(Value::tuple([self.bump(&second, 1)?.into(), item]))
+            }
+            Adapter::Take => {
+                self.read_scalar(&second)
+                    .and_then(|left| self.require(self.ne(left, usize(0)), ended))?;
+                self.bump(&second, -1)?;
+                self.pull(&first, ended)
+            }
+            Adapter::Skip => self.repeat(|this, found| {
+                let (item, gap) = (this.pull(&first, ended)?, third(this)?);
+                let to_skip = this.bump(&second, -1)?;
+                this.when(this.is_zero(to_skip), |this| {
+                    this.read(&gap).and_then(|gap| this.write(&second, gap))?;
+                    this.leave(found, item)
+                })
+            }),
+            Adapter::Zip => Ok(Value::tuple([
+                self.pull(&first, ended)?,
+                self.pull(&second, ended)?,
+            ])),
+            Adapter::Chain => {
+                let first_ended = third(self)?;
+                let from_first = |this: &mut Self, unless: &Jump| {
+                    this.read_scalar(&first_ended)
+                        .and_then(|over| this.require(this.not(over), unless))?;
+                    this.pull(&first, unless)
+                };
+                self.branch(from_first, |this| {
+                    this.write(&first_ended, boolean(true))
+                        .and_then(|()| this.pull(&second, ended))
+                })
+            }
+        }
+    }
+
+    fn pull_range(&mut self, range: &Place, kind: RangeKind, ended: &Jump) -> Flow<Value> {
+        let [next] = self.fields(range)?;
+        if !kind.has_end {
+            let start = self.read_scalar(&next)?;
+            let after = self.arithmetic(Operator::Add, start, self.like(start, 1))?;
+            return self.write(&next, after).map(|()| start.into());
+        }
+        let bounds = self.bounds(range)?;
+        self.require(self.not(bounds.is_empty), ended)?;
+        let mut after = self.offset(bounds.start, 1);
+        if kind.inclusive {
+            let ([_, _, exhausted], is_last) =
+                (self.fields(range)?, self.eq(bounds.start, bounds.end));
+            self.write(&exhausted, is_last)?;
+            after = self.select(is_last, bounds.start, after);
+        }
+        self.write(&next, after).map(|()| bounds.start.into())
+    }
+}

@@ -1,0 +1,127 @@
+//! The methods of indices, extents, views and ranges.
+
+use amp_core::domain::SIZE_OVERFLOW;
+use amp_core::support::twins::{ComponentsMethod, RangeMethod, ViewMethod};
+use amp_core::tree::Operator;
+
+use super::{exactly, with_receiver};
+use crate::ir::Operand;
+use crate::lower::builder::{boolean, usize};
+use crate::lower::places::Outline;
+use crate::lower::value::{Kind, Place, Value};
+use crate::lower::{Flow, Lowerer};
+
+/// The parts of a range that has both ends.
+pub(super) struct Bounds {
+    pub start: Operand,
+    pub end: Operand,
+    pub inclusive: bool,
+    pub is_empty: Operand,
+}
+
+impl Lowerer {
+    pub(super) fn components_method(
+        &mut self,
+        method: ComponentsMethod,
+        arguments: Vec<Value>,
+    ) -> Flow<Value> {
+        let (receiver, rest) = with_receiver(arguments);
+        let components = self.components(&receiver.into())?;
+        Ok(match method {
+            ComponentsMethod::New | ComponentsMethod::ToArray => Value::array(components),
+            ComponentsMethod::Size => self.size(&components)?.into(),
+            ComponentsMethod::Contains => {
+                let [index] = exactly(rest);
+                let index = self.index_components(&index.into())?;
+                self.extent_contains(&components, &index).into()
+            }
+        })
+    }
+
+    fn has_no_indices(&self, extent: &[Operand]) -> Operand {
+        extent
+            .iter()
+            .fold(boolean(false), |any, &len| self.or(any, self.is_zero(len)))
+    }
+
+    fn size(&self, extent: &[Operand]) -> Flow<Operand> {
+        let (size, wrapped) =
+            extent
+                .iter()
+                .fold((usize(1), boolean(false)), |(size, wrapped), &len| {
+                    (
+                        self.mul(size, len),
+                        self.or(wrapped, self.overflows(Operator::Mul, size, len)),
+                    )
+                });
+        self.check(
+            self.or(self.not(wrapped), self.has_no_indices(extent)),
+            SIZE_OVERFLOW,
+            &[],
+        )?;
+        Ok(size)
+    }
+
+    pub(super) fn view_method(&mut self, method: ViewMethod, arguments: Vec<Value>) -> Flow<Value> {
+        let [view] = exactly(arguments);
+        let view = self.strip_references(&view.into())?;
+        let [_, extent] = self.fields(&view)?;
+        let extent = self.components(&extent)?;
+        Ok(match method {
+            ViewMethod::Extent => Value::array(extent),
+            ViewMethod::Len => extent
+                .into_iter()
+                .fold(usize(1), |size, len| self.mul(size, len))
+                .into(),
+            ViewMethod::IsEmpty => self.has_no_indices(&extent).into(),
+        })
+    }
+
+    pub(super) fn bounds(&mut self, range: &Place) -> Flow<Bounds> {
+        let Outline::Record(Kind::Range(kind), _) = self.outline(range)? else {
+            return Err(self.unexpected("a range"));
+        };
+        let [start, end] = self.fields(range)?;
+        let (start, end) = (self.read_scalar(&start)?, self.read_scalar(&end)?);
+        let is_empty = if kind.inclusive {
+            let [_, _, exhausted] = self.fields(range)?;
+            let exhausted = self.read_scalar(&exhausted)?;
+            self.or(exhausted, self.not(self.le(start, end)))
+        } else {
+            self.not(self.lt(start, end))
+        };
+        Ok(Bounds {
+            start,
+            end,
+            inclusive: kind.inclusive,
+            is_empty,
+        })
+    }
+
+    pub(super) fn range_method(
+        &mut self,
+        method: RangeMethod,
+        arguments: Vec<Value>,
+    ) -> Flow<Value> {
+        let (range, rest) = with_receiver(arguments);
+        let range = self.strip_references(&range.into())?;
+        let Bounds {
+            start,
+            end,
+            inclusive,
+            is_empty,
+        } = self.bounds(&range)?;
+        Ok(Value::from(match method {
+            RangeMethod::IsEmpty => is_empty,
+            RangeMethod::Contains => {
+                let [value] = self.scalars(rest)?;
+                let below_end = if inclusive {
+                    self.and(self.le(value, end), self.not(is_empty))
+                } else {
+                    self.lt(value, end)
+                };
+                self.and(self.le(start, value), below_end)
+            }
+        }))
+    }
+}

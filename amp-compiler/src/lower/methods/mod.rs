@@ -1,0 +1,195 @@
+//! The methods of `std` and `amp`, each doing what its Rust does.
+
+mod adapters;
+mod consumers;
+mod counted;
+mod floats;
+mod geometry;
+mod integers;
+mod numbers;
+mod options;
+mod slices;
+
+use amp_core::description::Fact;
+use amp_core::support::twins::{FreeFunction, IteratorMethod, Method, OptionMethod, SliceMethod};
+use amp_core::tree::Expr;
+
+use super::expressions::Access;
+use super::value::{Place, TAG, Value};
+use super::{Flow, Lowerer};
+use crate::ir::{Operand, Scalar};
+pub(super) use adapters::Adapter;
+pub(super) use counted::Generator;
+
+/// What a call's arguments cannot tell about its result.
+#[derive(Clone, Copy)]
+struct Hint<'a>(Option<&'a Fact>);
+
+impl Hint<'_> {
+    fn scalar(self) -> Scalar {
+        let Some(&Fact::Scalar(ty)) = self.0 else {
+            unreachable!("the twin hints at a type")
+        };
+        ty
+    }
+
+    fn len(self) -> usize {
+        let Some(&Fact::Length(len)) = self.0 else {
+            unreachable!("the twin hints at a length")
+        };
+        len
+    }
+}
+
+/// The arguments of a call whose signature rustc has checked.
+fn exactly<T, const N: usize>(arguments: Vec<T>) -> [T; N] {
+    arguments
+        .try_into()
+        .unwrap_or_else(|_| unreachable!("the twin has {N} parameters"))
+}
+
+/// Splits off the receiver.
+fn with_receiver(mut arguments: Vec<Value>) -> (Value, Vec<Value>) {
+    (arguments.remove(0), arguments)
+}
+
+impl Lowerer {
+    pub(super) fn scalars<const N: usize>(&mut self, arguments: Vec<Value>) -> Flow<[Operand; N]> {
+        Ok(exactly(self.all_scalars(arguments)?))
+    }
+
+    fn all_scalars(&mut self, arguments: Vec<Value>) -> Flow<Vec<Operand>> {
+        arguments
+            .into_iter()
+            .map(|argument| self.scalar(argument))
+            .collect()
+    }
+
+    /// `Some(value)` if `condition` holds. The value is computed either way.
+    fn some_if(&self, condition: Operand, value: impl Into<Value>) -> Value {
+        Value::option(self.cast(condition, TAG), value.into())
+    }
+
+    /// The receiver of a standard method, as a call by path would pass it, give or take
+    /// references that the method strips.
+    pub(super) fn standard_receiver(&mut self, receiver: &Expr, method: Method) -> Flow<Value> {
+        use IteratorMethod::{All, Any, Find, Next, Position};
+        use OptionMethod::{AsMut, AsRef, Replace, Take};
+        let access = match method {
+            Method::Slice(method) if slices::changes_elements(method) => Access::Mutable,
+            Method::Option(AsMut | Replace | Take) | Method::Iterator(Next) => Access::Mutable,
+            Method::Slice(_) | Method::View(_) | Method::Clone | Method::Option(AsRef) => {
+                Access::Shared
+            }
+            Method::Iterator(All | Any | Find | Position) => Access::Shared,
+            _ => return self.value(receiver),
+        };
+        let place = self.place(receiver, access)?;
+        match (method, &place) {
+            // A temporary is never looked at again, so it can be consumed.
+            (Method::Iterator(_), Place::Temporary(value)) => Ok(Value::clone(value)),
+            (Method::Clone, _) if self.reference_chain(&place)?.len() > 1 => self.read(&place),
+            _ => Ok(place.borrow()),
+        }
+    }
+
+    pub(super) fn standard(
+        &mut self,
+        method: Method,
+        hint: Option<&Fact>,
+        arguments: Vec<Value>,
+    ) -> Flow<Value> {
+        let hint = Hint(hint);
+        match method {
+            Method::Array(_) => {
+                let [array, closure] = exactly(arguments);
+                let (array, closure) =
+                    (self.strip_references(&array.into())?, self.owned(closure)?);
+                let array = self.read(&array)?;
+                let Value::Array(elements) = &array else {
+                    return Err(self.unexpected("an array"));
+                };
+                let (len, array) = (elements.len(), self.settle("", array)?.into());
+                self.tabulate(len, |this, position| {
+                    let element = this.element(&array, position)?;
+                    this.read(&element)
+                        .and_then(|element| this.apply(&closure, [element]))
+                })
+            }
+            Method::Bool(method) => self.bool_method(method, arguments),
+            Method::CheckedByReference(method) => {
+                self.int_method(integers::by_value(method), hint, arguments)
+            }
+            Method::Clone => {
+                let [reference] = exactly(arguments);
+                self.dereference(&reference.into())
+                    .and_then(|original| self.read(&original))
+            }
+            Method::Components(method) => self.components_method(method, arguments),
+            Method::Conversion(_) => self
+                .scalars(arguments)
+                .map(|[value]| self.checked_cast(value, hint.scalar())),
+            Method::Float(method) => self
+                .all_scalars(arguments)
+                .and_then(|operands| self.float_method(method, hint, &operands)),
+            Method::Free(function) => self.free_function(function, hint, arguments),
+            Method::Int(method) => self.int_method(method, hint, arguments),
+            Method::IntoIterator(_) => {
+                let [iterable] = exactly(arguments);
+                self.iterator(iterable)
+            }
+            Method::Iterator(method) => self.iterator_method(method, hint, arguments),
+            Method::Number(method) => self
+                .scalars(arguments)
+                .map(|[value]| self.number_method(method, hint, value)),
+            Method::Option(method) => self.option_method(method, hint, arguments),
+            Method::Order(method) => self.order_method(method, arguments),
+            Method::PartialCmp => self.scalars(arguments).map(|[a, b]| self.partial_cmp(a, b)),
+            Method::Range(method) => self.range_method(method, arguments),
+            Method::Slice(SliceMethod::Len) => self.slice_len(arguments).map(Value::from),
+            Method::Slice(method) => self.slice_method(method, arguments),
+            Method::View(method) => self.view_method(method, arguments),
+        }
+    }
+
+    fn free_function(
+        &mut self,
+        function: FreeFunction,
+        hint: Hint<'_>,
+        arguments: Vec<Value>,
+    ) -> Flow<Value> {
+        use amp_core::support::twins::OrderMethod;
+        match function {
+            FreeFunction::Swap => {
+                let [a, b] = exactly(arguments);
+                let (a, b) = (self.dereference(&a.into())?, self.dereference(&b.into())?);
+                self.swap(&a, &b).map(|()| Value::UNIT)
+            }
+            FreeFunction::Replace => {
+                let [target, value] = exactly(arguments);
+                self.dereference(&target.into())
+                    .and_then(|target| self.replace(&target, value))
+            }
+            FreeFunction::FromFn => {
+                let [closure] = exactly(arguments);
+                let closure = self.owned(closure)?;
+                self.tabulate(hint.len(), |this, position| {
+                    this.apply(&closure, [position.into()])
+                })
+            }
+            FreeFunction::Min => self.order_method(OrderMethod::Min, arguments),
+            FreeFunction::Max => self.order_method(OrderMethod::Max, arguments),
+        }
+    }
+
+    fn replace(&mut self, place: &Place, value: Value) -> Flow<Value> {
+        let before = self.read(place)?;
+        self.write(place, value).map(|()| before)
+    }
+
+    fn swap(&mut self, a: &Place, b: &Place) -> Flow<()> {
+        let second = self.read(b)?;
+        self.replace(a, second)
+            .and_then(|first| self.write(b, first))
+    }
+}

@@ -1,0 +1,202 @@
+//! What integers, floats and `bool` have in common.
+
+use amp_core::support::twins::{BoolMethod, NumberMethod, OrderMethod};
+
+use super::{Hint, exactly};
+use crate::ir::{Constant, Operand, Scalar, Unary};
+use crate::lower::builder::{boolean, known, number};
+use crate::lower::compare::Verdict;
+use crate::lower::messages::Text;
+use crate::lower::value::{Place, Value};
+use crate::lower::{Flow, Lowerer};
+
+/// The payload is whether the bounds are signed, and the bounds widened.
+fn clamp_message(payload: &[u64]) -> String {
+    let show = |bits: u64| {
+        if payload[0] == 1 {
+            bits.cast_signed().to_string()
+        } else {
+            bits.to_string()
+        }
+    };
+    format!(
+        "min > max. min = {}, max = {}",
+        show(payload[1]),
+        show(payload[2])
+    )
+}
+
+impl Lowerer {
+    pub(super) fn bool_method(&mut self, method: BoolMethod, arguments: Vec<Value>) -> Flow<Value> {
+        let [condition, argument] = exactly(arguments);
+        let condition = self.scalar(condition)?;
+        match method {
+            BoolMethod::ThenSome => Ok(self.some_if(condition, argument)),
+            BoolMethod::Then => self.choose(
+                condition,
+                |this| this.apply(&argument.into(), []).map(Value::some),
+                |_| Ok(Value::none()),
+            ),
+        }
+    }
+
+    pub(super) fn number_method(
+        &self,
+        method: NumberMethod,
+        hint: Hint<'_>,
+        value: Operand,
+    ) -> Value {
+        match method {
+            NumberMethod::Cast => self.cast(value, hint.scalar()).into(),
+            NumberMethod::IsZero => self.is_zero(value).into(),
+            NumberMethod::IsOne => self.eq(value, self.like(value, 1)).into(),
+            _ => self.checked_cast(value, hint.scalar()),
+        }
+    }
+
+    /// `NumCast::from`, which gives `None` if the value is outside the range of an integer type.
+    pub(super) fn checked_cast(&self, value: Operand, to: Scalar) -> Value {
+        let from = self.ty(value);
+        let fits = if to.is_float() {
+            boolean(true)
+        } else if from.is_float() {
+            // Both limits are zero or powers of two, so the float type has them exactly.
+            let whole = self.unary(Unary::Trunc, value);
+            self.and(
+                self.le(number(from, to.least()), whole),
+                self.lt(whole, number(from, to.greatest() + 1)),
+            )
+        } else {
+            let (least, greatest) = (
+                from.least().max(to.least()),
+                from.greatest().min(to.greatest()),
+            );
+            self.and(
+                self.le(number(from, least), value),
+                self.le(value, number(from, greatest)),
+            )
+        };
+        self.some_if(fits, self.cast(value, to))
+    }
+
+    pub(super) fn partial_cmp(&self, a: Operand, b: Operand) -> Value {
+        let verdict = self.order(a, b);
+        self.some_if(
+            self.ne(verdict, Verdict::Neither.operand()),
+            Value::ordering(verdict),
+        )
+    }
+
+    pub(super) fn order_method(
+        &mut self,
+        method: OrderMethod,
+        arguments: Vec<Value>,
+    ) -> Flow<Value> {
+        // On references, `min` and `max` give a reference.
+        let by_reference =
+            method != OrderMethod::Cmp && matches!(arguments.last(), Some(Value::Ref(_)));
+        let operands = self.all_scalars(arguments)?;
+        let (a, b) = (operands[0], operands[1]);
+        let ty = self.ty(a);
+        let least = |a, b| {
+            if ty == Scalar::Bool {
+                self.and(a, b)
+            } else {
+                self.min(a, b)
+            }
+        };
+        let greatest = |a, b| {
+            if ty == Scalar::Bool {
+                self.or(a, b)
+            } else {
+                self.max(a, b)
+            }
+        };
+        let result = Value::from(match method {
+            OrderMethod::Cmp => return Ok(Value::ordering(self.order(a, b))),
+            OrderMethod::Min => least(a, b),
+            OrderMethod::Max => greatest(a, b),
+            OrderMethod::Clamp => {
+                let wide = if ty.is_signed() {
+                    Scalar::I64
+                } else {
+                    Scalar::U64
+                };
+                let payload = [
+                    boolean(ty.is_signed()),
+                    self.cast(b, wide),
+                    self.cast(operands[2], wide),
+                ];
+                self.check(
+                    self.le(b, operands[2]),
+                    Text::Computed(clamp_message),
+                    &payload,
+                )?;
+                least(greatest(a, b), operands[2])
+            }
+        });
+        Ok(if by_reference {
+            Place::from(result).borrow()
+        } else {
+            result
+        })
+    }
+
+    /// `base` to the power of a `u32` by squaring, in the order that `std` multiplies, and for an
+    /// integer whether any product wrapped.
+    pub(super) fn power(&mut self, base: Operand, exponent: Operand) -> Flow<(Operand, Operand)> {
+        let is_integer = self.ty(base).is_integer();
+        let multiply = |this: &Self, a, b, wrapped| {
+            let wraps = if is_integer {
+                this.overflows(amp_core::tree::Operator::Mul, a, b)
+            } else {
+                boolean(false)
+            };
+            (this.mul(a, b), this.or(wrapped, wraps))
+        };
+        if let Some(mut exponent) = known(exponent) {
+            let (mut square, mut product, mut wrapped) = (base, self.like(base, 1), boolean(false));
+            while exponent > 0 {
+                if exponent & 1 == 1 {
+                    (product, wrapped) = multiply(self, product, square, wrapped);
+                }
+                exponent >>= 1;
+                if exponent > 0 {
+                    (square, wrapped) = multiply(self, square, square, wrapped);
+                }
+            }
+            return Ok((product, wrapped));
+        }
+        let (square, product) = (
+            self.variable("square", base)?,
+            self.variable("power", self.like(base, 1))?,
+        );
+        let (remaining, wrapped) = (
+            self.variable("exponent", exponent)?,
+            self.variable("wrapped", boolean(false))?,
+        );
+        let multiply_by_square = |this: &mut Self, target: &Place| {
+            let (a, b, before) = (
+                this.read_scalar(target)?,
+                this.read_scalar(&square)?,
+                this.read_scalar(&wrapped)?,
+            );
+            let (result, after) = multiply(this, a, b, before);
+            this.write(target, result)?;
+            this.write(&wrapped, after)
+        };
+        self.repeat(|this, exit| {
+            let (bits, one) = (
+                this.read_scalar(&remaining)?,
+                Constant::integer(Scalar::U32, 1).into(),
+            );
+            this.when(this.eq(this.and(bits, one), one), |this| {
+                multiply_by_square(this, &product)
+            })?;
+            this.when(this.le(bits, one), |this| this.leave(exit, Value::UNIT))?;
+            this.write(&remaining, this.shr(bits, one))?;
+            multiply_by_square(this, &square)
+        })?;
+        Ok((self.read_scalar(&product)?, self.read_scalar(&wrapped)?))
+    }
+}

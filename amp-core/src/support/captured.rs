@@ -1,0 +1,291 @@
+//! A capture while it is borrowed for a launch.
+//!
+//! Every host thread runs the same closure, so it cannot hold `&mut` captures as Rust's closures
+//! do. It holds these instead, and each thread makes its own stand-ins for the user's variables.
+#![expect(unsafe_code, reason = "shares borrowed captures between host threads")]
+
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+use std::ops::{Deref, DerefMut};
+use std::ptr::NonNull;
+
+use super::borrowing::Written;
+use super::lending::Lend;
+use super::slots::Slot;
+use crate::bindings::{Access, Bindings, Mode, Read, Write};
+use crate::capture::{Capture, CaptureType};
+use crate::container::Container;
+
+/// A capture of type `C`, borrowed in mode `M` and bound.
+pub struct Captured<'a, C: ?Sized, M> {
+    this: NonNull<C>,
+    constant: bool,
+    borrow: PhantomData<(&'a C, M)>,
+}
+
+// SAFETY: `C` is `Sync`, which covers reading. The methods that give write access are unsafe, and
+// writable captures hold only `Send` elements.
+unsafe impl<C: Capture + ?Sized, M> Sync for Captured<'_, C, M> {}
+
+/// What a captured name refers to. The kernel has the value of a constant built in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    /// A local variable.
+    Variable,
+    /// A constant or a static.
+    Constant,
+}
+
+impl Origin {
+    /// Tells which a name is from a closure that mentions it, and so captures it if it can.
+    #[inline(always)]
+    pub fn of<F: Fn()>(_mention: F) -> Self {
+        if size_of::<F>() == 0 {
+            Self::Constant
+        } else {
+            Self::Variable
+        }
+    }
+}
+
+/// `&C` or `&mut C`.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot capture this value, borrowed as `{Self}`",
+    note = "kernels capture `Element`s, and `Vec`s, slices, arrays and views of them",
+    note = "use `#[derive(Clone, Copy, Element)]` on plain data, `#[derive(Capture)]` on a struct that holds views, or name only the fields that the kernel needs"
+)]
+pub trait Borrow<'a> {
+    /// `C`.
+    type Whole: Capture + ?Sized;
+    /// What holds the elements of a `C`.
+    type Elements: Capture + ?Sized;
+    /// Which of the two it is.
+    type Mode: Mode;
+
+    /// Binds a capture that the closure uses as a whole.
+    fn whole(
+        self,
+        origin: Origin,
+        bindings: &mut Bindings<'a>,
+    ) -> Captured<'a, Self::Whole, Self::Mode>;
+
+    /// Binds a capture that the closure only subscripts and measures.
+    fn elements(
+        self,
+        origin: Origin,
+        bindings: &mut Bindings<'a>,
+    ) -> Captured<'a, Self::Elements, Self::Mode>;
+}
+
+impl<'a, C: Capture + ?Sized> Borrow<'a> for &'a C {
+    type Whole = C;
+    type Elements = C;
+    type Mode = Read;
+
+    #[inline]
+    fn whole(self, origin: Origin, bindings: &mut Bindings<'a>) -> Captured<'a, C, Read> {
+        let constant = origin == Origin::Constant && C::IS_ELEMENT;
+        if !constant {
+            C::bind(self, bindings);
+        }
+        Captured {
+            this: self.into(),
+            constant,
+            borrow: PhantomData,
+        }
+    }
+
+    #[inline]
+    fn elements(self, origin: Origin, bindings: &mut Bindings<'a>) -> Captured<'a, C, Read> {
+        self.whole(origin, bindings)
+    }
+}
+
+impl<'a, C: Written + ?Sized> Borrow<'a> for &'a mut C {
+    type Whole = C;
+    type Elements = C::Elements;
+    type Mode = Write;
+
+    #[inline]
+    fn whole(self, _: Origin, bindings: &mut Bindings<'a>) -> Captured<'a, C, Write> {
+        bindings.demand_one_thread();
+        Captured::writable(self, bindings)
+    }
+
+    #[inline]
+    fn elements(self, _: Origin, bindings: &mut Bindings<'a>) -> Captured<'a, C::Elements, Write> {
+        if C::Elements::IS_USER_TYPE {
+            bindings.demand_one_thread();
+        }
+        Captured::writable(self.__amp_elements(), bindings)
+    }
+}
+
+impl<'a, C: Capture + ?Sized> Captured<'a, C, Write> {
+    #[inline]
+    fn writable(value: &'a mut C, bindings: &mut Bindings<'a>) -> Self {
+        let mut this = NonNull::from(value);
+        // SAFETY: `this` is borrowed for `'a`. A launch writes through the bindings or through
+        // `this`, never both.
+        C::bind_mut(unsafe { this.as_mut() }, bindings);
+        Self {
+            this,
+            constant: false,
+            borrow: PhantomData,
+        }
+    }
+}
+
+impl<'a, C: Capture + ?Sized, M: Mode> Captured<'a, C, M> {
+    /// What was bound.
+    pub fn describe(&self) -> CaptureType {
+        // SAFETY: it is borrowed, and nothing writes to it until the kernel has been described.
+        let value = unsafe { self.this.as_ref() };
+        let constant = self.constant.then(|| value.to_constant()).flatten();
+        constant.map_or_else(|| value.describe(M::ACCESS), CaptureType::Constant)
+    }
+
+    /// What was bound, seen as the variable of type `X`.
+    pub fn describe_as<X: Holds<C>>(&self, _: Slot<X>) -> CaptureType {
+        match (self.describe(), X::ARRAY_LEN) {
+            (CaptureType::Slice(element, access), Some(len)) => {
+                CaptureType::Array(element, len, access)
+            }
+            (bound, _) if X::BY_REFERENCE => CaptureType::Pointer(Box::new(bound)),
+            (bound, _) => bound,
+        }
+    }
+
+    /// A stand-in for the variable of type `X`.
+    ///
+    /// # Safety
+    ///
+    /// If `M` is `Write`, no other stand-in may be alive.
+    #[inline(always)]
+    pub unsafe fn variable<X: Holds<C>>(&self, _: Slot<X>) -> Variable<'a, X, M> {
+        let mut copy = MaybeUninit::<Inline>::uninit();
+        let small =
+            size_of::<X>() <= size_of::<Inline>() && align_of::<X>() <= align_of::<Inline>();
+        let copied = X::BY_REFERENCE || (C::IS_ELEMENT && small && M::ACCESS == Access::Read);
+        if X::BY_REFERENCE {
+            // SAFETY: `Inline` has room for any pointer.
+            unsafe { copy.as_mut_ptr().cast::<NonNull<C>>().write(self.this) };
+        } else if copied {
+            // SAFETY: `X` is `C`, which is an element and so `Copy`, and it fits.
+            unsafe {
+                copy.as_mut_ptr()
+                    .cast::<X>()
+                    .write(self.this.cast::<X>().read())
+            };
+        }
+        Variable {
+            copy,
+            original: (!copied).then(|| self.this.cast()),
+            borrow: PhantomData,
+        }
+    }
+}
+
+impl<'a, C: Container + ?Sized, M> Captured<'a, C, M>
+where
+    C::Shape: Lend<'a, C::Element, M>,
+{
+    /// A stand-in that lends one subscript at a time.
+    ///
+    /// # Safety
+    ///
+    /// The elements must be current on the host, and no two threads may use the same element if
+    /// `M` is `Write`.
+    #[inline(always)]
+    pub unsafe fn subscripted(&self) -> <C::Shape as Lend<'a, C::Element, M>>::Lender {
+        // SAFETY: the caller promises what both calls need.
+        unsafe {
+            let (first, shape) = C::host_elements(self.this);
+            shape.lend(first)
+        }
+    }
+}
+
+/// Stands in for [`Captured::subscripted`] when the capture has its own impl of `Index`.
+pub trait SubscriptedWhole<'a, C, M> {
+    /// # Safety
+    ///
+    /// As [`Captured::variable`].
+    unsafe fn subscripted(&self) -> Variable<'a, C, M>;
+}
+
+impl<'a, C: Capture, M: Mode> SubscriptedWhole<'a, C, M> for Captured<'a, C, M> {
+    #[inline(always)]
+    unsafe fn subscripted(&self) -> Variable<'a, C, M> {
+        // SAFETY: passed on from the caller.
+        unsafe { self.variable(Slot::NEW) }
+    }
+}
+
+/// The type of a variable through which a `C` was borrowed.
+///
+/// # Safety
+///
+/// `Self` must be a reference to `C` if `BY_REFERENCE`, and otherwise have the same bytes.
+#[diagnostic::on_unimplemented(
+    message = "a kernel can subscript a captured `{Self}`, but not use it as a whole",
+    note = "capture a reference to the `{C}` inside it instead"
+)]
+pub unsafe trait Holds<C: ?Sized> {
+    /// Whether it is a reference to `C`.
+    const BY_REFERENCE: bool = true;
+    /// Its length, if it is the array that the slice `C` was borrowed from.
+    const ARRAY_LEN: Option<usize> = None;
+}
+
+// SAFETY: it is `C`.
+unsafe impl<C> Holds<C> for C {
+    const BY_REFERENCE: bool = false;
+}
+// SAFETY: it is all of the slice.
+unsafe impl<T, const N: usize> Holds<[T]> for [T; N] {
+    const BY_REFERENCE: bool = false;
+    const ARRAY_LEN: Option<usize> = Some(N);
+}
+// SAFETY: it is a reference to `C`.
+unsafe impl<C: ?Sized> Holds<C> for &C {}
+// SAFETY: it is a reference to `C`.
+unsafe impl<C: ?Sized> Holds<C> for &mut C {}
+
+type Inline = [u128; 4];
+
+/// Dereferences to a captured variable of type `X`.
+///
+/// It holds a small element by value. Behind a pointer it would be read again after every store
+/// in the loop, which stops the loop from being vectorised.
+pub struct Variable<'a, X, M> {
+    copy: MaybeUninit<Inline>,
+    original: Option<NonNull<X>>,
+    borrow: PhantomData<&'a M>,
+}
+
+impl<X, M> Deref for Variable<'_, X, M> {
+    type Target = X;
+
+    #[inline(always)]
+    fn deref(&self) -> &X {
+        // SAFETY: `copy` holds an `X` unless `original` points to a borrowed one.
+        unsafe {
+            &*self
+                .original
+                .map_or(self.copy.as_ptr().cast(), |x| x.as_ptr().cast_const())
+        }
+    }
+}
+
+impl<X> DerefMut for Variable<'_, X, Write> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut X {
+        // SAFETY: as in `deref`; the borrow is mutable, and this is its only stand-in.
+        unsafe {
+            &mut *self
+                .original
+                .map_or(self.copy.as_mut_ptr().cast(), NonNull::as_ptr)
+        }
+    }
+}

@@ -1,0 +1,217 @@
+//! Stand-ins for containers on host threads.
+//!
+//! Two live `&mut [T]` over one buffer are undefined behaviour even if their writes are disjoint.
+//! These hold a pointer instead, and make a reference only to what is subscripted.
+#![expect(unsafe_code, reason = "makes references to single elements")]
+
+use std::marker::PhantomData;
+use std::ops::{self, Bound, RangeBounds};
+use std::ptr::NonNull;
+use std::slice::{self, SliceIndex};
+
+use crate::bindings::{Read, Write};
+use crate::container::Strided;
+use crate::{Extent, Subscript};
+
+/// The shape of a container whose elements can be lent in mode `M`.
+pub trait Lend<'a, T, M> {
+    /// The stand-in.
+    type Lender;
+
+    /// # Safety
+    ///
+    /// The elements of this shape at `first` must be valid for `'a`. No other thread may write
+    /// one that is lent, or read one that is lent mutably.
+    unsafe fn lend(self, first: NonNull<T>) -> Self::Lender;
+}
+
+impl<'a, T: 'a> Lend<'a, T, Read> for usize {
+    type Lender = &'a [T];
+
+    #[inline(always)]
+    unsafe fn lend(self, first: NonNull<T>) -> &'a [T] {
+        // SAFETY: the caller promises this many valid elements that nothing writes.
+        unsafe { slice::from_raw_parts(first.as_ptr(), self) }
+    }
+}
+
+impl<'a, T: 'a> Lend<'a, T, Write> for usize {
+    type Lender = Lender<'a, T, Self, Write>;
+
+    #[inline(always)]
+    unsafe fn lend(self, first: NonNull<T>) -> Self::Lender {
+        Lender {
+            first,
+            shape: self,
+            borrow: PhantomData,
+        }
+    }
+}
+
+impl<'a, T: 'a, M, const N: usize> Lend<'a, T, M> for Strided<N> {
+    type Lender = Lender<'a, T, Self, M>;
+
+    #[inline(always)]
+    unsafe fn lend(self, first: NonNull<T>) -> Self::Lender {
+        Lender {
+            first,
+            shape: self,
+            borrow: PhantomData,
+        }
+    }
+}
+
+/// Lends elements of a container of shape `S`.
+pub struct Lender<'a, T, S, M> {
+    first: NonNull<T>,
+    shape: S,
+    borrow: PhantomData<(&'a T, M)>,
+}
+
+impl<T, M> Lender<'_, T, usize, M> {
+    /// As for the slice.
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.shape
+    }
+
+    /// As for the slice.
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.shape == 0
+    }
+}
+
+impl<T, M, const N: usize> Lender<'_, T, Strided<N>, M> {
+    /// As for the view.
+    #[inline(always)]
+    pub fn extent(&self) -> Extent<N> {
+        self.shape.extent
+    }
+
+    /// As for the view.
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.extent().size()
+    }
+
+    /// As for the view.
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+}
+
+/// A subscript of a container of shape `S`.
+///
+/// # Safety
+///
+/// `locate` must return only elements of the shape.
+#[diagnostic::on_unimplemented(message = "this container cannot be indexed by `{Self}`")]
+pub unsafe trait Locate<S, T> {
+    /// An element, or a slice of them.
+    type Output: ?Sized;
+
+    /// Where the output lies, given the first element. It panics as the container would.
+    #[track_caller]
+    fn locate(self, first: NonNull<T>, shape: &S) -> *mut Self::Output;
+}
+
+/// Panics with `std`'s own message unless `subscript` lies in a slice of `len`.
+#[inline(always)]
+#[track_caller]
+fn check<I: SliceIndex<[()]>>(subscript: I, len: usize) {
+    // SAFETY: any number of zero-sized values can be read at a dangling pointer.
+    let units = unsafe { slice::from_raw_parts(NonNull::<()>::dangling().as_ptr(), len) };
+    let _ = &units[subscript];
+}
+
+// SAFETY: the position is checked.
+unsafe impl<T> Locate<usize, T> for usize {
+    type Output = T;
+
+    #[inline(always)]
+    fn locate(self, first: NonNull<T>, len: &usize) -> *mut T {
+        check(self, *len);
+        // SAFETY: it is inside the slice.
+        unsafe { first.as_ptr().add(self) }
+    }
+}
+
+macro_rules! locate_ranges {
+    ($($Range:ty),*) => {$(
+        // SAFETY: the range is checked.
+        unsafe impl<T> Locate<usize, T> for $Range {
+            type Output = [T];
+
+            #[inline(always)]
+            fn locate(self, first: NonNull<T>, len: &usize) -> *mut [T] {
+                // Through bounds, because an exhausted inclusive range is empty but ends later.
+                let bounds: (Bound<usize>, Bound<usize>) =
+                    (self.start_bound().cloned(), self.end_bound().cloned());
+                check(self, *len);
+                locate_range(first, bounds, *len)
+            }
+        }
+    )*};
+}
+
+#[inline(always)]
+fn locate_range<T>(
+    first: NonNull<T>,
+    bounds: (Bound<usize>, Bound<usize>),
+    len: usize,
+) -> *mut [T] {
+    let start = if let Bound::Included(start) = bounds.0 {
+        start
+    } else {
+        0
+    };
+    let end = match bounds.1 {
+        Bound::Included(last) => last + 1,
+        Bound::Excluded(end) => end,
+        Bound::Unbounded => len,
+    };
+    std::ptr::slice_from_raw_parts_mut(first.as_ptr().wrapping_add(start), end - start)
+}
+
+locate_ranges!(
+    ops::Range<usize>,
+    ops::RangeFrom<usize>,
+    ops::RangeTo<usize>,
+    ops::RangeInclusive<usize>,
+    ops::RangeToInclusive<usize>,
+    ops::RangeFull
+);
+
+// SAFETY: `position` checks the subscript.
+unsafe impl<T, I: Subscript<N>, const N: usize> Locate<Strided<N>, T> for I {
+    type Output = T;
+
+    #[inline(always)]
+    fn locate(self, first: NonNull<T>, shape: &Strided<N>) -> *mut T {
+        let position = shape.position(self);
+        // SAFETY: it is one of the shape's elements.
+        unsafe { first.as_ptr().add(position) }
+    }
+}
+
+impl<T, S, M, I: Locate<S, T>> ops::Index<I> for Lender<'_, T, S, M> {
+    type Output = I::Output;
+
+    #[inline(always)]
+    fn index(&self, subscript: I) -> &I::Output {
+        // SAFETY: it is in the shape, and whoever made the lender promised that no other thread
+        // writes it.
+        unsafe { &*subscript.locate(self.first, &self.shape) }
+    }
+}
+
+impl<T, S, I: Locate<S, T>> ops::IndexMut<I> for Lender<'_, T, S, Write> {
+    #[inline(always)]
+    fn index_mut(&mut self, subscript: I) -> &mut I::Output {
+        // SAFETY: it is in the shape, and whoever made the lender promised that no other thread
+        // uses it.
+        unsafe { &mut *subscript.locate(self.first, &self.shape) }
+    }
+}

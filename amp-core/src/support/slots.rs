@@ -1,0 +1,298 @@
+//! Carries types out of the shadow.
+//!
+//! A [`Slot`] is declared outside the shadow. Inside, a function from [`see`] ties it to the type
+//! of an expression; outside, the function of the same name in [`fact`] reads it.
+
+use std::marker::PhantomData;
+
+use crate::description::Declaration;
+use crate::types::OPTION_VARIANTS;
+
+/// Holds a type and nothing else.
+pub struct Slot<T: ?Sized>(PhantomData<fn(&T) -> &T>);
+
+impl<T: ?Sized> Slot<T> {
+    /// A slot whose type is still to be inferred.
+    pub const NEW: Self = Self(PhantomData);
+
+    /// The slot of the type of `place`.
+    #[inline(always)]
+    pub fn of(_place: &T) -> Self {
+        Self::NEW
+    }
+}
+
+impl<T: ?Sized> Clone for Slot<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T: ?Sized> Copy for Slot<T> {}
+
+/// A struct or enum that kernels can construct.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an `Element`, so a kernel cannot make one",
+    note = "put `#[derive(Clone, Copy, Element)]` on plain data, or `#[derive(Capture)]` on a struct that holds views or references"
+)]
+pub trait Declared {
+    /// Its fields and variants.
+    const DECLARATION: Declaration;
+}
+
+impl<T> Declared for Option<T> {
+    const DECLARATION: Declaration = Declaration::Enum(&OPTION_VARIANTS, &[&[], &["0"]]);
+}
+
+/// Stands for a value of any type in code that is never run.
+pub fn never<T>() -> T {
+    unreachable!("the shadow of a kernel is never run")
+}
+
+/// The functions that tie slots to types. They are only type-checked.
+pub mod see {
+    use super::{Slot, never};
+    use crate::Element;
+    use crate::bindings::{Read, Write};
+    use crate::domain::Space;
+    use crate::support::twins::Call;
+
+    /// Gives the shadow's parameter the type of the domain's items.
+    pub fn item<I, const N: usize>(_: &Space<I, N>, _: impl FnOnce(I)) {}
+
+    /// The type of a value.
+    pub fn value<T>(_: Slot<T>, value: T) -> T {
+        value
+    }
+
+    /// A value of the slot's type.
+    pub fn sample<T>(_: Slot<T>) -> T {
+        never()
+    }
+
+    /// A closure that returns a constant.
+    pub fn constant<T, F: Fn() -> T>(_: Slot<F>, get: F) -> T {
+        get()
+    }
+
+    /// The left operand of an operator.
+    pub fn left<L, R>(_: Slot<(L, R)>, left: L) -> L {
+        left
+    }
+
+    /// The right operand of an operator.
+    pub fn right<L, R>(_: Slot<(L, R)>, right: R) -> R {
+        right
+    }
+
+    /// The left operand of an operator that does not move it.
+    pub fn left_place<'a, L: ?Sized, R: ?Sized>(_: Slot<(&L, &R)>, _: &L) -> &'a mut L {
+        never()
+    }
+
+    /// The right operand of an operator that does not move it.
+    pub fn right_place<'a, L: ?Sized, R: ?Sized>(_: Slot<(&L, &R)>, _: &R) -> &'a R {
+        never()
+    }
+
+    /// The right operand of a compound assignment.
+    pub fn assigned<L, R>(_: Slot<(L, &R)>, right: R) -> R {
+        right
+    }
+
+    /// What is subscripted.
+    pub fn base<'a, B: ?Sized, I, M>(_: Slot<(&B, I, M)>, _: &B) -> &'a mut B {
+        never()
+    }
+
+    /// A subscript whose element is only read.
+    pub fn read_key<B, I>(_: Slot<(B, I, Read)>, key: I) -> I {
+        key
+    }
+
+    /// A subscript whose element is written.
+    pub fn write_key<B, I>(_: Slot<(B, I, Write)>, key: I) -> I {
+        key
+    }
+
+    /// A subscript whose element is the receiver of the call in the second slot.
+    pub fn receiver_key<B, I, M, F>(_: Slot<(B, I, M)>, _: Slot<(M, F)>, key: I) -> I {
+        key
+    }
+
+    /// The call of a twin. Its result is in a tuple so that the type expected of it, which a
+    /// coercion may change, is not forced on the twin.
+    pub fn call<R, M, F>(_: Slot<(M, F)>, _: Call<R, M, F>) -> (R,) {
+        never()
+    }
+
+    /// The arguments of a message, and the closure that formats them.
+    pub fn format<A, F: Fn(A) -> String>(_: Slot<(A, F)>, _: A, _: F) {}
+
+    /// Takes the references off an argument of a message.
+    pub trait Formatted: Element {
+        /// The argument itself.
+        fn __amp_formatted(&self) -> Self {
+            *self
+        }
+    }
+
+    impl<T: Element> Formatted for T {}
+
+    /// Compiles only if both arguments have one type.
+    pub fn same<T>(_: T, _: T) {}
+
+    /// `Self::f` and `<Self as Trait>::f`, to find out which of the two a method call runs.
+    pub struct Functions<A, B>(pub A, pub B);
+
+    /// They are one function.
+    pub struct TraitMethod;
+
+    /// They differ.
+    pub struct InherentMethod;
+
+    impl<A> Functions<A, A> {
+        /// Preferred to [`Differ::origin`] when it applies.
+        pub fn origin(&self) -> TraitMethod {
+            TraitMethod
+        }
+    }
+
+    /// The fallback for [`Functions::origin`].
+    pub trait Differ {
+        /// Says that they differ.
+        fn origin(&self) -> InherentMethod {
+            InherentMethod
+        }
+    }
+
+    impl<A, B> Differ for Functions<A, B> {}
+
+    /// A method and its twin that have the same origin.
+    #[diagnostic::on_unimplemented(
+        message = "an inherent method that is not marked hides a method of this trait",
+        note = "put `#[restrict]` on the inherent impl too, or rename its method"
+    )]
+    pub trait Agree {}
+
+    #[diagnostic::do_not_recommend]
+    impl<T> Agree for (T, T) {}
+
+    /// Compiles only if a kernel would call what the host calls.
+    pub fn agree(_: impl Agree) {}
+}
+
+/// The functions that turn slots into facts.
+pub mod fact {
+    use std::any::type_name;
+
+    use super::{Declared, Slot};
+    use crate::Element;
+    use crate::description::{Fact, Format, Function};
+    use crate::support::conjure::conjure;
+    use crate::support::operators::{Compare, Indexed, Operator, Primitive};
+    use crate::support::twins::Twin;
+    use crate::types::{Constant, Type};
+
+    /// A function with these facts.
+    pub fn function(tree: &'static [u8], overflow_checks: bool, facts: &[Fact]) -> Function {
+        Function {
+            tree,
+            facts: facts.to_vec(),
+            overflow_checks,
+        }
+    }
+
+    /// See [`Fact::Scalar`].
+    pub fn scalar<T: Primitive>(_: Slot<T>) -> Fact {
+        Fact::Scalar(T::SCALAR)
+    }
+
+    /// See [`Fact::Length`].
+    pub fn length<T, const N: usize>(_: Slot<[T; N]>) -> Fact {
+        Fact::Length(N)
+    }
+
+    /// See [`Fact::Depth`].
+    pub fn depth<T>(_: Slot<T>) -> Fact {
+        // No trait can tell this about a type parameter with no bounds.
+        let parts = type_name::<T>().split('&');
+        Fact::Depth(
+            parts
+                .take_while(|part| matches!(*part, "" | "mut "))
+                .count(),
+        )
+    }
+
+    /// See [`Fact::Constant`].
+    pub fn constant<T: ConstantValue, F: Fn() -> T + Copy>(_: Slot<F>) -> Fact {
+        Fact::Constant(conjure::<F>()().to_constant())
+    }
+
+    /// See [`Fact::Declaration`].
+    pub fn declaration<T: Declared>(_: Slot<T>) -> Fact {
+        Fact::Declaration(T::DECLARATION)
+    }
+
+    /// The meaning of `-` or `!`.
+    pub fn unary<Op, T: Operator<Op>>(_: Op, _: Slot<T>) -> Fact {
+        Fact::Meaning(T::meaning())
+    }
+
+    /// The meaning of an arithmetic or bitwise operator.
+    pub fn binary<Op, L: Operator<Op, R>, R>(_: Op, _: Slot<(L, R)>) -> Fact {
+        Fact::Meaning(L::meaning())
+    }
+
+    /// The meaning of a compound assignment.
+    pub fn assign<Op, L: Operator<Op, R>, R>(_: Op, _: Slot<(&L, &R)>) -> Fact {
+        Fact::Meaning(L::meaning())
+    }
+
+    /// The meaning of a comparison.
+    pub fn compare<Op, L: Compare<Op, R> + ?Sized, R: ?Sized>(_: Op, _: Slot<(&L, &R)>) -> Fact {
+        Fact::Meaning(L::meaning())
+    }
+
+    /// The meaning of a subscript.
+    pub fn subscript<B: Indexed<I, M> + ?Sized, I, M>(_: Slot<(&B, I, M)>) -> Fact {
+        Fact::Meaning(B::meaning())
+    }
+
+    /// The meaning of a call.
+    pub fn call<M, F: Twin>(_: Slot<(M, F)>) -> Fact {
+        Fact::Meaning(F::meaning())
+    }
+
+    /// See [`Fact::Format`].
+    pub fn format<A: Element, F: Fn(A) -> String + Copy>(_: Slot<(A, F)>) -> Fact {
+        let render = |bytes: &[u8]| conjure::<F>()(A::decode(bytes));
+        Fact::Format(Format {
+            arguments: Type::of::<A>(),
+            render,
+        })
+    }
+
+    /// The type of a constant that kernels can read.
+    #[diagnostic::on_unimplemented(
+        message = "`{Self}` is not an `Element`, so a kernel cannot use this as a constant",
+        note = "put `#[derive(Clone, Copy, Element)]` on your own types; to pass a function, wrap it in a closure"
+    )]
+    pub trait ConstantValue {
+        /// Its value.
+        fn to_constant(&self) -> Constant;
+    }
+
+    #[diagnostic::do_not_recommend]
+    impl<T: Element> ConstantValue for T {
+        fn to_constant(&self) -> Constant {
+            Constant::of(self)
+        }
+    }
+
+    impl<T: Element> ConstantValue for &[T] {
+        fn to_constant(&self) -> Constant {
+            Constant::of_slice(self)
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! Twins of `num-traits`, and of the traits that any type may have.
+//!
+//! Where `num-traits` gives a name another signature than `std` does, the twin is in a supertrait
+//! of the bound and is not imported. Method lookup then prefers it for a type parameter, and does
+//! not see it for a concrete type, just as with the real method.
+
+use num_traits::{Bounded, FloatConst};
+
+use super::{Call, Method, ScalarOf, Twin, computed};
+use crate::bindings::Read;
+use crate::description::Meaning;
+use crate::support::operators::{DefaultTwin, OperatorTwin, Primitive, op};
+use crate::support::slots::never;
+use crate::{Float, Int, Number};
+
+twins! {
+    Conversion(Conversion): trait GenericNumber [: Primitive + Sized] {
+        From: Read __amp_from[N: Number](_: N) -> Option<Self> => ScalarOf<Self>;
+    }
+}
+
+impl<T: Primitive> GenericNumber for T {}
+
+twins! {
+    CheckedByReference(CheckedByReference): trait GenericInt [: Sized] {
+        CheckedAdd: Read __amp_checked_add(self, _: &Self) -> Option<Self>;
+        CheckedSub: Read __amp_checked_sub(self, _: &Self) -> Option<Self>;
+        CheckedMul: Read __amp_checked_mul(self, _: &Self) -> Option<Self>;
+        CheckedDiv: Read __amp_checked_div(self, _: &Self) -> Option<Self>;
+    }
+}
+
+impl<T: Primitive> GenericInt for T {}
+
+macro_rules! constants {
+    ($Trait:ident: $Bound:ident { $($twin:ident = $function:path;)* }) => {
+        #[allow(non_snake_case, reason = "some of the functions are named as constants")]
+        pub trait $Trait: $Bound {$(
+            fn $twin() -> Call<Self, Read, impl Twin> {
+                computed($function)
+            }
+        )*}
+
+        impl<T: $Bound> $Trait for T {}
+    };
+}
+
+constants!(NumberConstants: Number {
+    __amp_zero = Self::zero;
+    __amp_one = Self::one;
+});
+
+constants!(IntConstants: Int {
+    __amp_min_value = Bounded::min_value;
+    __amp_max_value = Bounded::max_value;
+});
+
+constants!(FloatConstants: Float {
+    __amp_nan = num_traits::Float::nan;
+    __amp_infinity = num_traits::Float::infinity;
+    __amp_neg_infinity = num_traits::Float::neg_infinity;
+    __amp_neg_zero = num_traits::Float::neg_zero;
+    __amp_epsilon = num_traits::Float::epsilon;
+    __amp_min_positive_value = num_traits::Float::min_positive_value;
+    __amp_min_value = num_traits::Float::min_value;
+    __amp_max_value = num_traits::Float::max_value;
+    __amp_PI = FloatConst::PI;
+    __amp_TAU = FloatConst::TAU;
+    __amp_E = FloatConst::E;
+    __amp_SQRT_2 = FloatConst::SQRT_2;
+    __amp_LN_2 = FloatConst::LN_2;
+    __amp_LN_10 = FloatConst::LN_10;
+    __amp_FRAC_PI_2 = FloatConst::FRAC_PI_2;
+    __amp_FRAC_1_PI = FloatConst::FRAC_1_PI;
+    __amp_FRAC_1_SQRT_2 = FloatConst::FRAC_1_SQRT_2;
+});
+
+pub struct CloneTwin;
+
+impl Twin for CloneTwin {
+    fn meaning() -> Meaning {
+        Meaning::Method(Method::Clone, None)
+    }
+}
+
+pub trait AnyTwins: Sized {
+    fn __amp_from<T>(_: T) -> Call<Self, Read, OperatorTwin<op::From, Self, T>>
+    where
+        Self: From<T>,
+    {
+        never()
+    }
+
+    fn __amp_into<T>(self) -> Call<T, Read, OperatorTwin<op::From, T, Self>>
+    where
+        Self: Into<T>,
+    {
+        never()
+    }
+
+    fn __amp_default() -> Call<Self, Read, DefaultTwin<Self>> {
+        never()
+    }
+}
+
+impl<T> AnyTwins for T {}
+
+pub trait CloneTwins: Sized {
+    fn __amp_clone(&self) -> Call<Self, Read, CloneTwin>
+    where
+        Self: ClonedInPlace,
+    {
+        never()
+    }
+}
+
+impl<T: Clone> CloneTwins for T {}
+
+/// A type whose clone is a copy of its bytes.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot clone `{Self}`",
+    note = "kernels have no heap; copy the elements that you need into a fixed array"
+)]
+pub trait ClonedInPlace {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Copy> ClonedInPlace for T {}

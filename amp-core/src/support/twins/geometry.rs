@@ -1,0 +1,26 @@
+//! Twins of the methods of indices, extents, arrays and views.
+
+use crate::container::View;
+use crate::{Extent, Index, Subscript};
+
+twins! {
+    Components(ComponentsMethod): trait ComponentsTwins [<const N: usize>: Sized] {
+        New: Read __amp_new(_: [usize; N]) -> Self;
+        ToArray: Read __amp_to_array(self) -> [usize; N];
+        Size: Read __amp_size(self) -> usize;
+        Contains: Read __amp_contains[S: Subscript<N>](self, _: S) -> bool;
+    }
+}
+
+impl<const N: usize> ComponentsTwins<N> for Index<N> {}
+impl<const N: usize> ComponentsTwins<N> for Extent<N> {}
+
+twins! {
+    View(ViewMethod): trait ViewTwins [: View] {
+        Extent: Read __amp_extent(&self) -> Self::Extent;
+        Len: Read __amp_len(&self) -> usize;
+        IsEmpty: Read __amp_is_empty(&self) -> bool;
+    }
+}
+
+impl<V: View> ViewTwins for V {}

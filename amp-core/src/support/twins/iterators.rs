@@ -1,0 +1,63 @@
+//! Twins of the methods of iterators and ranges.
+
+use std::iter::{self, Product, Sum};
+use std::ops::{Range, RangeInclusive};
+
+use super::ScalarOf;
+use crate::support::operators::Primitive;
+
+twins! {
+    Iterator(IteratorMethod): trait IteratorTwins [: Iterator + Sized] {
+        Rev: Read __amp_rev(self) -> iter::Rev<Self>;
+        StepBy: Read __amp_step_by(self, _: usize) -> iter::StepBy<Self>;
+        Enumerate: Read __amp_enumerate(self) -> iter::Enumerate<Self>;
+        Zip: Read __amp_zip[U: IntoIterator](self, _: U) -> iter::Zip<Self, U::IntoIter>;
+        Chain: Read __amp_chain[U: IntoIterator<Item = Self::Item>](self, _: U) -> iter::Chain<Self, U::IntoIter>;
+        Map: Read __amp_map[B, F: FnMut(Self::Item) -> B](self, _: F) -> iter::Map<Self, F>;
+        Filter: Read __amp_filter[P: FnMut(&Self::Item) -> bool](self, _: P) -> iter::Filter<Self, P>;
+        FilterMap: Read __amp_filter_map[B, F: FnMut(Self::Item) -> Option<B>](self, _: F) -> iter::FilterMap<Self, F>;
+        TakeWhile: Read __amp_take_while[P: FnMut(&Self::Item) -> bool](self, _: P) -> iter::TakeWhile<Self, P>;
+        Take: Read __amp_take(self, _: usize) -> iter::Take<Self>;
+        Skip: Read __amp_skip(self, _: usize) -> iter::Skip<Self>;
+        Copied: Read __amp_copied['a, T: Copy + 'a](self) -> iter::Copied<Self> [where Self: Iterator<Item = &'a T>];
+        Cloned: Read __amp_cloned['a, T: Copy + 'a](self) -> iter::Cloned<Self> [where Self: Iterator<Item = &'a T>];
+        Next: Write __amp_next(&mut self) -> Option<Self::Item>;
+        Sum: Read __amp_sum[S: Sum<Self::Item>](self) -> S [where Self::Item: Primitive] => ScalarOf<S>;
+        Product: Read __amp_product[P: Product<Self::Item>](self) -> P [where Self::Item: Primitive] => ScalarOf<P>;
+        Fold: Read __amp_fold[B, F: FnMut(B, Self::Item) -> B](self, _: B, _: F) -> B;
+        Reduce: Read __amp_reduce[F: FnMut(Self::Item, Self::Item) -> Self::Item](self, _: F) -> Option<Self::Item>;
+        ForEach: Read __amp_for_each[F: FnMut(Self::Item)](self, _: F) -> ();
+        Count: Read __amp_count(self) -> usize;
+        Last: Read __amp_last(self) -> Option<Self::Item>;
+        Min: Read __amp_min(self) -> Option<Self::Item> [where Self::Item: Primitive];
+        Max: Read __amp_max(self) -> Option<Self::Item> [where Self::Item: Primitive];
+        MinBy: Read __amp_min_by[F: FnMut(&Self::Item, &Self::Item) -> std::cmp::Ordering](self, _: F) -> Option<Self::Item>;
+        MaxBy: Read __amp_max_by[F: FnMut(&Self::Item, &Self::Item) -> std::cmp::Ordering](self, _: F) -> Option<Self::Item>;
+        MinByKey: Read __amp_min_by_key[B: Primitive, F: FnMut(&Self::Item) -> B](self, _: F) -> Option<Self::Item>;
+        MaxByKey: Read __amp_max_by_key[B: Primitive, F: FnMut(&Self::Item) -> B](self, _: F) -> Option<Self::Item>;
+        Any: Write __amp_any[F: FnMut(Self::Item) -> bool](&mut self, _: F) -> bool;
+        All: Write __amp_all[F: FnMut(Self::Item) -> bool](&mut self, _: F) -> bool;
+        Position: Write __amp_position[P: FnMut(Self::Item) -> bool](&mut self, _: P) -> Option<usize>;
+        Find: Write __amp_find[P: FnMut(&Self::Item) -> bool](&mut self, _: P) -> Option<Self::Item>;
+    }
+}
+
+impl<I: Iterator> IteratorTwins for I {}
+
+twins! {
+    IntoIterator(IntoIteratorMethod): trait IntoIteratorTwins [: IntoIterator + Sized] {
+        IntoIter: Read __amp_into_iter(self) -> Self::IntoIter;
+    }
+}
+
+impl<I: IntoIterator> IntoIteratorTwins for I {}
+
+twins! {
+    Range(RangeMethod): trait RangeTwins [<T>] {
+        Contains: Read __amp_contains(&self, _: &T) -> bool;
+        IsEmpty: Read __amp_is_empty(&self) -> bool;
+    }
+}
+
+impl<T: Primitive> RangeTwins<T> for Range<T> {}
+impl<T: Primitive> RangeTwins<T> for RangeInclusive<T> {}

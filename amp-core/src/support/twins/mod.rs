@@ -1,0 +1,235 @@
+//! Twins of the methods of `std` and `amp` that kernels can call.
+//!
+//! The twin of `f` is `__amp_f`. It has `f`'s signature and is implemented for the same types, so
+//! method lookup finds it where it would find `f`, and its result names the method.
+#![expect(
+    missing_docs,
+    reason = "each twin is named for the method that it stands for"
+)]
+#![expect(clippy::type_complexity, reason = "the signatures are `std`'s")]
+
+use std::marker::PhantomData;
+
+use super::conjure::conjure;
+use super::operators::Primitive;
+use super::slots::never;
+use crate::Element;
+use crate::description::{Callee, Fact, Function, Meaning};
+use crate::types::Constant;
+
+/// Declares a trait of twins, and the enum that tells them apart. Each row is
+/// `Variant: mode twin[generics](parameters) -> Result [where bounds] => hint;`.
+macro_rules! twins {
+    (
+        $Family:ident($Method:ident): trait $Trait:ident [$($header:tt)*] {$(
+            $Variant:ident: $mode:ident $twin:ident $([$($generics:tt)*])? ($($parameters:tt)*)
+                -> $Result:ty $([where $($bounds:tt)*])? $(=> $Hint:ty)?;
+        )*}
+    ) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum $Method {
+            $($Variant),*
+        }
+
+        impl $crate::support::twins::Family for $Method {
+            const METHODS: &[$crate::support::twins::Method] =
+                &[$($crate::support::twins::Method::$Family(Self::$Variant)),*];
+        }
+
+        pub trait $Trait $($header)* {$(
+            fn $twin $(<$($generics)*>)? ($($parameters)*) -> $crate::support::twins::Call<
+                $Result,
+                $crate::bindings::$mode,
+                $crate::support::twins::Standard<$Method, { $Method::$Variant as usize }, $($Hint)?>,
+            >
+            $(where $($bounds)*)?
+            {
+                $crate::support::slots::never()
+            }
+        )*}
+    };
+}
+
+pub mod free;
+pub mod generic;
+mod geometry;
+mod iterators;
+mod numbers;
+mod options;
+mod slices;
+
+pub use free::FreeFunction;
+pub use generic::{CheckedByReference, Conversion};
+pub use geometry::{ComponentsMethod, ViewMethod};
+pub use iterators::{IntoIteratorMethod, IteratorMethod, RangeMethod};
+pub use numbers::{BoolMethod, FloatMethod, IntMethod, NumberMethod, OrderMethod};
+pub use options::OptionMethod;
+pub use slices::{ArrayMethod, SliceMethod};
+
+/// The traits that a shadow imports.
+pub mod in_scope {
+    pub use super::FunctionTwin as _;
+    pub use super::generic::{
+        AnyTwins as _, CloneTwins as _, FloatConstants as _, IntConstants as _,
+        NumberConstants as _,
+    };
+    pub use super::geometry::{ComponentsTwins as _, ViewTwins as _};
+    pub use super::iterators::{IntoIteratorTwins as _, IteratorTwins as _, RangeTwins as _};
+    pub use super::numbers::{
+        BoolTwins as _, FloatTwins as _, IntTwins as _, NumberTwins as _, OrderTwins as _,
+        PartialOrderTwins as _,
+    };
+    pub use super::options::OptionTwins as _;
+    pub use super::slices::{ArrayTwins as _, SliceTwins as _};
+    pub use crate::support::borrowing::{
+        Passed as _, PassedMut as _, Subscripted as _, Written as _,
+    };
+    pub use crate::support::captured::SubscriptedWhole as _;
+    pub use crate::support::slots::see::Formatted as _;
+}
+
+/// A method or function of `std` or `amp`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    Array(ArrayMethod),
+    Bool(BoolMethod),
+    CheckedByReference(CheckedByReference),
+    Clone,
+    Components(ComponentsMethod),
+    Conversion(Conversion),
+    Float(FloatMethod),
+    Free(FreeFunction),
+    Int(IntMethod),
+    IntoIterator(IntoIteratorMethod),
+    Iterator(IteratorMethod),
+    Number(NumberMethod),
+    Option(OptionMethod),
+    Order(OrderMethod),
+    PartialCmp,
+    Range(RangeMethod),
+    Slice(SliceMethod),
+    View(ViewMethod),
+}
+
+/// What a twin returns: the real call's result `R`, the mode `M` in which it borrows its receiver,
+/// and the [`Twin`] `F`.
+pub struct Call<R, M, F>(PhantomData<fn() -> (R, M, F)>);
+
+/// A type that says what a call does.
+pub trait Twin {
+    fn meaning() -> Meaning;
+}
+
+/// The twin of a function marked with `#[restrict]`, which the closure `F` describes.
+pub struct Marked<F>(PhantomData<F>);
+
+impl<F: Fn() -> Function + Copy> Twin for Marked<F> {
+    fn meaning() -> Meaning {
+        Meaning::Marked(Callee {
+            id: typeid::of::<F>(),
+            describe: || conjure::<F>()(),
+        })
+    }
+}
+
+/// The body of a marked function's twin.
+pub fn marked<R, M, F: Fn() -> Function + Copy>(_result: R, _describe: F) -> Call<R, M, Marked<F>> {
+    never()
+}
+
+/// The meaning of a marked operator.
+pub fn marked_operator<F: Fn() -> Function + Copy>(_describe: F) -> Meaning {
+    Marked::<F>::meaning()
+}
+
+/// Never implemented: a call whose twin is missing is reported as lacking it.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot call this function of `{Self}`",
+    label = "not marked `#[restrict]`",
+    note = "put `#[restrict]` on the impl or trait that defines it; docs/language.md lists the methods of `std` that kernels have"
+)]
+pub trait Restricted {}
+
+/// Stands in for the twin of a free function that has none.
+pub struct UnmarkedFunction {}
+
+/// Never implemented; see [`UnmarkedFunction`].
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot call this function",
+    label = "not marked `#[restrict]`",
+    note = "put `#[restrict]` on its definition; name a function of `std` with its module, as in `mem::swap`"
+)]
+pub trait RestrictedFunction {}
+
+pub trait FunctionTwin {
+    fn __amp_twin() {}
+}
+
+impl<T: RestrictedFunction> FunctionTwin for T {}
+
+/// `!`, which has no name of its own on stable Rust.
+pub type Never = <fn() -> ! as Returning>::Result;
+
+pub trait Returning {
+    type Result;
+}
+
+impl<R> Returning for fn() -> R {
+    type Result = R;
+}
+
+/// The twin of a function that always returns what the closure `F` does.
+struct Computed<F>(PhantomData<F>);
+
+impl<T: Element, F: Fn() -> T + Copy> Twin for Computed<F> {
+    fn meaning() -> Meaning {
+        Meaning::Constant(Constant::of(&conjure::<F>()()))
+    }
+}
+
+fn computed<T, M, F: Fn() -> T>(_: F) -> Call<T, M, Computed<F>> {
+    never()
+}
+
+/// The methods of one trait of twins.
+pub trait Family {
+    const METHODS: &[Method];
+}
+
+/// The twin of the method at position `K` of the family `F`.
+pub struct Standard<F, const K: usize, H = ()>(PhantomData<(F, H)>);
+
+impl<F: Family, const K: usize, H: Hint> Twin for Standard<F, K, H> {
+    fn meaning() -> Meaning {
+        Meaning::Method(F::METHODS[K], H::fact().map(Box::new))
+    }
+}
+
+/// What a method's arguments cannot tell about its result.
+pub trait Hint {
+    fn fact() -> Option<Fact>;
+}
+
+impl Hint for () {
+    fn fact() -> Option<Fact> {
+        None
+    }
+}
+
+/// Hints at the primitive type `T`.
+pub struct ScalarOf<T>(PhantomData<T>);
+
+impl<T: Primitive> Hint for ScalarOf<T> {
+    fn fact() -> Option<Fact> {
+        Some(Fact::Scalar(T::SCALAR))
+    }
+}
+
+/// Hints at a length.
+pub struct Length<const N: usize>;
+
+impl<const N: usize> Hint for Length<N> {
+    fn fact() -> Option<Fact> {
+        Some(Fact::Length(N))
+    }
+}

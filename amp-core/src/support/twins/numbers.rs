@@ -1,0 +1,217 @@
+//! Twins of the methods of numbers and `bool`.
+
+use std::cmp::Ordering;
+
+use super::{Call, Method, ScalarOf, Twin};
+use crate::bindings::Read;
+use crate::description::Meaning;
+use crate::support::operators::Primitive;
+use crate::support::slots::never;
+use crate::{Float, Int, Number};
+
+twins! {
+    Float(FloatMethod): trait FloatTwins [: Float] {
+        Abs: Read __amp_abs(self) -> Self;
+        Signum: Read __amp_signum(self) -> Self;
+        Sqrt: Read __amp_sqrt(self) -> Self;
+        Recip: Read __amp_recip(self) -> Self;
+        Floor: Read __amp_floor(self) -> Self;
+        Ceil: Read __amp_ceil(self) -> Self;
+        Trunc: Read __amp_trunc(self) -> Self;
+        Round: Read __amp_round(self) -> Self;
+        RoundTiesEven: Read __amp_round_ties_even(self) -> Self;
+        Fract: Read __amp_fract(self) -> Self;
+        ToDegrees: Read __amp_to_degrees(self) -> Self;
+        ToRadians: Read __amp_to_radians(self) -> Self;
+        Cbrt: Read __amp_cbrt(self) -> Self;
+        Exp: Read __amp_exp(self) -> Self;
+        Exp2: Read __amp_exp2(self) -> Self;
+        ExpM1: Read __amp_exp_m1(self) -> Self;
+        Ln: Read __amp_ln(self) -> Self;
+        Ln1p: Read __amp_ln_1p(self) -> Self;
+        Log2: Read __amp_log2(self) -> Self;
+        Log10: Read __amp_log10(self) -> Self;
+        Sin: Read __amp_sin(self) -> Self;
+        Cos: Read __amp_cos(self) -> Self;
+        Tan: Read __amp_tan(self) -> Self;
+        Asin: Read __amp_asin(self) -> Self;
+        Acos: Read __amp_acos(self) -> Self;
+        Atan: Read __amp_atan(self) -> Self;
+        Sinh: Read __amp_sinh(self) -> Self;
+        Cosh: Read __amp_cosh(self) -> Self;
+        Tanh: Read __amp_tanh(self) -> Self;
+        Asinh: Read __amp_asinh(self) -> Self;
+        Acosh: Read __amp_acosh(self) -> Self;
+        Atanh: Read __amp_atanh(self) -> Self;
+        NextUp: Read __amp_next_up(self) -> Self;
+        NextDown: Read __amp_next_down(self) -> Self;
+        Min: Read __amp_min(self, _: Self) -> Self;
+        Max: Read __amp_max(self, _: Self) -> Self;
+        Copysign: Read __amp_copysign(self, _: Self) -> Self;
+        Powf: Read __amp_powf(self, _: Self) -> Self;
+        Log: Read __amp_log(self, _: Self) -> Self;
+        Hypot: Read __amp_hypot(self, _: Self) -> Self;
+        Atan2: Read __amp_atan2(self, _: Self) -> Self;
+        DivEuclid: Read __amp_div_euclid(self, _: Self) -> Self;
+        RemEuclid: Read __amp_rem_euclid(self, _: Self) -> Self;
+        Midpoint: Read __amp_midpoint(self, _: Self) -> Self;
+        MulAdd: Read __amp_mul_add(self, _: Self, _: Self) -> Self;
+        Clamp: Read __amp_clamp(self, _: Self, _: Self) -> Self;
+        Powi: Read __amp_powi(self, _: i32) -> Self;
+        SinCos: Read __amp_sin_cos(self) -> (Self, Self);
+        IsNan: Read __amp_is_nan(self) -> bool;
+        IsInfinite: Read __amp_is_infinite(self) -> bool;
+        IsFinite: Read __amp_is_finite(self) -> bool;
+        IsNormal: Read __amp_is_normal(self) -> bool;
+        IsSubnormal: Read __amp_is_subnormal(self) -> bool;
+        IsSignPositive: Read __amp_is_sign_positive(self) -> bool;
+        IsSignNegative: Read __amp_is_sign_negative(self) -> bool;
+        TotalCmp: Read __amp_total_cmp(&self, _: &Self) -> Ordering;
+        ToBits: Read __amp_to_bits(self) -> Self::Bits;
+        FromBits: Read __amp_from_bits(_: Self::Bits) -> Self => ScalarOf<Self>;
+    }
+}
+
+impl<T: Float> FloatTwins for T {}
+
+twins! {
+    Int(IntMethod): trait IntTwins [: Int] {
+        WrappingAdd: Read __amp_wrapping_add(self, _: Self) -> Self;
+        WrappingSub: Read __amp_wrapping_sub(self, _: Self) -> Self;
+        WrappingMul: Read __amp_wrapping_mul(self, _: Self) -> Self;
+        WrappingDiv: Read __amp_wrapping_div(self, _: Self) -> Self;
+        WrappingRem: Read __amp_wrapping_rem(self, _: Self) -> Self;
+        WrappingDivEuclid: Read __amp_wrapping_div_euclid(self, _: Self) -> Self;
+        WrappingRemEuclid: Read __amp_wrapping_rem_euclid(self, _: Self) -> Self;
+        SaturatingAdd: Read __amp_saturating_add(self, _: Self) -> Self;
+        SaturatingSub: Read __amp_saturating_sub(self, _: Self) -> Self;
+        SaturatingMul: Read __amp_saturating_mul(self, _: Self) -> Self;
+        SaturatingDiv: Read __amp_saturating_div(self, _: Self) -> Self;
+        DivEuclid: Read __amp_div_euclid(self, _: Self) -> Self;
+        RemEuclid: Read __amp_rem_euclid(self, _: Self) -> Self;
+        DivCeil: Read __amp_div_ceil(self, _: Self) -> Self;
+        NextMultipleOf: Read __amp_next_multiple_of(self, _: Self) -> Self;
+        Midpoint: Read __amp_midpoint(self, _: Self) -> Self;
+        CheckedAdd: Read __amp_checked_add(self, _: Self) -> Option<Self>;
+        CheckedSub: Read __amp_checked_sub(self, _: Self) -> Option<Self>;
+        CheckedMul: Read __amp_checked_mul(self, _: Self) -> Option<Self>;
+        CheckedDiv: Read __amp_checked_div(self, _: Self) -> Option<Self>;
+        CheckedRem: Read __amp_checked_rem(self, _: Self) -> Option<Self>;
+        CheckedDivEuclid: Read __amp_checked_div_euclid(self, _: Self) -> Option<Self>;
+        CheckedRemEuclid: Read __amp_checked_rem_euclid(self, _: Self) -> Option<Self>;
+        OverflowingAdd: Read __amp_overflowing_add(self, _: Self) -> (Self, bool);
+        OverflowingSub: Read __amp_overflowing_sub(self, _: Self) -> (Self, bool);
+        OverflowingMul: Read __amp_overflowing_mul(self, _: Self) -> (Self, bool);
+        OverflowingDiv: Read __amp_overflowing_div(self, _: Self) -> (Self, bool);
+        OverflowingRem: Read __amp_overflowing_rem(self, _: Self) -> (Self, bool);
+        Abs: Read __amp_abs(self) -> Self;
+        Signum: Read __amp_signum(self) -> Self;
+        Isqrt: Read __amp_isqrt(self) -> Self;
+        NextPowerOfTwo: Read __amp_next_power_of_two(self) -> Self;
+        SwapBytes: Read __amp_swap_bytes(self) -> Self;
+        ReverseBits: Read __amp_reverse_bits(self) -> Self;
+        WrappingNeg: Read __amp_wrapping_neg(self) -> Self;
+        WrappingAbs: Read __amp_wrapping_abs(self) -> Self;
+        SaturatingNeg: Read __amp_saturating_neg(self) -> Self;
+        SaturatingAbs: Read __amp_saturating_abs(self) -> Self;
+        CheckedNeg: Read __amp_checked_neg(self) -> Option<Self>;
+        CheckedAbs: Read __amp_checked_abs(self) -> Option<Self>;
+        CheckedNextPowerOfTwo: Read __amp_checked_next_power_of_two(self) -> Option<Self>;
+        OverflowingNeg: Read __amp_overflowing_neg(self) -> (Self, bool);
+        OverflowingAbs: Read __amp_overflowing_abs(self) -> (Self, bool);
+        Pow: Read __amp_pow(self, _: u32) -> Self;
+        RotateLeft: Read __amp_rotate_left(self, _: u32) -> Self;
+        RotateRight: Read __amp_rotate_right(self, _: u32) -> Self;
+        SaturatingPow: Read __amp_saturating_pow(self, _: u32) -> Self;
+        WrappingPow: Read __amp_wrapping_pow(self, _: u32) -> Self;
+        WrappingShl: Read __amp_wrapping_shl(self, _: u32) -> Self;
+        WrappingShr: Read __amp_wrapping_shr(self, _: u32) -> Self;
+        CheckedPow: Read __amp_checked_pow(self, _: u32) -> Option<Self>;
+        CheckedShl: Read __amp_checked_shl(self, _: u32) -> Option<Self>;
+        CheckedShr: Read __amp_checked_shr(self, _: u32) -> Option<Self>;
+        OverflowingPow: Read __amp_overflowing_pow(self, _: u32) -> (Self, bool);
+        OverflowingShl: Read __amp_overflowing_shl(self, _: u32) -> (Self, bool);
+        OverflowingShr: Read __amp_overflowing_shr(self, _: u32) -> (Self, bool);
+        WrappingAddSigned: Read __amp_wrapping_add_signed(self, _: Self::Signed) -> Self;
+        SaturatingAddSigned: Read __amp_saturating_add_signed(self, _: Self::Signed) -> Self;
+        CheckedAddSigned: Read __amp_checked_add_signed(self, _: Self::Signed) -> Option<Self>;
+        CountOnes: Read __amp_count_ones(self) -> u32;
+        CountZeros: Read __amp_count_zeros(self) -> u32;
+        LeadingZeros: Read __amp_leading_zeros(self) -> u32;
+        LeadingOnes: Read __amp_leading_ones(self) -> u32;
+        TrailingZeros: Read __amp_trailing_zeros(self) -> u32;
+        TrailingOnes: Read __amp_trailing_ones(self) -> u32;
+        Ilog2: Read __amp_ilog2(self) -> u32;
+        Ilog10: Read __amp_ilog10(self) -> u32;
+        CheckedIlog2: Read __amp_checked_ilog2(self) -> Option<u32>;
+        IsPositive: Read __amp_is_positive(self) -> bool;
+        IsNegative: Read __amp_is_negative(self) -> bool;
+        IsPowerOfTwo: Read __amp_is_power_of_two(self) -> bool;
+        IsMultipleOf: Read __amp_is_multiple_of(self, _: Self) -> bool;
+        AbsDiff: Read __amp_abs_diff(self, _: Self) -> Self::Unsigned;
+        UnsignedAbs: Read __amp_unsigned_abs(self) -> Self::Unsigned;
+        CastUnsigned: Read __amp_cast_unsigned(self) -> Self::Unsigned;
+        CastSigned: Read __amp_cast_signed(self) -> Self::Signed;
+        ToLeBytes: Read __amp_to_le_bytes(self) -> Self::Bytes;
+        ToBeBytes: Read __amp_to_be_bytes(self) -> Self::Bytes;
+        FromLeBytes: Read __amp_from_le_bytes(_: Self::Bytes) -> Self => ScalarOf<Self>;
+        FromBeBytes: Read __amp_from_be_bytes(_: Self::Bytes) -> Self => ScalarOf<Self>;
+    }
+}
+
+impl<T: Int> IntTwins for T {}
+
+twins! {
+    Number(NumberMethod): trait NumberTwins [: Number] {
+        Cast: Read __amp_cast[N: Number](_: N) -> Self => ScalarOf<Self>;
+        IsZero: Read __amp_is_zero(&self) -> bool;
+        IsOne: Read __amp_is_one(&self) -> bool;
+        ToI32: Read __amp_to_i32(&self) -> Option<i32> => ScalarOf<i32>;
+        ToI64: Read __amp_to_i64(&self) -> Option<i64> => ScalarOf<i64>;
+        ToIsize: Read __amp_to_isize(&self) -> Option<isize> => ScalarOf<isize>;
+        ToU8: Read __amp_to_u8(&self) -> Option<u8> => ScalarOf<u8>;
+        ToU32: Read __amp_to_u32(&self) -> Option<u32> => ScalarOf<u32>;
+        ToU64: Read __amp_to_u64(&self) -> Option<u64> => ScalarOf<u64>;
+        ToUsize: Read __amp_to_usize(&self) -> Option<usize> => ScalarOf<usize>;
+        ToF32: Read __amp_to_f32(&self) -> Option<f32> => ScalarOf<f32>;
+        ToF64: Read __amp_to_f64(&self) -> Option<f64> => ScalarOf<f64>;
+    }
+}
+
+impl<T: Number> NumberTwins for T {}
+
+twins! {
+    Order(OrderMethod): trait OrderTwins [: Sized] {
+        Min: Read __amp_min(self, _: Self) -> Self;
+        Max: Read __amp_max(self, _: Self) -> Self;
+        Clamp: Read __amp_clamp(self, _: Self, _: Self) -> Self;
+        Cmp: Read __amp_cmp(&self, _: &Self) -> Ordering;
+    }
+}
+
+impl<T: Ord + Primitive> OrderTwins for T {}
+
+twins! {
+    Bool(BoolMethod): trait BoolTwins [: Sized] {
+        Then: Read __amp_then[T, F: FnOnce() -> T](self, _: F) -> Option<T>;
+        ThenSome: Read __amp_then_some[T](self, _: T) -> Option<T>;
+    }
+}
+
+impl BoolTwins for bool {}
+
+pub struct PartialCmp;
+
+impl Twin for PartialCmp {
+    fn meaning() -> Meaning {
+        Meaning::Method(Method::PartialCmp, None)
+    }
+}
+
+pub trait PartialOrderTwins {
+    fn __amp_partial_cmp(&self, _: &Self) -> Call<Option<Ordering>, Read, PartialCmp> {
+        never()
+    }
+}
+
+impl<T: Primitive> PartialOrderTwins for T {}

@@ -1,0 +1,249 @@
+//! Calls and constructors. What a path names is told by its spelling, and checked by rustc.
+
+use amp_core::tree::{self, Destination, ExprKind, Member};
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
+use syn::{Expr, ExprPath, PathArguments, Token};
+
+use super::places::{Usage, takes_a_number};
+use super::{Probe, Translator, last_name, member};
+use crate::body::marker::Marker;
+use crate::body::spans::{see, start_of, take};
+use crate::body::symbols::is_capitalised;
+use crate::restrict::twin_name;
+
+const PRIMITIVES: [&str; 14] = [
+    "bool", "char", "f32", "f64", "i8", "i16", "i32", "i64", "isize", "u8", "u16", "u32", "u64",
+    "usize",
+];
+
+enum Callee {
+    Constructor,
+    Associated,
+    /// A function of `std`, and type arguments that settle its own.
+    Standard(TokenStream, TokenStream),
+    Free,
+}
+
+fn classify(callee: &ExprPath, has_arguments: bool) -> Callee {
+    let mut segments = callee
+        .path
+        .segments
+        .iter()
+        .rev()
+        .map(|segment| &segment.ident);
+    let (Some(name), owner) = (segments.next(), segments.next()) else {
+        return Callee::Free;
+    };
+    // `T::PI()` is a function.
+    if is_capitalised(name) && (has_arguments || name.to_string().contains(char::is_lowercase)) {
+        return Callee::Constructor;
+    }
+    let is_type =
+        |owner: &Ident| is_capitalised(owner) || PRIMITIVES.iter().any(|name| owner == name);
+    if callee.qself.is_some() || owner.is_some_and(is_type) {
+        return Callee::Associated;
+    }
+    match (
+        owner.map(Ident::to_string).as_deref(),
+        name.to_string().as_str(),
+    ) {
+        (Some("mem"), "swap" | "replace") | (Some("cmp"), "min" | "max") => {
+            Callee::Standard(quote!(::core::#owner::#name), quote!(::<u8>))
+        }
+        (Some("array"), "from_fn") => Callee::Standard(
+            quote!(::core::array::from_fn),
+            quote!(::<u8, 0, fn(usize) -> u8>),
+        ),
+        _ => Callee::Free,
+    }
+}
+
+/// Takes the type arguments off the last segment of `path`.
+fn take_turbofish(path: &mut syn::Path) -> PathArguments {
+    path.segments
+        .last_mut()
+        .map(|last| std::mem::take(&mut last.arguments))
+        .unwrap_or_default()
+}
+
+/// Replaces `expr`, the call of a twin, with its result.
+fn see_call(expr: &mut Expr, slot: &Ident) {
+    let end = see(expr, "call", slot);
+    let first = syn::Index {
+        index: 0,
+        span: end,
+    };
+    *expr = Expr::Verbatim(quote_spanned!(end=> #expr.#first));
+}
+
+impl Translator<'_> {
+    fn arguments(&mut self, arguments: &mut Punctuated<Expr, Token![,]>) -> Vec<tree::Expr> {
+        arguments
+            .iter_mut()
+            .map(|argument| self.used(argument, Usage::ARGUMENT))
+            .collect()
+    }
+
+    /// The name of the twin of `function`, noting that it may be missing.
+    fn twin(&mut self, function: &Ident) -> Ident {
+        let twin = twin_name(function);
+        if !takes_a_number(&function.to_string()) && !self.unmarked.contains(&twin) {
+            self.unmarked.push(format_ident!(
+                "{twin}",
+                span = proc_macro2::Span::call_site()
+            ));
+        }
+        twin
+    }
+
+    pub(super) fn method_call(&mut self, expr: &mut Expr) -> ExprKind {
+        let Expr::MethodCall(call) = expr else {
+            unreachable!("the caller matched a method call")
+        };
+        let Probe { slot, fact } = self.probe("call", call.method.span());
+        let name = call.method.unraw().to_string();
+        let receiver = self.used(&mut call.receiver, Usage::receiver(&name, &slot));
+        let arguments = self.arguments(&mut call.args);
+        call.method = self.twin(&call.method);
+        see_call(expr, &slot);
+        ExprKind::MethodCall(receiver, arguments, fact)
+    }
+
+    pub(super) fn call(&mut self, expr: &mut Expr) -> ExprKind {
+        let Expr::Call(call) = expr else {
+            unreachable!("the caller matched a call")
+        };
+        if let Some(number) = Marker::Message.read(&call.func) {
+            let (kind, shadow) = self.message(number, call);
+            *expr = Expr::Verbatim(shadow);
+            return kind;
+        }
+        let Expr::Path(callee) = &*call.func else {
+            return ExprKind::CallValue(self.expr(&mut call.func), self.arguments(&mut call.args));
+        };
+        let mut callee = callee.clone();
+        let arguments = self.arguments(&mut call.args);
+        let Some(name) = callee.path.segments.last().map(|last| last.ident.clone()) else {
+            unreachable!("a path has a segment")
+        };
+        let span = name.span();
+        let mut import = None;
+        *call.func = Expr::Verbatim(match classify(&callee, !arguments.is_empty()) {
+            Callee::Constructor => {
+                let fields = arguments
+                    .into_iter()
+                    .enumerate()
+                    .map(|(k, value)| (Member::Position(k), value));
+                return self.construct(expr, &callee.path, fields.collect(), None);
+            }
+            Callee::Associated
+                if callee
+                    .path
+                    .segments
+                    .iter()
+                    .nth_back(1)
+                    .is_some_and(|owner| owner.ident == "Default") =>
+            {
+                quote_spanned!(span=> <_ as __amp::AnyTwins>::__amp_default)
+            }
+            Callee::Associated => {
+                if let Some(last) = callee.path.segments.last_mut() {
+                    last.ident = self.twin(&name);
+                }
+                quote!(#callee)
+            }
+            Callee::Standard(original, types) => {
+                let (turbofish, twin) = (take_turbofish(&mut callee.path), twin_name(&name));
+                self.hoisted.push(
+                    quote_spanned!(span=> __amp::see::same(#original #types, #callee #types);),
+                );
+                quote_spanned!(span=> <() as __amp::FreeTwins>::#twin #turbofish)
+            }
+            Callee::Free => {
+                let turbofish = take_turbofish(&mut callee.path);
+                let alias = format_ident!("{}_{}", twin_name(&name), self.slots.len(), span = span);
+                let twin = quote_spanned!(span=> #alias::__amp_twin #turbofish);
+                import = Some(alias);
+                twin
+            }
+        });
+        let Probe { slot, fact } = self.probe("call", span);
+        see_call(expr, &slot);
+        if let Some(alias) = import {
+            // The import brings the function's twin if it has one. If not, the outer struct is
+            // found instead, and its bound explains what is wrong.
+            *expr = Expr::Verbatim(quote_spanned! {span=> ({
+                use __amp::UnmarkedFunction as #alias;
+                { use #callee as #alias; #expr }
+            })});
+        }
+        ExprKind::Call(arguments, fact)
+    }
+
+    pub(super) fn struct_literal(&mut self, expr: &mut Expr) -> ExprKind {
+        let Expr::Struct(literal) = expr else {
+            unreachable!("the caller matched a struct")
+        };
+        let fields = literal.fields.iter_mut();
+        let fields = fields
+            .map(|field| {
+                (
+                    member(&field.member),
+                    self.used(&mut field.expr, Usage::ARGUMENT),
+                )
+            })
+            .collect();
+        let (rest, path) = (self.optional(&mut literal.rest), literal.path.clone());
+        self.construct(expr, &path, fields, rest)
+    }
+
+    fn construct(
+        &mut self,
+        expr: &mut Expr,
+        path: &syn::Path,
+        fields: Vec<(Member, tree::Expr)>,
+        rest: Option<tree::Expr>,
+    ) -> ExprKind {
+        let Probe { slot, fact } = self.probe("declaration", path.span());
+        if matches!(expr, Expr::Call(_)) {
+            // A function with a capital letter is not a pattern, and so does not get through.
+            self.hoisted
+                .push(quote!(if let #path { .. } = __amp::see::sample(#slot) {}));
+        }
+        see(expr, "value", slot);
+        ExprKind::Construct {
+            name: last_name(path),
+            fields,
+            rest,
+            fact,
+        }
+    }
+
+    fn message(&mut self, number: usize, call: &mut syn::ExprCall) -> (ExprKind, TokenStream) {
+        let message = &self.messages[number];
+        let span = start_of(&call.func);
+        let arguments = self.all(&mut call.args);
+        let names: Vec<_> = (0..arguments.len())
+            .map(|k| format_ident!("__amp_argument_{k}"))
+            .collect();
+        let pattern = names
+            .iter()
+            .rfold(quote!(()), |rest, name| quote!((#name, #rest)));
+        let values = call.args.iter_mut().map(take).rfold(
+            quote!(()),
+            |rest, value| quote_spanned!(start_of(&value)=> ((#value).__amp_formatted(), #rest)),
+        );
+        let Probe { slot, fact } = self.probe("format", span);
+        let input = message.input(&names);
+        let diverge = (message.destination == Destination::Panic).then(|| quote!(loop {}));
+        let shadow = quote!(({ __amp::see::format(#slot, #values, |#pattern| ::std::format!(#input)); #diverge }));
+        (
+            ExprKind::Message(message.destination, arguments, fact),
+            shadow,
+        )
+    }
+}

@@ -1,0 +1,151 @@
+//! Blocks, branches and loops.
+
+use amp_core::tree::{self, ExprKind, FactId, Statement, Symbol};
+use syn::{Block, Expr, Pat, Stmt};
+
+use super::Translator;
+use super::patterns::scrutinee_usage;
+use crate::body::symbols::Refutability::{Irrefutable, Refutable};
+
+impl Translator<'_> {
+    pub(super) fn control(&mut self, expr: &mut Expr) -> ExprKind {
+        match expr {
+            Expr::Block(block) => {
+                let label = self.label(block.label.as_ref());
+                self.block(&mut block.block, label, None)
+            }
+            Expr::If(branch) => ExprKind::If(
+                self.expr(&mut branch.cond),
+                self.block_expr(&mut branch.then_branch),
+                branch
+                    .else_branch
+                    .as_mut()
+                    .map(|(_, otherwise)| self.expr(otherwise)),
+            ),
+            Expr::Let(test) => {
+                let value = self.used(&mut test.expr, scrutinee_usage([&mut *test.pat]));
+                ExprKind::Let(self.pattern(&mut test.pat, Refutable), value)
+            }
+            Expr::Match(choice) => {
+                let usage = scrutinee_usage(choice.arms.iter_mut().map(|arm| &mut arm.pat));
+                let value = self.used(&mut choice.expr, usage);
+                ExprKind::Match(
+                    value,
+                    choice.arms.iter_mut().map(|arm| self.arm(arm)).collect(),
+                )
+            }
+            Expr::Loop(repeat) => ExprKind::Loop(
+                self.label(repeat.label.as_ref()),
+                None,
+                self.block_expr(&mut repeat.body),
+            ),
+            Expr::While(repeat) => ExprKind::Loop(
+                self.label(repeat.label.as_ref()),
+                Some(self.expr(&mut repeat.cond)),
+                self.block_expr(&mut repeat.body),
+            ),
+            Expr::ForLoop(each) => ExprKind::For(
+                self.label(each.label.as_ref()),
+                self.pattern(&mut each.pat, Irrefutable),
+                self.expr(&mut each.expr),
+                self.block_expr(&mut each.body),
+            ),
+            Expr::Break(exit) => ExprKind::Break(
+                self.target(exit.label.as_ref()),
+                self.optional(&mut exit.expr),
+            ),
+            Expr::Continue(next) => ExprKind::Continue(self.target(next.label.as_ref())),
+            Expr::Return(exit) => ExprKind::Return(self.optional(&mut exit.expr)),
+            Expr::Try(attempt) => ExprKind::Try(self.expr(&mut attempt.expr)),
+            _ => {
+                self.unsupported(expr);
+                ExprKind::Tuple(Vec::new())
+            }
+        }
+    }
+
+    pub(super) fn label(&mut self, label: Option<&syn::Label>) -> Option<Symbol> {
+        self.target(label.map(|label| &label.name))
+    }
+
+    fn target(&mut self, label: Option<&syn::Lifetime>) -> Option<Symbol> {
+        label.map(|label| self.symbols.intern(&label.ident))
+    }
+
+    fn arm(&mut self, arm: &mut syn::Arm) -> tree::Arm {
+        arm.comma.get_or_insert_default();
+        tree::Arm {
+            pattern: self.pattern(&mut arm.pat, Refutable),
+            guard: arm.guard.as_mut().map(|(_, guard)| self.expr(guard)),
+            body: self.expr(&mut arm.body),
+        }
+    }
+
+    fn block_expr(&mut self, block: &mut Block) -> tree::Expr {
+        let at = self.position(block.brace_token.span.open());
+        tree::Expr {
+            at,
+            kind: self.block(block, None, None).into(),
+        }
+    }
+
+    /// Translates a block, whose value may be under the hint of a `cast`.
+    pub(super) fn block(
+        &mut self,
+        block: &mut Block,
+        label: Option<Symbol>,
+        cast: Option<FactId>,
+    ) -> ExprKind {
+        let count = block.stmts.len();
+        let (kind, hoisted) = self.hoisting(|this| {
+            let (mut statements, mut tail) = (Vec::new(), None);
+            for (position, statement) in block.stmts.iter_mut().enumerate() {
+                match statement {
+                    Stmt::Expr(expr, None) if position + 1 == count => {
+                        tail = Some(this.hinted(expr, cast))
+                    }
+                    Stmt::Expr(expr, _) => statements.push(Statement::Expr(this.expr(expr))),
+                    Stmt::Local(local) => statements.push(this.local(local)),
+                    Stmt::Item(_) | Stmt::Macro(_) => {}
+                }
+            }
+            ExprKind::Block(label, statements, tail)
+        });
+        block.stmts.splice(
+            0..0,
+            hoisted
+                .into_iter()
+                .map(|tokens| Stmt::Expr(Expr::Verbatim(tokens), None)),
+        );
+        kind
+    }
+
+    fn local(&mut self, local: &mut syn::Local) -> Statement {
+        let pattern: &mut Pat = &mut local.pat;
+        let Some(init) = &mut local.init else {
+            return Statement::Let {
+                pattern: self.pattern(pattern, Irrefutable),
+                value: None,
+                otherwise: None,
+            };
+        };
+        let value = Some(self.used(&mut init.expr, scrutinee_usage([&mut *pattern])));
+        let otherwise = init
+            .diverge
+            .as_mut()
+            .map(|(_, otherwise)| self.expr(otherwise));
+        let pattern = self.pattern(
+            pattern,
+            if otherwise.is_some() {
+                Refutable
+            } else {
+                Irrefutable
+            },
+        );
+        Statement::Let {
+            pattern,
+            value,
+            otherwise,
+        }
+    }
+}

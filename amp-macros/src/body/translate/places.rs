@@ -1,0 +1,211 @@
+//! Variables, captures and subscripts, and what each use says about how to borrow a capture.
+
+use amp_core::tree::{self, ExprKind};
+use proc_macro2::Ident;
+use quote::{quote, quote_spanned};
+use syn::Expr;
+
+use super::{Probe, Translator, last_name, member};
+use crate::body::marker::as_ident;
+use crate::body::spans::{parenthesize, see, start_of, take};
+
+const ASSIGNED_SCALAR: &str = "a kernel cannot assign to a captured variable, because its items run at the same \
+     time; write to an element of a buffer, or combine the items' values with atomics or `reduce`";
+
+/// What is done with a place, and how that place is reached from the expression at hand.
+#[derive(Clone, Copy)]
+pub struct Usage<'a> {
+    action: Action<'a>,
+    route: Route,
+}
+
+#[derive(Clone, Copy)]
+enum Action<'a> {
+    Read,
+    Assign,
+    BorrowMut,
+    Argument,
+    /// With the method's name, and the slot of its twin.
+    Receiver(&'a str, &'a Ident),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Route {
+    /// It is that place.
+    Direct,
+    /// Through fields and dereferences only.
+    Projected,
+    /// Through a subscript that comes first.
+    Subscripted,
+    /// Through a subscript that comes later.
+    SubscriptedLater,
+}
+
+impl<'a> Usage<'a> {
+    pub const READ: Self = Self::of(Action::Read);
+    pub const ASSIGN: Self = Self::of(Action::Assign);
+    pub const BORROW_MUT: Self = Self::of(Action::BorrowMut);
+    pub const ARGUMENT: Self = Self::of(Action::Argument);
+
+    const fn of(action: Action<'a>) -> Self {
+        Self {
+            action,
+            route: Route::Direct,
+        }
+    }
+
+    pub fn receiver(method: &'a str, slot: &'a Ident) -> Self {
+        Self::of(if takes_a_number(method) {
+            Action::Read
+        } else {
+            Action::Receiver(method, slot)
+        })
+    }
+
+    pub fn projected(self) -> Self {
+        let route = match self.route {
+            Route::Direct | Route::Projected => Route::Projected,
+            Route::Subscripted | Route::SubscriptedLater => Route::SubscriptedLater,
+        };
+        Self { route, ..self }
+    }
+}
+
+/// Common methods that nobody gives `&mut self`. Not asking rustc about them shortens the build.
+pub fn takes_a_number(method: &str) -> bool {
+    ["wrapping_", "saturating_", "checked_"]
+        .iter()
+        .any(|prefix| method.starts_with(prefix))
+        || [
+            "abs", "sqrt", "exp", "ln", "sin", "cos", "powi", "powf", "mul_add", "min", "max",
+            "to_bits",
+        ]
+        .contains(&method)
+}
+
+impl Translator<'_> {
+    pub(super) fn path(&mut self, expr: &mut Expr) -> ExprKind {
+        if let Expr::Path(path) = expr
+            && last_name(&path.path) == "None"
+            && path
+                .path
+                .segments
+                .iter()
+                .nth_back(1)
+                .is_none_or(|owner| owner.ident == "Option")
+        {
+            // Another enum's `None` may have been imported.
+            let Probe { slot, fact } = self.probe("declaration", start_of(expr));
+            see(expr, "value", slot);
+            return ExprKind::Construct {
+                name: "None".into(),
+                fields: Vec::new(),
+                rest: None,
+                fact,
+            };
+        }
+        let Some(name) = as_ident(expr) else {
+            return self.constant_expr(expr);
+        };
+        let symbol = self.symbols.intern(name);
+        self.mentions.push(symbol);
+        ExprKind::Local(symbol)
+    }
+
+    pub(super) fn outside(&mut self, expr: &mut Expr, number: usize, usage: Usage<'_>) -> ExprKind {
+        let outside = &self.outside[number];
+        *expr = outside.expr.clone();
+        let Some((capture, fields)) = &outside.capture else {
+            return self.constant_expr(expr);
+        };
+        self.note_use(
+            *capture,
+            expr,
+            if fields.is_empty() {
+                usage
+            } else {
+                usage.projected()
+            },
+        );
+        let at = self.position(start_of(expr));
+        fields
+            .iter()
+            .fold(ExprKind::Capture(*capture), |base, field| {
+                ExprKind::Field(
+                    tree::Expr {
+                        at,
+                        kind: base.into(),
+                    },
+                    member(field),
+                )
+            })
+    }
+
+    fn note_use(&mut self, capture: usize, expr: &Expr, Usage { action, route }: Usage<'_>) {
+        let uses = &mut self.captures[capture].uses;
+        let mut whole = route != Route::Subscripted;
+        match (action, route) {
+            (Action::Assign, Route::Direct | Route::Projected) => {
+                self.errors.refuse(expr, ASSIGNED_SCALAR)
+            }
+            (Action::Receiver("len" | "is_empty" | "extent", _), Route::Direct) => whole = false,
+            (
+                Action::Receiver("iter" | "get" | "first" | "last" | "windows" | "chunks", _),
+                Route::Direct,
+            ) => {
+                uses.read_as_slice = true;
+                whole = false;
+            }
+            (Action::Assign | Action::BorrowMut, _) => uses.written = Some(start_of(expr)),
+            (Action::Receiver(method, _), Route::Direct) if changes_a_slice(method) => {
+                uses.written = Some(start_of(expr));
+            }
+            (Action::Receiver(_, slot), Route::Subscripted) => {
+                uses.element_methods.push(slot.clone())
+            }
+            (Action::Receiver(..), _) | (Action::Argument, Route::Direct | Route::Projected) => {
+                uses.passed = true
+            }
+            (Action::Read | Action::Argument, _) => {}
+        }
+        uses.whole |= whole;
+    }
+
+    pub(super) fn subscript(&mut self, index: &mut syn::ExprIndex, usage: Usage<'_>) -> ExprKind {
+        let span = start_of(&index.expr);
+        let base = self.used(
+            &mut index.expr,
+            Usage {
+                route: Route::Subscripted,
+                ..usage
+            },
+        );
+        let key = self.expr(&mut index.index);
+        let Probe { slot, fact } = self.probe("subscript", span);
+        let container = &index.expr;
+        *index.expr = Expr::Verbatim(quote_spanned!(span=> #container.__amp_subscripted()));
+        see(&mut index.expr, "base", &slot);
+        match usage.action {
+            Action::Read | Action::Argument => see(&mut index.index, "read_key", slot),
+            Action::Assign | Action::BorrowMut => see(&mut index.index, "write_key", slot),
+            Action::Receiver(_, method) => {
+                see(&mut index.index, "receiver_key", quote!(#slot, #method))
+            }
+        };
+        ExprKind::Subscript(base, key, fact)
+    }
+}
+
+/// Replaces `expr` with the same place, seen by `__amp::see::function`.
+pub fn see_place(expr: &mut Expr, function: &str, slot: &Ident) {
+    let span = start_of(expr);
+    let place = parenthesize(take(expr), span);
+    *expr = Expr::Verbatim(quote_spanned!(span=> &#place));
+    see(expr, function, slot);
+    *expr = Expr::Verbatim(quote_spanned!(span=> *#expr));
+}
+
+fn changes_a_slice(method: &str) -> bool {
+    method.ends_with("_mut")
+        || ["as_mut_slice", "swap", "reverse", "fill", "copy_from_slice"].contains(&method)
+}

@@ -1,0 +1,171 @@
+//! How a launch borrows each capture, worked out from all of its uses.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::Expr;
+use syn::ext::IdentExt;
+
+/// A variable, or a field of one, that a closure uses.
+pub struct Capture {
+    /// Such as `x` or `self.dt`.
+    pub path: Expr,
+    root: Ident,
+    number: usize,
+    pub uses: Uses,
+}
+
+#[derive(Default)]
+pub struct Uses {
+    /// Something is assigned through it or borrowed mutably from it, here.
+    pub written: Option<Span>,
+    /// The slots of the methods that are called on its elements, any of which may write.
+    pub element_methods: Vec<Ident>,
+    /// It is an argument or receiver, so its type tells whether it may be written.
+    pub passed: bool,
+    /// It is needed as itself, and not only for subscripts and its size.
+    pub whole: bool,
+    /// It has a method called that a shared slice has too.
+    pub read_as_slice: bool,
+}
+
+/// What the host copy uses in the place of a capture.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum StandIn {
+    /// It may be a constant, which has to stay one in such places as `[0; N]`.
+    Itself,
+    /// Something that only takes subscripts, and so can be shared between threads.
+    Subscripted,
+    /// Something that dereferences to the variable.
+    Variable,
+}
+
+impl Capture {
+    /// The capture that `expr` uses, of which its last `fields` are no part.
+    pub fn new(expr: &Expr, fields: usize, number: usize) -> Self {
+        fn bases(expr: &Expr) -> impl Iterator<Item = &Expr> {
+            std::iter::successors(Some(expr), |expr| match expr {
+                Expr::Field(field) => Some(&*field.base),
+                _ => None,
+            })
+        }
+        let root = match bases(expr).last() {
+            Some(Expr::Path(root)) => root.path.segments[0].ident.clone(),
+            _ => unreachable!("a capture starts with a name"),
+        };
+        let path = bases(expr).nth(fields).unwrap_or(expr).clone();
+        Self {
+            path,
+            root,
+            number,
+            uses: Uses::default(),
+        }
+    }
+
+    pub fn name(&self) -> String {
+        self.path.to_token_stream().to_string().replace(' ', "")
+    }
+
+    fn may_be_constant(&self) -> bool {
+        self.uses.written.is_none()
+            && self
+                .root
+                .unraw()
+                .to_string()
+                .starts_with(char::is_uppercase)
+    }
+
+    fn may_be_written(&self) -> bool {
+        self.uses.written.is_some() || !self.uses.element_methods.is_empty()
+    }
+
+    pub fn stand_in(&self) -> StandIn {
+        if !(self.uses.whole || self.uses.read_as_slice && self.may_be_written()) {
+            StandIn::Subscripted
+        } else if self.may_be_constant() && !self.may_be_written() {
+            StandIn::Itself
+        } else {
+            StandIn::Variable
+        }
+    }
+
+    /// The variable's own name where that can be shadowed, for messages and debuggers.
+    pub fn stand_in_name(&self, span: Span) -> Ident {
+        let is_plain =
+            matches!(self.path, Expr::Path(_)) && self.root != "self" && !self.may_be_constant();
+        let mut name = if is_plain {
+            self.root.clone()
+        } else {
+            let words = self.name().replace("r#", "").replace('.', "_");
+            format_ident!("_{words}_{}", self.number)
+        };
+        name.set_span(span);
+        name
+    }
+
+    fn local(&self, role: &str) -> Ident {
+        format_ident!("__amp_{role}_{}", self.number)
+    }
+
+    /// An expression that borrows it as its uses need.
+    fn borrow(&self) -> TokenStream {
+        let (path, span) = (&self.path, self.root.span());
+        let methods = &self.uses.element_methods;
+        match self.stand_in() {
+            _ if self.uses.written.is_some() => quote_spanned!(span=> #path.__amp_written()),
+            _ if !methods.is_empty() => {
+                quote_spanned!(span=> #path[__amp::ByMode::READ #(.or(#methods))*].__amp_borrow())
+            }
+            StandIn::Subscripted => quote_spanned!(span=> #path.__amp_subscripted()),
+            StandIn::Variable if self.uses.passed => quote_spanned!(span=> #path.__amp_passed()),
+            StandIn::Variable | StandIn::Itself => quote_spanned!(span=> &#path),
+        }
+    }
+
+    /// Statements that borrow it and add it to `bindings`.
+    pub fn bind(&self, bindings: &Ident) -> TokenStream {
+        let (path, span) = (&self.path, self.root.span());
+        let [slot, borrowed, captured] =
+            ["type", "borrowed", "captured"].map(|role| self.local(role));
+        let origin = if self.may_be_constant() {
+            quote!(__amp::Origin::of(|| { __amp::Slot::of(&#path); }))
+        } else {
+            quote!(__amp::Origin::Variable)
+        };
+        let (slot, how) = match self.stand_in() {
+            StandIn::Subscripted => (None, Ident::new("elements", span)),
+            _ => (
+                Some(quote!(let #slot = __amp::Slot::of(&#path);)),
+                Ident::new("whole", span),
+            ),
+        };
+        let borrow = self.borrow();
+        let argument = Ident::new(&borrowed.to_string(), span);
+        let bind = quote_spanned!(span=> __amp::Borrow::#how(#argument, #origin, &mut #bindings));
+        quote!(#slot let #argument = #borrow; let #captured = #bind;)
+    }
+
+    /// An expression of type `CaptureType`.
+    pub fn describe(&self) -> TokenStream {
+        let (slot, captured) = (self.local("type"), self.local("captured"));
+        match self.stand_in() {
+            StandIn::Subscripted => quote!(#captured.describe()),
+            _ => quote!(#captured.describe_as(#slot)),
+        }
+    }
+
+    /// A statement that makes one thread's stand-in.
+    pub fn declare_stand_in(&self) -> Option<TokenStream> {
+        let (slot, captured) = (self.local("type"), self.local("captured"));
+        let value = match self.stand_in() {
+            StandIn::Itself => return None,
+            StandIn::Subscripted => quote!(#captured.subscripted()),
+            StandIn::Variable => quote!(#captured.variable(#slot)),
+        };
+        let name = self.stand_in_name(self.root.span());
+        // The runtime runs the closure only once the elements are on the host, and on several
+        // threads only if the bindings allow it and the items are proved independent.
+        Some(
+            quote!(#[allow(unused_mut, unused_variables, non_snake_case)] let mut #name = unsafe { #value };),
+        )
+    }
+}

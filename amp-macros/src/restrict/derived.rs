@@ -1,0 +1,66 @@
+//! `#[restrict]` above a `#[derive]`. Only there can it be seen that an impl is the derived one.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
+use syn::{DeriveInput, Path, Token};
+
+use crate::derive::{Shape, bounded};
+
+pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
+    let mut derived = Vec::new();
+    for attribute in input
+        .attrs
+        .iter()
+        .filter(|attribute| attribute.path().is_ident("derive"))
+    {
+        let paths = attribute.parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated)?;
+        derived.extend(
+            paths
+                .into_iter()
+                .filter_map(|mut path| Some(path.segments.pop()?.into_value().ident)),
+        );
+    }
+    derived.retain(|name| name == "PartialEq" || name == "PartialOrd" || name == "Default");
+    if derived.is_empty() {
+        let message = "on a type, `#[restrict]` goes above a `#[derive]` of `PartialEq`, `PartialOrd` or `Default`";
+        return Err(syn::Error::new_spanned(&input.ident, message));
+    }
+    let shape = Shape::of(input)?;
+    let (name, private) = (&input.ident, quote!(::amp::__private));
+    let impls = derived.iter().filter_map(|derived| {
+        if derived == "Default" {
+            let mut generics = input.generics.clone();
+            generics
+                .make_where_clause()
+                .predicates
+                .push(syn::parse_quote!(Self: ::amp::Element + ::core::default::Default));
+            return Some((
+                generics,
+                quote!(#private::Defaulted),
+                quote!(#private::constant_default::<Self>()),
+            ));
+        }
+        let compare = quote!(#private::Compare<#private::op::#derived>);
+        let variants = shape.variants.iter().map(|variant| {
+            let fields = variant
+                .types()
+                .map(|ty| quote_spanned!(ty.span()=> <#ty as #compare>::meaning()));
+            quote!(::std::vec![#(#fields),*])
+        });
+        let meaning = quote!(#private::Meaning::Fieldwise(::std::vec![#(#variants),*]));
+        // `#[derive(Element)]` already compares these.
+        (!shape.is_plain_enum()).then(|| (bounded(&input.generics, &compare), compare, meaning))
+    });
+    let impls = impls.map(|(generics, counterpart, meaning)| {
+        let (generics, arguments, bounds) = generics.split_for_impl();
+        quote! {
+            #[automatically_derived]
+            impl #generics #counterpart for #name #arguments #bounds {
+                fn meaning() -> #private::Meaning { #meaning }
+            }
+        }
+    });
+    Ok(impls.collect())
+}

@@ -1,0 +1,185 @@
+//! `#[restrict]` on impls of the standard traits, which have no room for twins.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::visit_mut::{self, VisitMut};
+use syn::{
+    GenericArgument, Generics, ImplItem, ItemImpl, Path, PathArguments, Type, TypeParamBound,
+    WherePredicate,
+};
+
+use super::function::{Function, Owner};
+use crate::body;
+
+const OPERATORS: [&str; 10] = [
+    "Add", "Sub", "Mul", "Div", "Rem", "BitAnd", "BitOr", "BitXor", "Shl", "Shr",
+];
+/// Kernels never call these, so marking them changes nothing.
+const INERT: [&str; 6] = ["Copy", "Clone", "Eq", "Ord", "Debug", "Display"];
+const UNAVAILABLE: [&str; 7] = [
+    "Deref",
+    "DerefMut",
+    "Drop",
+    "Iterator",
+    "IntoIterator",
+    "Sum",
+    "Product",
+];
+
+/// The trait of `amp`'s that says what the standard trait `path` does in a kernel.
+fn counterpart(path: &Path, own_type: &TokenStream) -> Option<TokenStream> {
+    let last = path.segments.last()?;
+    let argument = match &last.arguments {
+        PathArguments::AngleBracketed(arguments) => {
+            arguments.args.iter().find_map(|argument| match argument {
+                GenericArgument::Type(ty) => Some(quote!(#ty)),
+                _ => None,
+            })
+        }
+        _ => None,
+    };
+    let (name, argument) = (&last.ident, argument.unwrap_or_else(|| own_type.clone()));
+    let private = quote!(::amp::__private);
+    Some(match name.to_string().as_str() {
+        "PartialEq" | "PartialOrd" => quote!(#private::Compare<#private::op::#name, #argument>),
+        "Index" => quote!(#private::Indexed<#argument, #private::Read>),
+        "IndexMut" => quote!(#private::Indexed<#argument, #private::Write>),
+        "Default" => quote!(#private::Defaulted),
+        other
+            if ["Neg", "Not", "From"].contains(&other)
+                || OPERATORS.contains(&other.trim_end_matches("Assign")) =>
+        {
+            quote!(#private::Operator<#private::op::#name, #argument>)
+        }
+        _ => return None,
+    })
+}
+
+fn is_among(path: &Path, names: &[&str]) -> bool {
+    path.segments
+        .last()
+        .is_some_and(|last| names.iter().any(|name| last.ident == name))
+}
+
+pub fn is_standard(path: &Path) -> bool {
+    counterpart(path, &quote!(Self)).is_some()
+        || is_among(path, &INERT)
+        || is_among(path, &UNAVAILABLE)
+}
+
+/// Adds to each bound such as `T: Add` the one that lets a kernel run that operator.
+pub fn imply_operators(generics: &mut Generics) {
+    let on_parameters = generics.type_params().map(|parameter| {
+        let name = &parameter.ident;
+        (quote!(#name), parameter.bounds.clone())
+    });
+    let predicates = generics
+        .where_clause
+        .iter()
+        .flat_map(|clause| &clause.predicates);
+    let in_clause = predicates.filter_map(|predicate| match predicate {
+        WherePredicate::Type(bounded) if bounded.lifetimes.is_none() => {
+            let ty = &bounded.bounded_ty;
+            Some((quote!(#ty), bounded.bounds.clone()))
+        }
+        _ => None,
+    });
+    let mut implied: Vec<WherePredicate> = Vec::new();
+    for (ty, bounds) in on_parameters.chain(in_clause) {
+        for bound in bounds {
+            let TypeParamBound::Trait(bound) = bound else {
+                continue;
+            };
+            let supertraits: Vec<Path> = match () {
+                () if is_among(&bound.path, &["Ord"]) => {
+                    vec![syn::parse_quote!(PartialOrd), syn::parse_quote!(PartialEq)]
+                }
+                () if is_among(&bound.path, &["Eq", "PartialOrd"]) => {
+                    vec![syn::parse_quote!(PartialEq)]
+                }
+                () => Vec::new(),
+            };
+            let counterparts = supertraits
+                .iter()
+                .chain([&bound.path])
+                .filter_map(|path| counterpart(path, &ty));
+            implied.extend(
+                counterparts
+                    .map(|counterpart| syn::parse_quote!(#ty: #counterpart))
+                    .collect::<Vec<WherePredicate>>(),
+            );
+        }
+    }
+    generics.make_where_clause().predicates.extend(implied);
+}
+
+pub fn expand(item: &ItemImpl, path: &Path) -> syn::Result<TokenStream> {
+    if is_among(path, &UNAVAILABLE) {
+        let message = "a kernel cannot run an impl of this trait; give the type a `#[restrict]` method instead";
+        return Err(syn::Error::new_spanned(path, message));
+    }
+    let ty = &item.self_ty;
+    let Some(counterpart) = counterpart(path, &quote!(#ty)) else {
+        return Ok(TokenStream::new());
+    };
+    let mut methods = item.items.iter().filter_map(|member| match member {
+        ImplItem::Fn(method) => Some(method),
+        _ => None,
+    });
+    let Some(mut method) = methods.next().cloned() else {
+        return Ok(TokenStream::new());
+    };
+    if let Some(extra) = methods.next() {
+        let message =
+            "kernels derive the other comparisons from `eq` or `partial_cmp`; define only that";
+        return Err(syn::Error::new_spanned(&extra.sig.ident, message));
+    }
+    let mut owner = path.clone();
+    if let Some(last) = owner
+        .segments
+        .last_mut()
+        .filter(|last| last.ident == "IndexMut")
+    {
+        let arguments = &last.arguments;
+        owner = syn::parse_quote!(::core::ops::Index #arguments);
+    }
+    QualifyOutput(&owner).visit_impl_item_fn_mut(&mut method);
+
+    let function = Function {
+        attributes: &method.attrs,
+        signature: &method.sig,
+        owner: Owner::Trait(Some(path)),
+    };
+    let meaning = function.operator_meaning(&method.block)?;
+    let mut generics = item.generics.clone();
+    imply_operators(&mut generics);
+    let (generics, _, bounds) = generics.split_for_impl();
+    let lifetimes = method.sig.generics.lifetimes().collect::<Vec<_>>();
+    if let Some(lifetime) = lifetimes.first() {
+        return Err(syn::Error::new_spanned(
+            lifetime,
+            "leave this lifetime to be inferred",
+        ));
+    }
+    let quiet = body::quiet();
+    Ok(quote! {
+        #quiet
+        impl #generics #counterpart for #ty #bounds {
+            fn meaning() -> ::amp::__private::Meaning #meaning
+        }
+    })
+}
+
+/// `Self::Output` is ambiguous outside the operator's own impl.
+struct QualifyOutput<'a>(&'a Path);
+
+impl VisitMut for QualifyOutput<'_> {
+    fn visit_type_mut(&mut self, ty: &mut Type) {
+        if quote!(#ty).to_string().replace(' ', "") == "Self::Output" {
+            let owner = self.0;
+            *ty = syn::parse_quote!(<Self as #owner>::Output);
+        } else {
+            visit_mut::visit_type_mut(self, ty);
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! `#[restrict]` on the user's own traits and their impls.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::{GenericParam, ImplItem, ItemImpl, ItemTrait, TraitItem, Visibility};
+
+use super::function::{Function, Owner, mentions_impl_trait};
+use super::{twin_name, twins_in};
+use crate::body;
+use crate::errors::Errors;
+
+pub fn expand_trait(mut item: ItemTrait) -> syn::Result<TokenStream> {
+    let mut errors = Errors::default();
+    let (mut twins, mut comparable) = (Vec::new(), Vec::new());
+    for member in &item.items {
+        let TraitItem::Fn(method) = member else {
+            continue;
+        };
+        let function = Function {
+            attributes: &method.attrs,
+            signature: &method.sig,
+            owner: Owner::Trait(None),
+        };
+        match function.twin(&Visibility::Inherited, method.default.as_ref()) {
+            Ok(twin) => twins.push(TraitItem::Verbatim(twin)),
+            Err(error) => errors.push(error),
+        }
+        let is_generic = |parameter| !matches!(parameter, &GenericParam::Lifetime(_));
+        let is_conditional = method
+            .attrs
+            .iter()
+            .any(|attribute| attribute.path().is_ident("cfg"));
+        if !(method.sig.generics.params.iter().any(is_generic)
+            || mentions_impl_trait(&method.sig.inputs)
+            || is_conditional)
+        {
+            comparable.push(method.sig.ident.clone());
+        }
+    }
+    errors.check()?;
+    // Every impl has to be marked, so none can override a method and inherit the default's twin.
+    twins.push(TraitItem::Verbatim(quote! {
+        #[doc(hidden)]
+        fn mark_this_impl_with_restrict() where Self: Sized;
+    }));
+    item.items.extend(twins);
+    if !item.generics.params.is_empty() {
+        // `Self::method` is ambiguous for a type with two impls of the trait.
+        comparable.clear();
+    }
+    let check = hiding_check(&item, &comparable);
+    Ok(quote!(#item #check))
+}
+
+/// A macro that shares the trait's name, and so is imported with it. In an impl, it refuses an
+/// unmarked inherent method that the host would call where a kernel would call the trait's.
+fn hiding_check(item: &ItemTrait, methods: &[syn::Ident]) -> TokenStream {
+    let (name, visibility) = (&item.ident, &item.vis);
+    let mut hasher = DefaultHasher::new();
+    let place = name.span().unwrap();
+    (
+        place.file(),
+        place.line(),
+        place.column(),
+        quote!(#item).to_string(),
+    )
+        .hash(&mut hasher);
+    let unique = format_ident!("__amp_trait_{:x}", hasher.finish());
+    let export = matches!(visibility, Visibility::Public(_)).then(|| quote!(#[macro_export]));
+    let twins = methods.iter().map(twin_name);
+    quote! {
+        #[doc(hidden)]
+        #[allow(unused_macros, non_local_definitions)]
+        #export
+        macro_rules! #unique {
+            ($Trait:path) => {
+                use ::amp::__private::see::{Differ as _, Functions, agree};
+                #(agree((
+                    Functions(Self::#methods, <Self as $Trait>::#methods).origin(),
+                    Functions(Self::#twins, <Self as $Trait>::#twins).origin(),
+                ));)*
+            };
+        }
+        #[doc(hidden)]
+        #[allow(unused_imports)]
+        #visibility use #unique as #name;
+    }
+}
+
+pub fn expand_impl(item: &ItemImpl, path: &syn::Path) -> syn::Result<TokenStream> {
+    let twins = twins_in(item, Owner::Trait(Some(path)))?;
+    let mut check = path.clone();
+    check
+        .segments
+        .iter_mut()
+        .for_each(|segment| segment.arguments = syn::PathArguments::None);
+    let quiet = body::quiet();
+    let mut item = item.clone();
+    item.items.push(ImplItem::Verbatim(quote! {
+        #twins
+        #quiet
+        fn mark_this_impl_with_restrict() where Self: Sized {
+            #check!(#path);
+        }
+    }));
+    Ok(quote!(#item))
+}
