@@ -60,6 +60,9 @@ pub mod see {
     /// Gives the shadow's parameter the type of the domain's items.
     pub fn item<I, const N: usize>(_: &Space<I, N>, _: impl FnOnce(I)) {}
 
+    /// The type that the shadow of a function returns.
+    pub fn returning<R>(_: Slot<R>, _: impl FnOnce() -> R) {}
+
     /// The type of a value.
     pub fn value<T>(_: Slot<T>, value: T) -> T {
         value
@@ -287,6 +290,12 @@ pub mod fact {
     impl<T: Element> ConstantValue for T {
         fn to_constant(&self) -> Constant {
             Constant::of(self)
+        }
+    }
+
+    impl<T: Element, const N: usize> ConstantValue for &[T; N] {
+        fn to_constant(&self) -> Constant {
+            Constant::of(*self)
         }
     }
 

@@ -6,6 +6,7 @@ use quote::{ToTokens, format_ident, quote};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, Expr, FnArg, Pat, ReturnType, Signature, Type, Visibility};
 
+use super::opaque::bounding_function;
 use super::operators::imply_operators;
 use super::twin_name;
 use crate::body::{self, Body, Parameter, Source, Surroundings};
@@ -71,6 +72,10 @@ impl Function<'_> {
         })
     }
 
+    fn bounding_name(&self) -> Ident {
+        format_ident!("__amp_result_of_{}", self.signature.ident)
+    }
+
     /// A function with the same signature, whose result's type describes this one.
     pub fn twin(&self, visibility: &Visibility, body: Option<&Block>) -> syn::Result<TokenStream> {
         let Signature {
@@ -131,10 +136,20 @@ impl Function<'_> {
             .iter()
             .filter(|attribute| attribute.path().is_ident("cfg"));
         let quiet = body::quiet();
+        let attributes = quote!(#(#conditions)* #[doc(hidden)] #quiet);
+        // An impl of a trait uses the one in the trait.
+        let bounding = match (output, self.owner) {
+            (ReturnType::Type(_, ty), Owner::Module | Owner::Type | Owner::Trait(None))
+                if mentions_impl_trait(ty) =>
+            {
+                let function = bounding_function(&self.bounding_name(), &generics, &parameters, ty);
+                Some(quote!(#attributes #function))
+            }
+            _ => None,
+        };
         Ok(quote! {
-            #(#conditions)*
-            #[doc(hidden)]
-            #quiet
+            #bounding
+            #attributes
             #visibility fn #name #generics (#(#parameters),*)
                 -> ::amp::__private::Call<#result, ::amp::__private::#mode, impl ::amp::__private::Twin>
             #bounds
@@ -255,16 +270,22 @@ impl Function<'_> {
             .into(),
             fast_math: false,
         })?;
-        let samples = (0..inputs.len()).map(parameter_slot);
+        let samples: Vec<_> = (0..inputs.len()).map(parameter_slot).collect();
+        let bounds = mentions_impl_trait(output).then(|| {
+            let function = self.bounding_name();
+            quote!(Self::#function(#(__amp::see::sample(#samples),)* __amp_result);)
+        });
         Ok(quote!(move || {
             #slots
             if false {
                 loop {}
-                let _ = || #result {
+                let __amp_result = __amp::Slot::NEW;
+                #bounds
+                __amp::see::returning(__amp_result, || #result {
                     loop {}
                     #(let #shadow_parameters = __amp::see::sample(#samples);)*
                     #shadow
-                };
+                });
             }
             #function
         }))

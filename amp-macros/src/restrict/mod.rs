@@ -2,6 +2,7 @@
 
 mod derived;
 mod function;
+mod opaque;
 mod operators;
 mod traits;
 

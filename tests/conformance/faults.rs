@@ -1,0 +1,158 @@
+//! Panics become errors that say what, where and for which item.
+
+use amp::ErrorKind;
+use amp::prelude::*;
+
+use crate::harness::everywhere;
+
+#[track_caller]
+fn assert_fault(
+    result: amp::Result<()>,
+    kind: ErrorKind,
+    message: &str,
+    line: u32,
+    item: &[usize],
+) {
+    let error = result.unwrap_err();
+    let location = error.location().unwrap();
+    assert_eq!(
+        (error.kind(), error.message(), error.item()),
+        (kind, message, Some(item))
+    );
+    assert_eq!((&*location.file, location.line), (file!(), line));
+}
+
+#[test]
+fn an_index_past_a_slice() {
+    let x = vec![1; 100];
+    everywhere(|view| {
+        let mut y = vec![0; 101];
+        let (line, message) = (
+            line!(),
+            "index out of bounds: the len is 100 but the index is 100",
+        );
+        let read = parallel_for_each!(view, 101, |i| {
+            y[i] = x[i];
+        });
+        assert_fault(read, ErrorKind::OutOfBounds, message, line + 2, &[100]);
+        let written = parallel_for_each!(view, 1..101, |i| {
+            y[..100][i] = 1;
+        });
+        assert_fault(written, ErrorKind::OutOfBounds, message, line + 6, &[100]);
+        Ok(())
+    });
+}
+
+#[test]
+fn an_index_outside_a_view() {
+    everywhere(|view| {
+        let source = Array::<u8, 2>::zeros_on(view, [3, 4])?;
+        let mut target = Array::<u8, 2>::zeros_on(view, [3, 1])?;
+        let line = line!();
+        let result = parallel_for_each!(target.extent(), |idx| {
+            target[idx] = source[[idx[0] as i32 - 1, 2]];
+        });
+        let message = "index out of bounds: the extent is [3, 4] but the index is [-1, 2]";
+        assert_fault(result, ErrorKind::OutOfBounds, message, line + 2, &[0, 0]);
+        assert!(
+            target.to_vec().is_err(),
+            "the failed launch's output reads back"
+        );
+        Ok(())
+    });
+}
+
+#[test]
+fn a_fault_in_a_helper_names_the_helpers_line() {
+    const LINE: u32 = line!();
+    #[restrict]
+    fn share(total: i32, parts: i32) -> i32 {
+        total / parts
+    }
+
+    everywhere(|view| {
+        let mut out = [0; 6];
+        let result = parallel_for_each!(view, [2, 3], |[r, c]| out[r * 3 + c] =
+            share(7, (r * 3 + c) as i32 - 4));
+        assert_fault(
+            result,
+            ErrorKind::Arithmetic,
+            "attempt to divide by zero",
+            LINE + 3,
+            &[1, 1],
+        );
+        Ok(())
+    });
+}
+
+#[derive(Clone, Copy, Debug, Element)]
+enum State {
+    Idle,
+    Moving { speed: f32 },
+}
+
+#[test]
+fn every_panicking_macro_has_rusts_message() {
+    let limit = 2.5_f32;
+    let survivors = agree!(16, |i| {
+        let (width, state) = (
+            7,
+            if i > 0 {
+                State::Moving { speed: i as f32 }
+            } else {
+                State::Idle
+            },
+        );
+        assert!(i != 0 && limit > 1.0);
+        assert!(
+            i != 1,
+            "item {i} is over {limit:>width$.2} or {}{{}}",
+            "text"
+        );
+        assert_eq!(i.min(3), 3);
+        assert_eq!(Some(i == 3), Some(false), "{state:?} at {0:#x}", i + 250);
+        assert_ne!([i, 1], [4, 1]);
+        debug_assert!(i != 5);
+        debug_assert_eq!(i == 6, false, "only in debug builds");
+        match i {
+            7 => panic!(),
+            8 => panic!("{:+e} {state:#?}", f64::from(limit)),
+            9 => unreachable!(),
+            10 => unreachable!("{i}"),
+            11 => unimplemented!("eleven"),
+            12 => None.unwrap(),
+            13 => i.checked_sub(20).expect("too {small}"),
+            _ => i,
+        }
+    });
+    assert_eq!(survivors.last(), Some(&15));
+}
+
+#[test]
+fn a_loop_that_only_a_panic_ends_does_end() {
+    let data = vec![1, 2, 3];
+    agree!(2, |i| {
+        let (mut k, mut sum) = (i, 0);
+        while data[k] != 0 {
+            sum += data[k];
+            k += 1;
+        }
+        sum
+    });
+}
+
+#[test]
+fn a_function_that_never_returns() {
+    #[restrict]
+    fn fail(code: usize) -> ! {
+        panic!("code {code}")
+    }
+
+    agree!(2, |i| if i == 0 { 1.5 } else { fail(i) });
+}
+
+#[test]
+fn overflow_follows_the_profile() {
+    let values = agree!(2, |i| 255 + i as u8);
+    assert_eq!(values.len(), if cfg!(debug_assertions) { 1 } else { 2 });
+}

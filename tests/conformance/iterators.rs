@@ -1,0 +1,202 @@
+//! Iterators over ranges, slices and arrays.
+
+use amp::prelude::*;
+
+/// A number that depends on every item and on their order.
+#[restrict]
+fn digest(items: impl Iterator<Item = i64>) -> i64 {
+    items.fold(7, |hash, item| {
+        hash.wrapping_mul(1_000_003).wrapping_add(item)
+    })
+}
+
+#[test]
+fn the_bounds_of_an_opaque_result_decide_its_literals() {
+    #[restrict]
+    fn shifts() -> impl Iterator<Item = u64> {
+        (30..34).map(|k| 1 << k)
+    }
+
+    #[restrict]
+    fn positive(values: &[i64]) -> impl Iterator<Item = &i64> + '_ {
+        values.iter().filter(|x| **x > 0)
+    }
+
+    let data = vec![-1, 2, 3];
+    agree!(3, |i| (
+        shifts().sum::<u64>(),
+        digest(positive(&data[i..]).copied())
+    ));
+}
+
+#[test]
+fn ranges_at_the_edges_of_their_types() {
+    agree!(4, |i| {
+        let k = i as u8;
+        [
+            digest((250 + k..=255).map(i64::from)),
+            digest((-128..=127 - k as i8).rev().step_by(50).map(i64::from)),
+            digest((u64::MAX - 1..=u64::MAX - i as u64).map(|n| n as i64)),
+            digest((0..=u64::MAX).rev().take(i).map(|n| n as i64)),
+            digest((i as i64..2).rev()),
+            digest((i32::MIN..i32::MAX).skip(i).take(2).map(i64::from)),
+            digest((i as i64..).take(3)),
+            ('a'..='e').skip(i).count() as i64,
+            (1..3).contains(&i) as i64
+                + 2 * (1..=3).contains(&i) as i64
+                + 4 * (i..2).is_empty() as i64,
+        ]
+    });
+}
+
+#[test]
+fn adapters_on_slices() {
+    let data: Vec<i64> = (1..=9).map(|k| k * k % 11).collect();
+    agree!(11, |i| {
+        [
+            digest(data.iter().copied().skip(i).rev()),
+            digest(data.iter().take(i).rev().cloned()),
+            digest(data.iter().step_by(i + 1).rev().copied()),
+            digest(
+                data.iter()
+                    .skip(2)
+                    .enumerate()
+                    .rev()
+                    .map(|(k, x)| k as i64 * x),
+            ),
+            digest(
+                data.iter()
+                    .rev()
+                    .enumerate()
+                    .skip(i)
+                    .map(|(k, x)| k as i64 - x),
+            ),
+            digest(
+                data.iter()
+                    .zip(&data[i.min(9)..])
+                    .rev()
+                    .map(|(a, b)| a * 10 + b),
+            ),
+            digest([3, 4, 5].into_iter().zip(i..).map(|(a, b)| a * b as i64)),
+            digest(data.windows(i + 1).map(|w| w[0] - w[i])),
+            digest(data.chunks(i + 1).map(|c| c.iter().sum())),
+            digest(data.chunks_exact(i + 1).rev().map(|c| c[i])),
+        ]
+    });
+}
+
+#[test]
+fn adapters_that_cannot_be_counted() {
+    let data: Vec<i64> = (1..=9).map(|k| k * k % 11).collect();
+    agree!(6, |i| {
+        let odd = || data.iter().copied().filter(|x| x % 2 == 1);
+        [
+            digest(odd().rev()),
+            digest(odd().skip(i).step_by(2)),
+            digest(odd().take(i).enumerate().map(|(k, x)| k as i64 * x)),
+            digest(odd().zip(odd().skip(i)).map(|(a, b)| a - b)),
+            digest((0..i as i64).chain(odd()).rev()),
+            digest(data.iter().filter_map(|x| x.checked_div(i as i64 - 3))),
+            digest(
+                data.iter()
+                    .map(|x| x + 1)
+                    .take_while(|x| *x != 2 * i as i64),
+            ),
+        ]
+    });
+}
+
+#[test]
+fn closures_run_when_rust_runs_them() {
+    let data = vec![4, 0, 2];
+    agree!(4, |i| data.iter().map(|x| 8 / x).take(i).count());
+    agree!(3, |i| data
+        .iter()
+        .map(|x| 8 / x)
+        .skip(i)
+        .take(1)
+        .sum::<i32>());
+    agree!(3, |i| (0..5).step_by(i).count());
+}
+
+#[test]
+fn consumers() {
+    let data = vec![3_i32, -7, 9, -7, 9, 1];
+    agree!(7, |i| {
+        let part = &data[..i];
+        let numbered = || part.iter().copied().enumerate();
+        (
+            (
+                part.iter().sum::<i32>(),
+                part.iter().product::<i32>(),
+                part.iter().count(),
+                part.iter().last().copied(),
+            ),
+            (
+                part.iter().min().copied(),
+                part.iter().copied().max(),
+                part.iter().copied().reduce(i32::wrapping_sub),
+            ),
+            (
+                numbered().min_by_key(|pair| pair.1),
+                numbered().max_by_key(|pair| pair.1),
+            ),
+            (
+                numbered().min_by(|a, b| a.1.cmp(&b.1)),
+                numbered().max_by(|a, b| a.1.cmp(&b.1)),
+            ),
+            (
+                part.iter().any(|&x| x < 0),
+                part.iter().all(|x| *x != 9),
+                part.iter().position(|&x| x == 9),
+                part.iter().find(|x| **x > 3).copied(),
+            ),
+            (
+                part.iter().map(|&x| x as f32 * 0.1).sum::<f32>(),
+                part.iter().map(|&x| x as f32).fold(f32::MIN, f32::max),
+            ),
+        )
+    });
+    agree!(3, |i| [200_u8, 50, 10][..=i].iter().sum::<u8>());
+}
+
+#[test]
+fn an_iterator_in_a_variable_keeps_its_place() {
+    let data = vec![1, 2, 3, 4, 5, 6];
+    agree!(8, |i| {
+        let mut items = data.iter();
+        let first = items.next().copied();
+        let found = items.any(|&x| x == i);
+        let mut rest = 0;
+        while let Some(x) = items.next() {
+            rest += x;
+        }
+        let mut range = 254..=255_u8;
+        (
+            first,
+            found,
+            rest,
+            [range.next(), range.next(), range.next()],
+        )
+    });
+}
+
+#[test]
+fn arrays_are_made_mapped_and_changed() {
+    agree!(3, |i| {
+        let mut small: [usize; 4] = std::array::from_fn(|k| k * i);
+        let large: [usize; 40] = core::array::from_fn(|k| k + i);
+        small.iter_mut().zip(large).for_each(|(a, b)| *a += b);
+        for x in &mut small {
+            *x *= 2;
+        }
+        for pair in small.chunks_mut(2) {
+            pair.swap(0, 1);
+        }
+        (
+            small.map(|x| x as f32),
+            large.map(|x| x as u8 + 1),
+            std::cmp::min(i, 1),
+        )
+    });
+}
