@@ -1,7 +1,7 @@
 //! What a launch's captured arrays and views say about where it runs, and what its failure does
 //! to them.
 
-use amp_compiler::{BufferUse, Plan};
+use amp_compiler::BufferUse;
 use amp_core::bindings::{Access, Binding, RawSlice, Source};
 
 use crate::error::{Error, ErrorKind, Label, Result};
@@ -99,17 +99,14 @@ fn lives_elsewhere(home: &AcceleratorView, target: &AcceleratorView, is_named: b
     Error::new(ErrorKind::WrongAccelerator, message).note(Label::Help, help)
 }
 
-/// Poisons what `plan` writes, or with no plan all that the kernel may write.
+/// Poisons all that a failed launch could write. Its plan is no guide to what it *should* have
+/// written: that leaves out whatever comes after a check that is sure to fail.
 #[cold]
-pub(super) fn fail(buffers: &[Binding<'_>], plan: Option<&Plan>, error: Error) -> Error {
-    let error = error.reported();
-    for (index, binding) in buffers.iter().enumerate() {
-        if let Some(window) = window_of(binding)
-            && binding.access == Access::Write
-        {
-            let planned = plan.map(|plan| usage_of(binding, &plan.buffers[index]).written);
-            window.poison(planned.as_ref().unwrap_or(&window.region.span), &error);
-        }
-    }
-    error
+pub(super) fn poison(buffers: &[Binding<'_>], error: &Error) {
+    let writable = buffers
+        .iter()
+        .filter(|binding| binding.access == Access::Write);
+    writable
+        .filter_map(window_of)
+        .for_each(|window| window.poison(error));
 }

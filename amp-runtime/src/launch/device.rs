@@ -45,7 +45,6 @@ impl Launch<'_> {
             .lock()
             .prepare(self, device, aligned)?;
         self.run_on(queue, &prepared)
-            .map_err(|error| self.fail(Some(&prepared.plan), error))
     }
 
     fn run_on(&self, queue: &Arc<Queue>, prepared: &Prepared) -> Result<()> {

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-use amp_compiler::{FaultKind, Plan};
+use amp_compiler::FaultKind;
 use amp_core::Location;
 use amp_core::domain::Chunk;
 use parking_lot::Mutex;
@@ -133,11 +133,6 @@ impl Launch<'_> {
             let plan = self.plan(None);
             plans.lock().insert(self, true, plan)
         });
-        self.run_on_host(&plan, body)
-            .map_err(|error| self.fail(Some(&plan), error))
-    }
-
-    fn run_on_host(&self, plan: &Plan, body: &(dyn Fn(&Chunk) + Sync)) -> Result<()> {
         for (binding, planned) in self.buffers.iter().zip(&plan.buffers) {
             if let Some(window) = window_of(binding) {
                 window.use_on_host(&usage_of(binding, planned))?;

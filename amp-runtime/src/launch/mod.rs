@@ -41,48 +41,47 @@ pub unsafe fn launch(
     if grid.size() == Some(0) {
         return Ok(());
     }
-    let (words, buffers) = (bindings.words(), bindings.buffers());
-    let unplanned = |error| captures::fail(buffers, None, error);
-    let instance = site.instance(key, describe).map_err(unplanned)?;
-    let unplanned = |error| unplanned(instance.blame(error));
-    let view = captures::target(view, buffers).map_err(unplanned)?;
-    let Some(items) = grid.size() else {
-        return Err(unplanned(Error::new(
-            ErrorKind::InvalidExtent,
-            SIZE_OVERFLOW,
-        )));
-    };
+    let outcome = site.instance(key, describe).and_then(|instance| {
+        run(instance, view, grid, bindings, host).map_err(|error| instance.blame(error))
+    });
+    outcome
+        .map_err(Error::reported)
+        .inspect_err(|error| captures::poison(bindings.buffers(), error))
+}
+
+fn run(
+    instance: &Instance,
+    view: Option<&AcceleratorView>,
+    grid: Grid<'_>,
+    bindings: &Bindings<'_>,
+    host: &(dyn Fn(&Chunk) + Sync),
+) -> Result<()> {
+    let items = grid
+        .size()
+        .ok_or_else(|| Error::new(ErrorKind::InvalidExtent, SIZE_OVERFLOW))?;
     let launch = Launch {
         instance,
-        view,
         grid,
         items,
-        words,
-        buffers,
+        words: bindings.words(),
+        buffers: bindings.buffers(),
         one_thread: bindings.needs_one_thread(),
     };
-    match view.queue() {
+    let view = captures::target(view, launch.buffers)?;
+    let outcome = match view.queue() {
         Some(queue) => launch.on_device(queue),
         None => launch.on_host(host),
-    }
+    };
+    outcome.map_err(|error| error.on(&view.accelerator()))
 }
 
 /// One launch of at least one item. Only [`launch`] makes it, so its contract holds here.
 struct Launch<'a> {
     instance: &'a Instance,
-    view: &'a AcceleratorView,
+
     grid: Grid<'a>,
     items: usize,
     words: &'a [u64],
     buffers: &'a [Binding<'a>],
     one_thread: bool,
-}
-
-impl Launch<'_> {
-    /// Poisons what the launch should have written, and readies `error` for the program.
-    #[cold]
-    fn fail(&self, plan: Option<&amp_compiler::Plan>, error: Error) -> Error {
-        let error = self.instance.blame(error).on(&self.view.accelerator());
-        captures::fail(self.buffers, plan, error)
-    }
 }

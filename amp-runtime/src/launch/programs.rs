@@ -31,7 +31,6 @@ pub(super) struct Programs {
 }
 
 impl Programs {
-    /// A failure has already been dealt with by [`Launch::fail`].
     pub(super) fn prepare(
         &mut self,
         launch: &Launch<'_>,
@@ -43,9 +42,7 @@ impl Programs {
         }
         let target = target_of(device, aligned);
         let mut plan = launch.plan(Some(&target));
-        let loaded = self
-            .load(launch, device, target, &mut plan)
-            .map_err(|error| launch.fail(Some(&plan), error))?;
+        let loaded = self.load(launch, device, target, &mut plan)?;
         let local = plan.launch.group_size.min(loaded.max_group_size).max(1);
         let global = plan
             .launch
@@ -53,7 +50,7 @@ impl Programs {
             .checked_next_multiple_of(local)
             .ok_or_else(|| {
                 let message = format!("{} items are more than a device can count", launch.items);
-                launch.fail(Some(&plan), Error::new(ErrorKind::InvalidExtent, message))
+                Error::new(ErrorKind::InvalidExtent, message)
             })?;
         Ok(self.plans.insert(
             launch,

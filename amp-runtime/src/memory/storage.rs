@@ -179,13 +179,9 @@ impl Locked<'_> {
         Ok(())
     }
 
-    pub(crate) fn poison(&mut self, region: &Region, range: &Range<usize>, error: &Error) {
+    pub(crate) fn poison(&mut self, region: &Region, error: &Error) {
         let mut poisoned = RangeSet::default();
-        for run in region
-            .runs()
-            .map(|run| overlap(&run, range))
-            .filter(|run| !run.is_empty())
-        {
+        for run in region.runs() {
             self.cure(&run);
             poisoned.insert(&run);
         }

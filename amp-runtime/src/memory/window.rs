@@ -65,8 +65,8 @@ impl Window {
         storage.check(&self.region, &usage.needed).map(|()| buffer)
     }
 
-    pub(crate) fn poison(&self, range: &Range<usize>, error: &Error) {
-        self.storage.lock().poison(&self.region, range, error);
+    pub(crate) fn poison(&self, error: &Error) {
+        self.storage.lock().poison(&self.region, error);
     }
 
     /// The start of the host's copy, in which the element at `position` is current.
@@ -205,7 +205,7 @@ impl Window {
         let outcome = self
             .packed_runs()
             .try_for_each(|(run, packed)| unsafe { storage.write(&run, &source.part(&packed)) });
-        outcome.inspect_err(|error| storage.poison(&self.region, &self.region.span, error))
+        outcome.inspect_err(|error| storage.poison(&self.region, error))
     }
 
     /// Each run, and where it would be with no gaps before it.
