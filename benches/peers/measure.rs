@@ -1,0 +1,121 @@
+//! Timing, random data and tables.
+
+use std::time::{Duration, Instant};
+
+use amp::{Accelerator, AcceleratorKind};
+use rayon::prelude::*;
+
+use crate::Result;
+
+/// How long one timed batch should last, so that the clock and a final wait do not count.
+const BATCH: Duration = Duration::from_millis(15);
+const ROUNDS: usize = 9;
+
+/// Something to time: it repeats its work the given number of times, and waits for the end.
+pub type Contender<'a> = &'a mut dyn FnMut(usize) -> Result;
+
+pub fn seconds(work: impl FnOnce() -> Result) -> Result<f64> {
+    let start = Instant::now();
+    work()?;
+    Ok(start.elapsed().as_secs_f64())
+}
+
+pub fn median(mut samples: Vec<f64>) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    samples[samples.len() / 2]
+}
+
+/// The median seconds for one repeat of each contender. They take turns, so that a change in the
+/// machine's speed falls on all alike.
+pub fn race<const K: usize>(mut contenders: [Contender<'_>; K]) -> Result<[f64; K]> {
+    let mut repeats = [1; K];
+    for (contender, repeats) in contenders.iter_mut().zip(&mut repeats) {
+        contender(1)?;
+        while seconds(|| contender(*repeats))? < BATCH.as_secs_f64() {
+            *repeats *= 2;
+        }
+    }
+    let mut samples = [const { Vec::new() }; K];
+    for _ in 0..ROUNDS {
+        for (k, contender) in contenders.iter_mut().enumerate() {
+            samples[k].push(seconds(|| contender(repeats[k]))? / repeats[k] as f64);
+        }
+    }
+    Ok(samples.map(median))
+}
+
+pub fn repeat<E: Into<Box<dyn std::error::Error>>>(
+    times: usize,
+    mut work: impl FnMut() -> std::result::Result<(), E>,
+) -> Result {
+    (0..times).try_for_each(|_| work().map_err(Into::into))
+}
+
+/// The number of elements in the largest runs: 1 GiB of `f32` on a GPU that has the room.
+pub fn full_size(device: Accelerator) -> usize {
+    let wanted = if device.kind() == AcceleratorKind::Gpu {
+        1 << 28
+    } else {
+        1 << 24
+    };
+    let room = device
+        .max_allocation()
+        .map_or(usize::MAX, |bytes| (bytes / 8) as usize);
+    wanted.min(1 << room.ilog2())
+}
+
+pub fn random<T: Send>(
+    len: usize,
+    seed: u64,
+    make: impl Fn(&mut fastrand::Rng) -> T + Sync,
+) -> Vec<T> {
+    let at = |index: usize| make(&mut fastrand::Rng::with_seed(seed << 40 | index as u64));
+    (0..len).into_par_iter().map(at).collect()
+}
+
+pub fn check<T: PartialEq + Sync>(
+    case: &str,
+    found: &[T],
+    expected: impl Fn(usize) -> T + Sync,
+) -> Result {
+    match found
+        .par_iter()
+        .enumerate()
+        .position_first(|(index, value)| *value != expected(index))
+    {
+        Some(index) => Err(format!("{case}: element {index} is wrong").into()),
+        None => Ok(()),
+    }
+}
+
+/// A size as a power of two and a remainder.
+pub fn size_name(len: usize) -> String {
+    match len - (1 << len.ilog2()) {
+        0 => format!("2^{}", len.ilog2()),
+        rest if rest < 1000 => format!("2^{}+{rest}", len.ilog2()),
+        _ => len.to_string(),
+    }
+}
+
+pub fn time_name(seconds: f64) -> String {
+    format!("{:.2?}", Duration::from_secs_f64(seconds))
+}
+
+/// Starts a Markdown table.
+pub fn header(columns: &[&str]) {
+    println!(
+        "\n| {} |\n|{}",
+        columns.join(" | "),
+        "---|".repeat(columns.len())
+    );
+}
+
+/// Prints a case's time, its peer's, and how many times as fast amp is.
+pub fn row(case: &str, ours: f64, peer: f64) {
+    println!(
+        "| {case} | {} | {} | {:.2}x |",
+        time_name(ours),
+        time_name(peer),
+        peer / ours
+    );
+}

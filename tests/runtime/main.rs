@@ -1,0 +1,68 @@
+//! Arrays, views, transfers and errors, on every accelerator that is found.
+//!
+//! Each case is listed once for each accelerator that it applies to, so a case that could not run
+//! is absent and not passed. `AMP_TEST_REQUIRE` lists name parts of accelerators that must be there.
+
+mod accelerators;
+mod arrays;
+mod coherence;
+mod errors;
+mod host;
+mod threads;
+mod traffic;
+mod views;
+
+use amp::{Accelerator, AcceleratorKind, AcceleratorView};
+use libtest_mimic::{Arguments, Trial};
+
+/// A test, which gets a queue of its own.
+type Case = (&'static str, fn(&AcceleratorView) -> amp::Result<()>);
+
+/// Lists a module's tests as `CASES`.
+macro_rules! cases {
+    ($($name:ident),* $(,)?) => {
+        pub const CASES: &[crate::Case] = &[$((concat!(module_path!(), "::", stringify!($name)), $name)),*];
+    };
+}
+use cases;
+
+fn main() {
+    let mut trials = Vec::new();
+    for accelerator in Accelerator::all() {
+        let everywhere = [
+            arrays::CASES,
+            views::CASES,
+            errors::CASES,
+            threads::CASES,
+            coherence::CASES,
+        ];
+        let special = match accelerator.kind() {
+            AcceleratorKind::Host => [host::CASES, accelerators::CASES].concat(),
+            _ => traffic::CASES.to_vec(),
+        };
+        for (name, case) in everywhere.concat().into_iter().chain(special) {
+            let name = format!(
+                "{} on {}",
+                name.trim_start_matches("runtime::"),
+                accelerator.description()
+            );
+            trials.push(Trial::test(name, move || {
+                Ok(case(&accelerator.create_view())?)
+            }));
+        }
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit();
+}
+
+/// `0, 1, 2, ..`
+fn ramp(len: usize) -> Vec<u32> {
+    (0..).take(len).collect()
+}
+
+/// The message of the panic that `work` must raise.
+fn panic_of<T>(work: impl FnOnce() -> T) -> String {
+    let payload = std::panic::catch_unwind(std::panic::AssertUnwindSafe(work))
+        .err()
+        .expect("it should panic");
+    *payload.downcast().expect("a formatted message")
+}

@@ -1,0 +1,120 @@
+//! Only the bytes that are needed move.
+
+use amp::Result;
+use amp::prelude::*;
+
+use crate::ramp;
+
+crate::cases![
+    slices_move_only_the_way_that_they_are_used,
+    slices_move_only_where_they_are_touched,
+    views_stay_on_the_device,
+    a_host_write_sends_a_view_again,
+    a_section_moves_only_its_rows,
+    discarded_data_does_not_move,
+    overwritten_arrays_are_not_zeroed,
+    large_views_are_not_copied_to_a_cpu,
+];
+
+/// The `u32`s uploaded and downloaded so far.
+fn moved(on: &AcceleratorView) -> [u64; 2] {
+    [on.traffic().uploaded / 4, on.traffic().downloaded / 4]
+}
+
+fn unless_shared(on: &AcceleratorView, elements: [u64; 2]) -> [u64; 2] {
+    if on.accelerator().supports_cpu_shared_memory() {
+        [0, 0]
+    } else {
+        elements
+    }
+}
+
+fn slices_move_only_the_way_that_they_are_used(on: &AcceleratorView) -> Result<()> {
+    let (x, mut y) = (ramp(100), vec![0; 100]);
+    parallel_for_each!(on, 100, |i| y[i] = x[i])?;
+    assert_eq!(moved(on), unless_shared(on, [100, 100]));
+    parallel_for_each!(on, 100, |i| y[i] |= x[i])?;
+    assert_eq!(moved(on), unless_shared(on, [300, 200]));
+    assert_eq!(y, x);
+    Ok(())
+}
+
+fn slices_move_only_where_they_are_touched(on: &AcceleratorView) -> Result<()> {
+    let (x, mut y) = (ramp(100), vec![7; 100]);
+    parallel_for_each!(on, 20..30, |i| y[i] = x[i - 1] ^ x[i + 1])?;
+    assert_eq!(moved(on), unless_shared(on, [12, 10]));
+    assert_eq!([y[19], y[20], y[29], y[30]], [7, 19 ^ 21, 28 ^ 30, 7]);
+    Ok(())
+}
+
+fn views_stay_on_the_device(on: &AcceleratorView) -> Result<()> {
+    let (x, mut y) = (ramp(100), vec![0_u32; 100]);
+    let (x, mut y) = (ArrayView::new(100, &x)?, ArrayViewMut::new(100, &mut y)?);
+    for _ in 0..3 {
+        parallel_for_each!(on, 100, |i| y[i] += x[i])?;
+    }
+    assert_eq!((x[5], moved(on)), (5, [200, 0]));
+    assert_eq!((y[5], y[6], moved(on)), (15, 18, [200, 100]));
+    y.synchronize()?;
+    parallel_for_each!(on, 100, |i| y[i] += x[i])?;
+    drop(y);
+    assert_eq!(moved(on), [200, 200]);
+    Ok(())
+}
+
+fn a_host_write_sends_a_view_again(on: &AcceleratorView) -> Result<()> {
+    let (mut data, mut copy) = (ramp(10), Array::<u32>::zeros_on(on, 10)?);
+    let mut view = ArrayViewMut::new(10, &mut data)?;
+    for round in 1..4 {
+        view[0] = round;
+        parallel_for_each!(10, |i| copy[i] = view[i])?;
+        assert_eq!((copy[0], moved(on)[0]), (round, 10 * u64::from(round)));
+    }
+    Ok(())
+}
+
+fn a_section_moves_only_its_rows(on: &AcceleratorView) -> Result<()> {
+    let mut data = ramp(100);
+    let mut grid = ArrayViewMut::new([10, 10], &mut data)?;
+    let mut rows = grid.section_mut([2, 0], [3, 10])?;
+    parallel_for_each!(on, rows.extent(), |i| rows[i] += 1)?;
+    drop(rows);
+    drop(grid);
+    assert_eq!(moved(on), [30, 30]);
+    assert_eq!([data[19], data[20], data[49], data[50]], [19, 21, 50, 50]);
+    Ok(())
+}
+
+fn discarded_data_does_not_move(on: &AcceleratorView) -> Result<()> {
+    let mut data = ramp(100);
+    let mut view = ArrayViewMut::new(100, &mut data)?;
+    view.discard_data();
+    parallel_for_each!(on, 100, |i| view[i] |= 1)?;
+    view.discard_data();
+    drop(view);
+    assert_eq!((moved(on), data), ([0, 0], ramp(100)));
+    Ok(())
+}
+
+fn overwritten_arrays_are_not_zeroed(on: &AcceleratorView) -> Result<()> {
+    let (mut a, mut b) = (
+        Array::<u32>::zeros_on(on, 100)?,
+        Array::<u32>::zeros_on(on, 100)?,
+    );
+    assert_eq!(a.to_vec()?, [0; 100]);
+    parallel_for_each!(100, |i| a[i] = 1)?;
+    assert_eq!(on.traffic().zeroed, 0);
+    parallel_for_each!(100, |i| b[i] += a[i])?;
+    assert_eq!((on.traffic().zeroed, moved(on)), (400, [0, 0]));
+    Ok(())
+}
+
+fn large_views_are_not_copied_to_a_cpu(on: &AcceleratorView) -> Result<()> {
+    let mut data = ramp(1 << 16);
+    let mut view = ArrayViewMut::new(1 << 16, &mut data)?;
+    parallel_for_each!(on, view.extent(), |i| view[i] ^= 1)?;
+    assert_eq!(view[1000], 1001);
+    let is_cpu = on.accelerator().kind() == amp::AcceleratorKind::Cpu;
+    assert_eq!(moved(on), if is_cpu { [0, 0] } else { [1 << 16; 2] });
+    Ok(())
+}
