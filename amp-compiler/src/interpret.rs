@@ -23,7 +23,7 @@ pub trait Machine {
     fn store(&mut self, buffer: BufferId, bytes: Range<usize>, at: &Location) -> Option<&mut [u8]>;
 
     /// See [`Action::Lend`].
-    fn lend(&mut self, buffer: BufferId, elements: Range<usize>, at: &Location);
+    fn lend(&mut self, buffer: BufferId, elements: Range<usize>, is_mutable: bool, at: &Location);
 
     /// See [`Action::Print`].
     fn print(&mut self, message: MessageId, payload: Vec<u64>, at: &Location);
@@ -191,9 +191,19 @@ impl<'a> Interpreter<'a> {
             Action::Print(ref record) => {
                 machine.print(record.message, self.payload(record), self.location)
             }
-            Action::Lend { buffer, start, len } => {
+            Action::Lend {
+                buffer,
+                start,
+                len,
+                is_mutable,
+            } => {
                 let (start, len) = (self.index(start), self.index(len));
-                machine.lend(buffer, start..start.saturating_add(len), self.location);
+                machine.lend(
+                    buffer,
+                    start..start.saturating_add(len),
+                    is_mutable,
+                    self.location,
+                );
             }
             Action::LoadWords(ref values, address) => {
                 let bytes = self.word_bytes(address, values.len());

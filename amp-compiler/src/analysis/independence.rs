@@ -9,10 +9,10 @@ use std::cmp::Reverse;
 
 use smallvec::SmallVec;
 
+use super::Access;
 use super::affine::{Affine, Symbol};
 use super::facts::Items;
 use super::interval::Interval;
-use super::{Access, AccessKind};
 
 /// Footprints are compared in pairs. Beyond this many, those of one shape are lumped together.
 const MAX_DISTINCT: usize = 32;
@@ -49,11 +49,11 @@ pub(super) fn are_independent(accesses: &[&Access], remainders: &[(Affine, i128)
             all.iter().enumerate().all(is_safe)
         })
     };
-    // The latest remainder of a symbol is the finest, and a quotient's follow its dividend's.
+    // A symbol is split by its finest remainder, and before its quotient is split in turn.
     let mut remainders: Vec<_> = remainders.iter().rev().take(MAX_REMAINDERS).collect();
-    remainders.sort_by_key(|(remainder, _)| remainder.terms.first().map(|term| term.0));
-    let by_coarsest: Vec<_> = remainders.iter().copied().rev().collect();
-    with(&[]) || (!remainders.is_empty() && (with(&remainders) || with(&by_coarsest)))
+    remainders
+        .sort_by_key(|(remainder, divisor)| (remainder.terms.first().map(|term| term.0), *divisor));
+    with(&[]) || (!remainders.is_empty() && with(&remainders))
 }
 
 fn gather(footprints: impl Iterator<Item = Footprint>) -> Option<Vec<Footprint>> {
@@ -90,13 +90,8 @@ impl Footprint {
         let mut digits = SmallVec::new();
         let mut rest = access.element.clone();
         for (sum, divisor) in remainders {
-            let has_quotient = || {
-                sum.terms
-                    .iter()
-                    .skip(1)
-                    .any(|term| rest.coefficient(term.0) != 0)
-            };
-            if let Some(&(first, _)) = sum.terms.first().filter(|_| has_quotient())
+            if let [(first, _), .., (quotient, _)] = sum.terms[..]
+                && rest.coefficient(quotient) != 0
                 && let Some((scale, left)) = rest.eliminate(first, sum)
             {
                 let range = facts.range(sum).narrowed(Interval::new(0, divisor - 1));
@@ -118,7 +113,7 @@ impl Footprint {
             offset: Interval::point(rest.constant) + Interval::new(0, access.most_elements - 1),
             elements: access.range,
             coordinates: facts.items(),
-            writes: access.kind != AccessKind::Load,
+            writes: access.kind.is_exclusive(),
         }
     }
 

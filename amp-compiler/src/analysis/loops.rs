@@ -10,7 +10,8 @@ use super::affine::{Affine, Symbol};
 use super::facts::Facts;
 use super::integer::Integer;
 use super::interval::Interval;
-use super::state::{Known, State};
+use super::known::Known;
+use super::state::State;
 use super::walk::Walk;
 use crate::ir::{Block, Counter, Label, Memory, VariableId};
 
@@ -93,6 +94,7 @@ impl Walk<'_> {
         mut state: State,
     ) -> Option<State> {
         let span = self.analyser.outline.span(position);
+        self.loops_end = self.loops_end.max(span.end);
         let mut guessed = Vec::new();
         state.variables.retain_mut(|(variable, known)| {
             if !self
@@ -102,7 +104,7 @@ impl Walk<'_> {
             {
                 return true;
             }
-            let Known::Integer(first) = known else {
+            let Some(first) = known.integer() else {
                 return false;
             };
             let (ty, limits) = (first.ty, Interval::of(first.ty));
@@ -123,10 +125,8 @@ impl Walk<'_> {
         let end = State::either(end, self.continues.remove(&label));
         if let Some(end) = &end {
             for (variable, guess, limits) in guessed {
-                let found = match end.get(variable) {
-                    Some(Known::Integer(last)) => last.range(&end.facts),
-                    _ => limits,
-                };
+                let last = end.get(variable).and_then(Known::integer);
+                let found = last.map_or(limits, |last| last.range(&end.facts));
                 self.guesses.test(label, variable, guess, found);
             }
         }

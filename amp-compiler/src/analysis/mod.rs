@@ -13,6 +13,7 @@ mod facts;
 mod independence;
 mod integer;
 mod interval;
+mod known;
 mod loops;
 mod relevance;
 mod state;
@@ -86,7 +87,21 @@ pub(crate) struct Access {
 pub(crate) enum AccessKind {
     Load,
     Store,
+    /// The host holds a `&mut`.
     Lend,
+    /// The host holds a `&`.
+    Share,
+}
+
+impl AccessKind {
+    /// Whether no other item may touch the element at all.
+    fn is_exclusive(self) -> bool {
+        matches!(self, Self::Store | Self::Lend)
+    }
+
+    pub(crate) fn is_on_device(self) -> bool {
+        matches!(self, Self::Load | Self::Store)
+    }
 }
 
 impl Analyser {
@@ -149,7 +164,7 @@ impl Analyser {
                     walk.reads_old[index] || !endings.overwrite(accesses, range)
                 }),
             };
-            if independent && hull(&[AccessKind::Store, AccessKind::Lend]).is_some() {
+            if independent && accesses.iter().any(|access| access.kind.is_exclusive()) {
                 independent = independence::are_independent(accesses, &walk.quotients.remainders);
             }
         }

@@ -32,7 +32,7 @@ impl Relevance {
                 search.definitions[value.index()] = Some(action);
             }
             match *action {
-                Action::Store(Address::Variable(variable, None), value) => {
+                Action::Store(Address::Variable(variable, _), value) => {
                     search.stored[variable.index()].push(value);
                 }
                 Action::If { condition, .. } => conditions.push(condition),
@@ -99,7 +99,7 @@ impl Search<'_> {
             self.found.values[value.index()] = true;
             match definition {
                 Some(&Action::Let(_, Expression::Parameter(id))) => self.found.parameters.push(id),
-                Some(&Action::Let(_, Expression::Load(Address::Variable(variable, None)))) => {
+                Some(&Action::Let(_, Expression::Load(Address::Variable(variable, _)))) => {
                     self.found.variables[variable.index()] = true;
                     operands.append(&mut self.stored[variable.index()]);
                 }

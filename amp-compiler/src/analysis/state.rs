@@ -1,51 +1,13 @@
 //! All that is known on one path through a kernel.
 
-use std::rc::Rc;
-
 use super::condition::Condition;
 use super::coverage::Stores;
 use super::facts::Facts;
-use super::integer::Integer;
+use super::known::{self, Known};
 use crate::ir::VariableId;
 
 /// The variables set longest ago are forgotten beyond this many.
 const MAX_VARIABLES: usize = 32;
-
-/// What is known of an integer or a `bool`. Nothing is known of floats.
-#[derive(Clone, Debug)]
-pub(super) enum Known {
-    Integer(Rc<Integer>),
-    Condition(Rc<Condition>),
-}
-
-impl From<Integer> for Known {
-    fn from(integer: Integer) -> Self {
-        Self::Integer(Rc::new(integer))
-    }
-}
-
-impl Known {
-    /// A value that is `a` where the first facts hold, and `b` where the second do.
-    pub(super) fn either((a, here): (&Self, &Facts), (b, there): (&Self, &Facts)) -> Option<Self> {
-        Some(match (a, b) {
-            (Self::Integer(x), Self::Integer(y)) if x == y => a.clone(),
-            (Self::Condition(x), Self::Condition(y)) if Rc::ptr_eq(x, y) => a.clone(),
-            (Self::Integer(x), Self::Integer(y)) => {
-                Integer::within(x.range(here).hull(y.range(there)), x.ty, here).into()
-            }
-            (Self::Condition(x), Self::Condition(y)) => {
-                let case = |truth| {
-                    Facts::either(
-                        x.assume(truth, here.clone()),
-                        y.assume(truth, there.clone()),
-                    )
-                };
-                Self::Condition(Rc::new(Condition::Cases([false, true].map(case))))
-            }
-            _ => return None,
-        })
-    }
-}
 
 #[derive(Clone, Debug)]
 pub(super) struct State {
@@ -85,16 +47,43 @@ impl State {
 
     /// What is known where two paths meet.
     pub(super) fn either(a: Option<Self>, b: Option<Self>) -> Option<Self> {
-        a.into_iter().chain(b).reduce(|a, b| {
-            let variables = a.variables.iter().filter_map(|(variable, known)| {
-                let known = Known::either((known, &a.facts), (b.get(*variable)?, &b.facts))?;
-                Some((*variable, known))
+        a.into_iter().chain(b).reduce(Self::join)
+    }
+
+    /// A variable that differs between the paths can show later which was taken, as a `bool` or an
+    /// enum's tag does. So it keeps each path's facts, which say what the other variables were.
+    fn join(self, other: Self) -> Self {
+        let mut sides = [self.facts.clone(), other.facts.clone()];
+        let only_other = other
+            .variables
+            .iter()
+            .filter(|entry| self.get(entry.0).is_none());
+        let all = only_other.chain(&self.variables).map(|entry| entry.0);
+        let mut pairs: Vec<_> = all
+            .map(|variable| (variable, [self.get(variable), other.get(variable)]))
+            .collect();
+        // One that only a single path has set is usually dead, unless a tag can revive it.
+        let is_shared = |(_, pair): &(_, [Option<_>; 2])| pair.iter().all(Option::is_some);
+        if pairs.iter().any(|(_, pair)| known::tells_apart(*pair)) {
+            pairs.sort_by_key(is_shared);
+        } else {
+            pairs.retain(is_shared);
+        }
+        let pairs = &pairs[pairs.len().saturating_sub(MAX_VARIABLES)..];
+        let integers: Vec<_> = pairs
+            .iter()
+            .map(|(_, pair)| known::join_integers(*pair, &mut sides))
+            .collect();
+        let variables = pairs
+            .iter()
+            .zip(integers)
+            .filter_map(|(&(variable, pair), integer)| {
+                Some((variable, known::with_cases(pair, integer, &sides)?))
             });
-            Self {
-                variables: variables.collect(),
-                stores: a.stores.common(&b.stores),
-                facts: a.facts.common(&b.facts),
-            }
-        })
+        Self {
+            variables: variables.collect(),
+            stores: self.stores.common(&other.stores),
+            facts: self.facts.common(&other.facts),
+        }
     }
 }

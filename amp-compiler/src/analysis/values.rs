@@ -8,15 +8,36 @@ use super::condition::Condition;
 use super::facts::Facts;
 use super::integer::Integer;
 use super::interval::Interval;
-use super::state::{Known, State};
+use super::known::{Case, Known};
+use super::state::State;
 use super::walk::Walk;
-use crate::ir::{Address, Binary, Comparison, Constant, Expression, Operand, Scalar, Unary};
+use crate::ir::{
+    self, Address, Binary, Comparison, Constant, Expression, Memory, Operand, Scalar, Unary,
+};
 
 fn constant(constant: Constant) -> Option<Known> {
     Some(match constant.ty() {
         Scalar::Bool => Known::Condition(Rc::new(Condition::Known(constant.bits() != 0))),
         ty => Integer::exactly(constant.to_integer()?, ty).into(),
     })
+}
+
+/// `tag op constant`, for a tag with these cases.
+fn test_tag(cases: &[Case], op: Comparison, constant: Constant) -> Condition {
+    let outcome = |value| {
+        let tag = Constant::integer(constant.ty(), value);
+        ir::evaluate(
+            &Expression::Compare(op, tag.into(), constant.into()),
+            Scalar::Bool,
+            Operand::constant,
+        )
+    };
+    Condition::Cases([false, true].map(|truth| {
+        let matching = cases
+            .iter()
+            .filter(|case| outcome(case.0) == Some(Constant::bool(truth)));
+        matching.fold(None, |all, case| Facts::either(all, Some(case.1.clone())))
+    }))
 }
 
 /// Any value of an integer type or `bool`.
@@ -40,7 +61,7 @@ impl Walk<'_> {
     /// An integer, or a `bool` as zero or one.
     pub(super) fn integer(&self, operand: Operand, facts: &Facts) -> Rc<Integer> {
         match self.known(operand, facts) {
-            Known::Integer(integer) => integer,
+            Known::Integer(integer) | Known::Tag(integer, _) => integer,
             Known::Condition(condition) => {
                 let can_be = |truth| condition.assume(truth, facts.clone()).is_some();
                 let range = Interval::between((!can_be(false)).into(), can_be(true).into());
@@ -56,7 +77,7 @@ impl Walk<'_> {
     pub(super) fn condition(&self, operand: Operand, facts: &Facts) -> Rc<Condition> {
         match self.known(operand, facts) {
             Known::Condition(condition) => condition,
-            Known::Integer(_) => Rc::new(Condition::Unknown),
+            _ => Rc::new(Condition::Unknown),
         }
     }
 
@@ -65,6 +86,7 @@ impl Walk<'_> {
         &mut self,
         expression: &Expression,
         ty: Scalar,
+        position: usize,
         state: &mut State,
     ) -> Option<Known> {
         if expression
@@ -96,6 +118,17 @@ impl Walk<'_> {
                 known
             }
             _ if ty == Scalar::Bool => Known::Condition(self.formula(expression, facts)?),
+            Expression::Load(Address::Variable(array, Some(_))) => {
+                // A store that is yet to be walked can have run in an earlier turn.
+                if self
+                    .analyser
+                    .outline
+                    .stores(Memory::Variable(array), position..self.loops_end)
+                {
+                    return None;
+                }
+                Integer::within(*self.arrays.get(&array)?, ty, facts).into()
+            }
             Expression::Load(Address::Table(table, _)) => {
                 Integer::within(self.analyser.tables[table.index()], ty, facts).into()
             }
@@ -109,11 +142,14 @@ impl Walk<'_> {
             Expression::Cast(x) => arithmetic::cast(&self.integer(x, facts), ty, facts).into(),
             Expression::Select(condition, a, b) => {
                 let condition = self.condition(condition, facts);
-                let (a, b) = (self.known(a, facts), self.known(b, facts));
+                let (a, b) = (self.integer(a, facts), self.integer(b, facts));
                 match [true, false].map(|truth| condition.assume(truth, facts.clone())) {
-                    [Some(here), Some(there)] => Known::either((&a, &here), (&b, &there))?,
-                    [Some(_), None] => a,
-                    [None, _] => b,
+                    [Some(here), Some(there)] => {
+                        let range = a.range(&here).hull(b.range(&there));
+                        Integer::within(range, ty, facts).into()
+                    }
+                    [Some(_), None] => Known::Integer(a),
+                    [None, _] => Known::Integer(b),
                 }
             }
             _ => return None,
@@ -134,7 +170,10 @@ impl Walk<'_> {
             Expression::Compare(op, a, b) => match (self.kernel.type_of(a), op) {
                 (Scalar::Bool, Comparison::NotEqual) => differ(a, b),
                 (Scalar::Bool, Comparison::Equal) => differ(a, b).not(),
-                _ => Rc::new(Condition::Compare(op, integer(a), integer(b))),
+                _ => Rc::new(match (self.known(a, facts), b.constant()) {
+                    (Known::Tag(_, cases), Some(constant)) => test_tag(&cases, op, constant),
+                    _ => Condition::Compare(op, integer(a), integer(b)),
+                }),
             },
             Expression::Select(test, a, b) => condition(test).select(condition(a), condition(b)),
             _ => return None,

@@ -8,11 +8,14 @@ use super::arithmetic::Quotients;
 use super::coverage::Patch;
 use super::facts::{Facts, Items};
 use super::interval::Interval;
+use super::known::Known;
 use super::loops::Guesses;
-use super::state::{Known, State};
+use super::state::State;
 use super::values::unknown;
 use super::{Access, AccessKind, Analyser, Inputs};
-use crate::ir::{Action, Address, Block, BufferId, Expression, Kernel, Label, Operand, Scalar};
+use crate::ir::{
+    Action, Address, Block, BufferId, Expression, Kernel, Label, Operand, Scalar, VariableId,
+};
 
 pub(super) struct Walk<'a> {
     pub(super) analyser: &'a Analyser,
@@ -20,6 +23,10 @@ pub(super) struct Walk<'a> {
     pub(super) inputs: Inputs<'a>,
     pub(super) guesses: Guesses,
     pub(super) values: Vec<Option<Known>>,
+    /// Includes all that has been stored to each array of integers, on any path.
+    pub(super) arrays: HashMap<VariableId, Interval>,
+    /// The position after every loop that has been entered.
+    pub(super) loops_end: usize,
     pub(super) quotients: Quotients,
     /// What is known at the jumps to each label that have been seen.
     pub(super) breaks: HashMap<Label, State>,
@@ -59,6 +66,8 @@ impl<'a> Walk<'a> {
             inputs,
             guesses,
             values: vec![None; kernel.values.len()],
+            arrays: HashMap::new(),
+            loops_end: 0,
             quotients: Quotients::default(),
             breaks: HashMap::new(),
             continues: HashMap::new(),
@@ -136,7 +145,7 @@ impl<'a> Walk<'a> {
                     self.access(AccessKind::Load, address, ty, position, state);
                 }
                 if relevance.has_value(value) {
-                    let known = self.evaluate(expression, ty, state);
+                    let known = self.evaluate(expression, ty, position, state);
                     self.values[value.index()] =
                         Some(known.unwrap_or_else(|| unknown(ty, &state.facts)));
                 }
@@ -145,6 +154,15 @@ impl<'a> Walk<'a> {
                 if relevance.has_variable(variable) =>
             {
                 state.set(variable, self.known(value, &state.facts));
+            }
+            Action::Store(Address::Variable(array, Some(_)), value)
+                if relevance.has_variable(array) =>
+            {
+                let range = self.integer(value, &state.facts).range(&state.facts);
+                self.arrays
+                    .entry(array)
+                    .and_modify(|all| *all = all.hull(range))
+                    .or_insert(range);
             }
             Action::Store(address, value) => {
                 self.access(
@@ -155,8 +173,18 @@ impl<'a> Walk<'a> {
                     state,
                 );
             }
-            Action::Lend { buffer, start, len } => {
-                self.lend(buffer, start, len, position, &state.facts)
+            Action::Lend {
+                buffer,
+                start,
+                len,
+                is_mutable,
+            } => {
+                let kind = if is_mutable {
+                    AccessKind::Lend
+                } else {
+                    AccessKind::Share
+                };
+                self.lend(kind, buffer, [start, len], position, &state.facts)
             }
             Action::Print(_) => {
                 self.prints = true;
@@ -223,9 +251,9 @@ impl<'a> Walk<'a> {
 
     fn lend(
         &mut self,
+        kind: AccessKind,
         buffer: BufferId,
-        start: Operand,
-        len: Operand,
+        [start, len]: [Operand; 2],
         position: usize,
         facts: &Facts,
     ) {
@@ -241,7 +269,7 @@ impl<'a> Walk<'a> {
             self.accesses.push(Access {
                 position,
                 buffer,
-                kind: AccessKind::Lend,
+                kind,
                 element,
                 range,
                 has_constant_offset: false,

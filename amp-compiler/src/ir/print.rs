@@ -137,8 +137,14 @@ impl Kernel {
             Action::Continue(label) => format!("continue {label}"),
             Action::Check(condition, record) => format!("check {condition} or {record}"),
             Action::Print(record) => format!("print {record}"),
-            Action::Lend { buffer, start, len } => {
-                format!("lend {len} of buffer{buffer:?} from {start}")
+            Action::Lend {
+                buffer,
+                start,
+                len,
+                is_mutable,
+            } => {
+                let verb = if *is_mutable { "lend" } else { "share" };
+                format!("{verb} {len} of buffer{buffer:?} from {start}")
             }
             Action::LoadWords(_, at) => format!("{results} = buffer{:?} + {}", at.buffer, at.byte),
             Action::StoreWords(at, words) => {

@@ -51,7 +51,7 @@ pub enum Action {
     /// Sends the record to the host to be printed.
     Print(Record),
     /// Does nothing on a device. It notes that the Rust code holds a reference to these elements
-    /// of a writable buffer, used or not, which no other host thread may then touch.
+    /// of a writable buffer, used or not, which no other host thread may then write.
     Lend {
         /// The buffer.
         buffer: BufferId,
@@ -59,6 +59,8 @@ pub enum Action {
         start: Operand,
         /// How many elements, a `usize`.
         len: Operand,
+        /// Whether it may be a `&mut`, so that no other thread may read them either.
+        is_mutable: bool,
     },
     /// Defines `u32` values as consecutive words of a buffer. Only widening makes these.
     LoadWords(Vec<ValueId>, WordAddress),

@@ -179,7 +179,9 @@ impl<'a> Validator<'a> {
                     "{label} is not an enclosing loop"
                 );
             }
-            Action::Lend { buffer, start, len } => {
+            Action::Lend {
+                buffer, start, len, ..
+            } => {
                 self.writable(buffer)?;
                 self.expect(start, Scalar::USIZE)?;
                 self.expect(len, Scalar::USIZE)?;

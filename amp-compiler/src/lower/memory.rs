@@ -191,6 +191,7 @@ impl Builder {
                 buffer,
                 start: memory.element,
                 len,
+                is_mutable: true,
             });
         }
     }

@@ -1,6 +1,6 @@
 //! Simpler forms of an expression, found by looking at how its operands were defined.
 
-use crate::ir::{self, Binary, Constant, Expression, Operand, Scalar, Unary, ValueId};
+use crate::ir::{self, Binary, Constant, Expression, Kernel, Operand, Scalar, Unary, ValueId};
 
 /// The expression behind each value that has been seen.
 pub(super) struct Definitions(Vec<Option<Expression>>);
@@ -30,14 +30,21 @@ impl Definitions {
     }
 
     /// An equal expression that is simpler. A cast to its own type stands for a bare operand.
-    pub(super) fn simpler(&self, expression: &Expression) -> Option<Expression> {
+    pub(super) fn simpler(&self, expression: &Expression, kernel: &Kernel) -> Option<Expression> {
         match *expression {
             Expression::Unary(Unary::Not, x) => self.negated(x).map(Expression::Cast),
             Expression::Select(condition, a, b) => self.select(condition, a, b),
             // The test of an enum's tag that a condition chose.
-            Expression::Compare(op, chosen, other @ Operand::Constant(_)) => {
-                let &Expression::Select(condition, a, b) = self.of(chosen)? else {
-                    return None;
+            Expression::Compare(op, chosen, other @ Operand::Constant(tag)) => {
+                let number = |value| Constant::integer(tag.ty(), value).into();
+                let (condition, a, b) = match *self.of(chosen)? {
+                    Expression::Select(condition, a, b) => (condition, a, b),
+                    Expression::Cast(x)
+                        if kernel.type_of(x) == Scalar::Bool && tag.ty().is_integer() =>
+                    {
+                        (x, number(1), number(0))
+                    }
+                    _ => return None,
                 };
                 let test = |x| ir::fold(&Expression::Compare(op, x, other), Scalar::Bool);
                 Some(Expression::Select(condition, test(a)?, test(b)?))

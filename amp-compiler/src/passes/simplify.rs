@@ -149,12 +149,23 @@ impl Simplifier {
         }
     }
 
-    fn resolve(&self, mut operand: Operand) -> Operand {
+    fn replacement(&self, mut operand: Operand) -> Operand {
         // Twice at most: to the value that replaces it, and then to that one's known truth.
         while let Operand::Value(value) = operand
             && let Some(replacement) = self.replacements[value.index()]
         {
             operand = replacement;
+        }
+        operand
+    }
+
+    /// What to use for `operand` here, where the condition that selected it may be settled.
+    fn resolve(&self, operand: Operand) -> Operand {
+        let mut operand = self.replacement(operand);
+        while let Some(&Expression::Select(condition, a, b)) = self.definitions.of(operand)
+            && let Some(truth) = self.replacement(condition).constant()
+        {
+            operand = self.replacement(if truth.bits() != 0 { a } else { b });
         }
         operand
     }
@@ -185,7 +196,7 @@ impl Simplifier {
             {
                 return Some(operand);
             }
-            match self.definitions.simpler(expression) {
+            match self.definitions.simpler(expression, &self.kernel) {
                 Some(simpler) => *expression = simpler,
                 None => break,
             }

@@ -100,7 +100,7 @@ impl<'a> Layout<'a> {
         let in_dense: usize = dense.iter().map(|found| found.accesses.len()).sum();
         let all = accesses
             .iter()
-            .filter(|access| access.kind != AccessKind::Lend)
+            .filter(|access| access.kind.is_on_device())
             .count();
         let is_flat = in_dense == all && self.last_extent() < LONG_CPU_ROW;
         self.schedule.by_rows = !is_flat && self.last_extent() >= MIN_CPU_ROW;
@@ -267,7 +267,7 @@ fn is_alone(found: &Found, accesses: &[Access]) -> bool {
     others.into_iter().all(|other| match other.kind {
         AccessKind::Load => !found.is_written,
         AccessKind::Store => false,
-        AccessKind::Lend => true,
+        AccessKind::Lend | AccessKind::Share => true,
     })
 }
 

@@ -15,6 +15,7 @@ pub enum Kind {
     Load,
     Store,
     Lend,
+    Share,
 }
 
 #[derive(Debug)]
@@ -59,13 +60,10 @@ impl Machine for Run {
         self.note(Kind::Store, buffer, bytes)
     }
 
-    fn lend(&mut self, buffer: BufferId, elements: Range<usize>, _: &Location) {
+    fn lend(&mut self, buffer: BufferId, elements: Range<usize>, is_mutable: bool, _: &Location) {
         let size = self.element_sizes[buffer.index()];
-        self.note(
-            Kind::Lend,
-            buffer,
-            elements.start * size..elements.end * size,
-        );
+        let kind = if is_mutable { Kind::Lend } else { Kind::Share };
+        self.note(kind, buffer, elements.start * size..elements.end * size);
     }
 
     fn print(&mut self, message: MessageId, payload: Vec<u64>, _: &Location) {

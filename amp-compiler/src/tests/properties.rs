@@ -71,7 +71,7 @@ fn assert_within_ranges(case: &Case, plan: &Plan, run: &Run) {
         let allowed = match touch.kind {
             Kind::Load => &used.touched,
             Kind::Store => &used.written,
-            Kind::Lend => continue,
+            Kind::Lend | Kind::Share => continue,
         };
         let is_inside =
             allowed.start * size <= touch.bytes.start && touch.bytes.end <= allowed.end * size;
@@ -87,7 +87,7 @@ fn has_race(case: &Case, run: &Run) -> bool {
         for element in touch.bytes.start / size..touch.bytes.end.div_ceil(size) {
             let (items, is_written) = elements.entry((touch.buffer, element)).or_default();
             items.insert(touch.by);
-            *is_written |= touch.kind != Kind::Load;
+            *is_written |= matches!(touch.kind, Kind::Store | Kind::Lend);
         }
     }
     elements
@@ -104,7 +104,7 @@ fn assert_overwritten(case: &Case, run: &Run, buffer: usize, touched: Range<usiz
                 stored.contains(&(touch.bytes.start, touch.by)),
                 "{touch:?} reads old data"
             ),
-            Kind::Lend => {}
+            Kind::Lend | Kind::Share => {}
         }
     }
     let stored: HashSet<_> = stored.into_iter().map(|(byte, _)| byte).collect();

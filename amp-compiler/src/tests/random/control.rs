@@ -1,7 +1,7 @@
 //! Random statements and control flow.
 
 use super::{Generator, INTEGERS};
-use crate::ir::Scalar::Bool;
+use crate::ir::Scalar::{Bool, U32};
 use crate::ir::{Action, Binary, Block, Comparison, Constant, Counter, Label, Operand};
 
 impl Generator {
@@ -101,6 +101,59 @@ impl Generator {
         self.builder.push(Action::Block(label, body));
     }
 
+    /// Sets a tag and a payload on several paths, as a helper that returns an enum does, and then
+    /// matches on the tag.
+    fn tagged(&mut self, depth: u32) {
+        let (tag_type, ty) = (self.pick(&[Bool, U32]), self.pick(INTEGERS));
+        let (tag, payload) = (
+            self.builder.variable("tag", tag_type),
+            self.builder.variable("payload", ty),
+        );
+        let any_tag =
+            |generator: &mut Self| Constant::integer(tag_type, generator.rng.i128(0..3)).into();
+        let set = |generator: &mut Self| {
+            let (number, value) = (any_tag(generator), generator.value(ty, 2));
+            generator.builder.store(tag, number);
+            generator.builder.store(payload, value);
+        };
+        let label = self.builder.label();
+        let body = self.nested(|generator| {
+            for _ in 0..generator.rng.u8(1..3) {
+                let condition = generator.value(Bool, 2);
+                let mut then = generator.nested(set);
+                then.extend(
+                    generator
+                        .builder
+                        .nested(|builder| builder.push(Action::Break(label))),
+                );
+                generator.builder.branch(condition, then, Block::new());
+            }
+            generator.access();
+            set(generator);
+        });
+        self.builder.push(Action::Block(label, body));
+        let (found, wanted) = (self.builder.load(tag), any_tag(self));
+        let matches = self.builder.compare(Comparison::Equal, found, wanted);
+        self.in_scope.push(self.builder.load(payload));
+        let (then, otherwise) = (self.arm(depth), self.arm(depth));
+        self.builder.branch(matches, then, otherwise);
+    }
+
+    /// A print that is dropped shows a condition that was wrongly taken to be false.
+    fn probe(&mut self) {
+        let condition = if self.rng.bool() {
+            self.value(Bool, 3)
+        } else {
+            let latest = self.in_scope[self.in_scope.len().saturating_sub(self.rng.usize(1..4))];
+            let limit = self.constant(self.builder.kernel.type_of(latest)).into();
+            let op = self.pick(&[Comparison::Equal, Comparison::Less, Comparison::Greater]);
+            self.builder.compare(op, latest, limit)
+        };
+        let record = self.record();
+        self.builder
+            .when(condition, |builder| builder.push(Action::Print(record)));
+    }
+
     fn arm(&mut self, depth: u32) -> Block {
         self.nested(|generator| {
             if generator.rng.u8(..4) > 0 {
@@ -138,12 +191,8 @@ impl Generator {
                     let value = self.value(ty, 2);
                     self.builder.push(Action::Store(address, value));
                 }
-                // A print that is dropped shows a condition that was wrongly taken to be false.
-                8 if self.wildness > 5 => {
-                    let (condition, record) = (self.value(Bool, 3), self.record());
-                    self.builder
-                        .when(condition, |builder| builder.push(Action::Print(record)));
-                }
+                8 | 10 if self.wildness > 5 => self.probe(),
+                11 if depth > 0 && self.is_wild() => self.tagged(depth - 1),
                 9 if self.rng.bool() && self.is_wild() => {
                     let condition = self.value(Bool, 3);
                     self.check(condition);

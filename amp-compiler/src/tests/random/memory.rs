@@ -82,6 +82,7 @@ impl Generator {
                 buffer: container.id,
                 start: element,
                 len,
+                is_mutable: generator.rng.bool(),
             }),
             None => generator.touch(container.id, element),
         };
