@@ -4,7 +4,7 @@
 use std::any::type_name;
 use std::marker::PhantomData;
 
-pub use amp_core::bindings::{Access, Bindings, Mode, Read, Words, Write};
+pub use amp_core::bindings::{Access, Bindings, Codec, Mode, Read, Words, Write};
 pub use amp_core::capture::{Capture, CaptureType};
 pub use amp_core::container::Writable;
 pub use amp_core::description::{Declaration, Fact, Meaning};
@@ -13,7 +13,7 @@ pub use amp_core::domain::{Chunk, Domain};
 use amp_core::domain::{Item, Space};
 pub use amp_core::element::push_absent;
 pub use amp_core::layout::{Layout, Record, RecordLayout};
-pub use amp_core::support::borrowing::{InMode, Subscripted};
+pub use amp_core::support::borrowing::{InMode, NotWritten, Subscripted};
 pub use amp_core::support::captured::{Borrow, Origin};
 pub use amp_core::support::kernel::{Kernel, enclose, enclose_moved};
 pub use amp_core::support::operators::{

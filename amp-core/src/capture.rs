@@ -14,7 +14,8 @@ use crate::types::{Constant, Type};
 /// # Safety
 ///
 /// Implement it only by deriving it: what `bind` pushes must be what `describe` says, because
-/// that is what proves accesses in range and disjoint.
+/// that is what proves accesses in range and disjoint. A type with interior mutability must
+/// need dropping.
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot capture `{Self}`",
     note = "kernels capture `Element`s, and `Vec`s, slices, arrays and views of them",

@@ -68,6 +68,7 @@ pub fn expand(
     }: Launch,
 ) -> syn::Result<TokenStream> {
     let (item, result) = (closure.inputs[0].clone(), closure.output.clone());
+    let as_written = closure.body.clone();
     let body = Body::new(Source::of_closure(closure)?)?;
     let Body {
         captures,
@@ -87,20 +88,17 @@ pub fn expand(
         None => quote!(::core::option::Option::None),
     };
     let domain = quote_spanned!(domain.span()=> __amp::Domain::into_space(#domain));
-    let shadow = quote! {
-        #quiet
-        if false {
-            loop {}
-            __amp::see::item(&#space, |#(#shadow_parameters)*| #result { loop {} #shadow });
-        }
-    };
+    let dead = |closure| quote!(#quiet if false { loop {} __amp::see::item(&#space, #closure); });
+    let shadow = dead(quote!(|#(#shadow_parameters)*| #result { loop {} #shadow }));
     // rustc should meet the user's mistakes in the host copy, which is closest to what they wrote.
-    // The shadow comes first only if it has to tell how a capture is borrowed.
+    // The shadow comes first only if it has to tell how a capture is borrowed, and then the
+    // closure as written goes before it.
     let decides_borrow = captures
         .iter()
         .any(|capture| !capture.uses.element_methods.is_empty());
     let (early_shadow, late_shadow) = if decides_borrow {
-        (Some(shadow), None)
+                let as_written = dead(quote!(|#item| #result { loop {} (#as_written) }));
+        (Some(quote!(#as_written #shadow)), None)
     } else {
         (None, Some(shadow))
     };

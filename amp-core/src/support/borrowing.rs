@@ -57,6 +57,16 @@ impl<C: Writable + ?Sized> Written for C {
     }
 }
 
+/// Lets a value get as far as the bound of [`Written`], whose message says what is wrong.
+pub trait NotWritten {
+    /// Itself.
+    fn __amp_written(&mut self) -> &mut Self {
+        self
+    }
+}
+
+impl<T: super::operators::Primitive> NotWritten for T {}
+
 macro_rules! slice_owner {
     ([$($generics:tt)*] $ty:ty) => {
         impl<T: Element, $($generics)*> Written for $ty {

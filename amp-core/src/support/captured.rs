@@ -5,7 +5,7 @@
 #![expect(unsafe_code, reason = "shares borrowed captures between host threads")]
 
 use std::marker::PhantomData;
-use std::mem::MaybeUninit;
+use std::mem::{MaybeUninit, needs_drop};
 use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
 
@@ -17,15 +17,17 @@ use crate::capture::{Capture, CaptureType};
 use crate::container::Container;
 
 /// A capture of type `C`, borrowed in mode `M` and bound.
+///
+/// Only making one needs `C: Capture`, so a type that lacks it is reported once.
 pub struct Captured<'a, C: ?Sized, M> {
     this: NonNull<C>,
-    constant: bool,
+    describe: fn(&C) -> CaptureType,
     borrow: PhantomData<(&'a C, M)>,
 }
 
-// SAFETY: `C` is `Sync`, which covers reading. The methods that give write access are unsafe, and
-// writable captures hold only `Send` elements.
-unsafe impl<C: Capture + ?Sized, M> Sync for Captured<'_, C, M> {}
+// SAFETY: a `Capture` is `Sync`, which covers reading. The methods that give write access are
+// unsafe, and writable captures hold only `Send` elements.
+unsafe impl<C: ?Sized, M> Sync for Captured<'_, C, M> {}
 
 /// What a captured name refers to. The kernel has the value of a constant built in.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -49,11 +51,6 @@ impl Origin {
 }
 
 /// `&C` or `&mut C`.
-#[diagnostic::on_unimplemented(
-    message = "a kernel cannot capture this value, borrowed as `{Self}`",
-    note = "kernels capture `Element`s, and `Vec`s, slices, arrays and views of them",
-    note = "use `#[derive(Clone, Copy, Element)]` on plain data, `#[derive(Capture)]` on a struct that holds views, or name only the fields that the kernel needs"
-)]
 pub trait Borrow<'a> {
     /// `C`.
     type Whole: Capture + ?Sized;
@@ -84,15 +81,13 @@ impl<'a, C: Capture + ?Sized> Borrow<'a> for &'a C {
 
     #[inline]
     fn whole(self, origin: Origin, bindings: &mut Bindings<'a>) -> Captured<'a, C, Read> {
-        let constant = origin == Origin::Constant && C::IS_ELEMENT;
-        if !constant {
+        let mut describe: fn(&C) -> CaptureType = |value| value.describe(Access::Read);
+        if C::IS_ELEMENT && origin == Origin::Constant {
+            describe = |value| CaptureType::Constant(value.to_constant().expect("it is an element"));
+        } else {
             C::bind(self, bindings);
         }
-        Captured {
-            this: self.into(),
-            constant,
-            borrow: PhantomData,
-        }
+        Captured { this: self.into(), describe, borrow: PhantomData }
     }
 
     #[inline]
@@ -130,19 +125,17 @@ impl<'a, C: Capture + ?Sized> Captured<'a, C, Write> {
         C::bind_mut(unsafe { this.as_mut() }, bindings);
         Self {
             this,
-            constant: false,
+            describe: |value| value.describe(Access::Write),
             borrow: PhantomData,
         }
     }
 }
 
-impl<'a, C: Capture + ?Sized, M: Mode> Captured<'a, C, M> {
+impl<'a, C: ?Sized, M: Mode> Captured<'a, C, M> {
     /// What was bound.
     pub fn describe(&self) -> CaptureType {
         // SAFETY: it is borrowed, and nothing writes to it until the kernel has been described.
-        let value = unsafe { self.this.as_ref() };
-        let constant = self.constant.then(|| value.to_constant()).flatten();
-        constant.map_or_else(|| value.describe(M::ACCESS), CaptureType::Constant)
+        (self.describe)(unsafe { self.this.as_ref() })
     }
 
     /// What was bound, seen as the variable of type `X`.
@@ -166,17 +159,14 @@ impl<'a, C: Capture + ?Sized, M: Mode> Captured<'a, C, M> {
         let mut copy = MaybeUninit::<Inline>::uninit();
         let small =
             size_of::<X>() <= size_of::<Inline>() && align_of::<X>() <= align_of::<Inline>();
-        let copied = X::BY_REFERENCE || (C::IS_ELEMENT && small && M::ACCESS == Access::Read);
+        let copied = X::BY_REFERENCE || (!needs_drop::<X>() && small && M::ACCESS == Access::Read);
         if X::BY_REFERENCE {
             // SAFETY: `Inline` has room for any pointer.
             unsafe { copy.as_mut_ptr().cast::<NonNull<C>>().write(self.this) };
         } else if copied {
-            // SAFETY: `X` is `C`, which is an element and so `Copy`, and it fits.
-            unsafe {
-                copy.as_mut_ptr()
-                    .cast::<X>()
-                    .write(self.this.cast::<X>().read())
-            };
+            // SAFETY: it fits. The copy is only read, and a `Capture` with nothing to drop has no
+            // interior mutability.
+            unsafe { copy.as_mut_ptr().cast::<X>().copy_from_nonoverlapping(self.this.as_ptr().cast(), 1) };
         }
         Variable {
             copy,
@@ -207,18 +197,33 @@ where
 }
 
 /// Stands in for [`Captured::subscripted`] when the capture has its own impl of `Index`.
-pub trait SubscriptedWhole<'a, C, M> {
+pub trait SubscriptedWhole {
+    /// A reference to the capture.
+    type Reference;
+
     /// # Safety
     ///
     /// As [`Captured::variable`].
-    unsafe fn subscripted(&self) -> Variable<'a, C, M>;
+    unsafe fn subscripted(&self) -> Self::Reference;
 }
 
-impl<'a, C: Capture, M: Mode> SubscriptedWhole<'a, C, M> for Captured<'a, C, M> {
+impl<'a, C: ?Sized> SubscriptedWhole for Captured<'a, C, Read> {
+    type Reference = &'a C;
+
     #[inline(always)]
-    unsafe fn subscripted(&self) -> Variable<'a, C, M> {
-        // SAFETY: passed on from the caller.
-        unsafe { self.variable(Slot::NEW) }
+    unsafe fn subscripted(&self) -> &'a C {
+        // SAFETY: it is borrowed for `'a`.
+        unsafe { self.this.as_ref() }
+    }
+}
+
+impl<'a, C: ?Sized> SubscriptedWhole for Captured<'a, C, Write> {
+    type Reference = &'a mut C;
+
+    #[inline(always)]
+    unsafe fn subscripted(&self) -> &'a mut C {
+        // SAFETY: it is borrowed mutably for `'a`, and the caller makes no other stand-in.
+        unsafe { &mut *self.this.as_ptr() }
     }
 }
 
@@ -256,7 +261,7 @@ type Inline = [u128; 4];
 
 /// Dereferences to a captured variable of type `X`.
 ///
-/// It holds a small element by value. Behind a pointer it would be read again after every store
+/// It holds a small one by value. Behind a pointer it would be read again after every store
 /// in the loop, which stops the loop from being vectorised.
 pub struct Variable<'a, X, M> {
     copy: MaybeUninit<Inline>,

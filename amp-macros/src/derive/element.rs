@@ -17,7 +17,12 @@ struct Parts {
 
 pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let shape = Shape::of(input)?;
-    let bounded = bounded(&input.generics, &quote!(__amp::Element));
+    let mut bounded = bounded(&input.generics, &quote!(__amp::Element));
+    let field_checks = field_checks(input, &shape, &bounded);
+    // With `for<'_>` a false bound is no error, so a bad field is reported once, by its check.
+    for ty in shape.variants.iter().flat_map(Variant::types) {
+        bounded.make_where_clause().predicates.push(syn::parse_quote!(for<'__amp_any> #ty: __amp::Element));
+    }
     let (name, (generics, arguments, bounds)) = (&input.ident, bounded.split_for_impl());
     let (tag, tag_scalar) = match shape.variants.len() {
         ..=0x100 => (quote!(u8), quote!(U8)),
@@ -89,9 +94,22 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         }
 
         __amp::capture_as_element!([#parameters] #name #arguments #bounds);
+        impl #generics __amp::NotWritten for #name #arguments #bounds {}
+        #field_checks
         #common
         #comparisons
     }))
+}
+
+fn field_checks(input: &DeriveInput, shape: &Shape<'_>, generics: &syn::Generics) -> TokenStream {
+    let (name, (generics, arguments, bounds)) = (&input.ident, generics.split_for_impl());
+    let types = shape.variants.iter().flat_map(Variant::types);
+    quote! {
+        trait __AmpChecked { fn check(); }
+        impl #generics __AmpChecked for #name #arguments #bounds {
+            fn check() { #(__amp::Codec::of::<#types>();)* }
+        }
+    }
 }
 
 fn parts(shape: &Shape<'_>, position: usize, record: &TokenStream, tag: &TokenStream) -> Parts {

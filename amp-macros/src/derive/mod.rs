@@ -157,7 +157,7 @@ pub fn bounded(generics: &Generics, bound: &TokenStream) -> Generics {
 /// Puts `impls` where they can import without being seen.
 fn enclosed(impls: &TokenStream) -> TokenStream {
     quote! {
-        #[allow(unused, clippy::all, clippy::pedantic)]
+        #[allow(unused, private_bounds, clippy::all, clippy::pedantic)]
         const _: () = {
             use ::amp::__private as __amp;
             #impls

@@ -3,7 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{format_ident, quote, quote_spanned};
 use syn::{GenericParam, ImplItem, ItemImpl, ItemTrait, TraitItem, Visibility};
 
 use super::function::{Function, Owner, mentions_impl_trait};
@@ -69,7 +69,15 @@ fn hiding_check(item: &ItemTrait, methods: &[syn::Ident]) -> TokenStream {
         .hash(&mut hasher);
     let unique = format_ident!("__amp_trait_{:x}", hasher.finish());
     let export = matches!(visibility, Visibility::Public(_)).then(|| quote!(#[macro_export]));
-    let twins = methods.iter().map(twin_name);
+    let checks = methods.iter().map(|method| {
+        let twin = twin_name(method);
+        quote_spanned! {method.span()=>
+            agree((
+                Functions(Self::#method, <Self as $Trait>::#method).origin(),
+                Functions(Self::#twin, <Self as $Trait>::#twin).origin(),
+            ));
+        }
+    });
     quote! {
         #[doc(hidden)]
         #[allow(unused_macros, non_local_definitions)]
@@ -77,10 +85,7 @@ fn hiding_check(item: &ItemTrait, methods: &[syn::Ident]) -> TokenStream {
         macro_rules! #unique {
             ($Trait:path) => {
                 use ::amp::__private::see::{Differ as _, Functions, agree};
-                #(agree((
-                    Functions(Self::#methods, <Self as $Trait>::#methods).origin(),
-                    Functions(Self::#twins, <Self as $Trait>::#twins).origin(),
-                ));)*
+                #(#checks)*
             };
         }
         #[doc(hidden)]

@@ -154,8 +154,9 @@ impl<'a> Translator<'a> {
     fn probe_with(&mut self, reader: &str, operator: Option<&str>, span: Span) -> Probe {
         let slot = format_ident!("__amp_{}", self.slots.len());
         self.slots.push(slot.clone());
-        let mut argument = slot.clone();
-        argument.set_span(slot.span().located_at(span));
+        // Were the call the user's and the slot not, rustc would blame the whole macro.
+        let span = slot.span().located_at(span);
+        let argument = Ident::new(&slot.to_string(), span);
         let reader = Ident::new(reader, span);
         let operator = operator.map(|name| Ident::new(name, span)).into_iter();
         let fact = self

@@ -1,0 +1,48 @@
+use amp::prelude::*;
+
+#[restrict]
+trait Shape {
+    fn sides(&self) -> u32 {
+        0
+    }
+}
+
+#[derive(Clone, Copy, Element)]
+struct Overriding;
+
+impl Shape for Overriding {
+    fn sides(&self) -> u32 {
+        3
+    }
+}
+
+#[derive(Clone, Copy, Element)]
+struct Hiding;
+
+impl Hiding {
+    fn sides(&self) -> u32 {
+        4
+    }
+}
+
+#[restrict]
+impl Shape for Hiding {}
+
+#[allow(non_snake_case)]
+fn Doubled(x: u32) -> Option<u32> {
+    Some(2 * x)
+}
+
+mod mem {
+    pub fn swap<T>(_: &mut T, _: &mut T) {}
+}
+
+#[allow(non_upper_case_globals)]
+const zero: usize = 0;
+
+fn main() {
+    let mut y = [0];
+    let _ = parallel_for_each!(1, |i| y[i] = Doubled(1).unwrap());
+    let _ = parallel_for_each!(1, |i| mem::swap(&mut y[i], &mut 1));
+    let _ = parallel_for_each!(1, |i| y[i] = if let zero = i { 1 } else { 2 });
+}
