@@ -59,6 +59,8 @@ pub enum Fact {
 pub enum Meaning {
     /// What it does on primitive types; with the left operand's type, or a conversion's result.
     Primitive(Scalar),
+    /// What it does on `f16` or `bf16`.
+    Half(HalfFormat),
     /// What it does on slices, views and indices.
     BuiltIn,
     /// It runs a function marked with `#[restrict]`.
@@ -73,6 +75,15 @@ pub enum Meaning {
     Elementwise(Box<Meaning>),
     /// It runs code that no kernel can, for this reason.
     Unavailable(&'static str),
+}
+
+/// A float of 16 bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HalfFormat {
+    /// `f16`
+    Ieee,
+    /// `bf16`
+    Brain,
 }
 
 /// A marked function. It is described only on demand, because it may call itself.

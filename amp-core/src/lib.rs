@@ -8,6 +8,8 @@ pub mod description;
 pub mod domain;
 pub mod element;
 mod extent;
+#[cfg(feature = "half")]
+mod half;
 mod index;
 pub mod layout;
 mod location;

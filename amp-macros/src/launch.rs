@@ -84,7 +84,7 @@ pub fn expand(
     let (imports, quiet) = (body::imports(), body::quiet());
 
     let view = match view {
-        Some(view) => quote_spanned!(view.span()=> __amp::on_view(&#view)),
+        Some(view) => quote!(__amp::on_view(&(#view))),
         None => quote!(::core::option::Option::None),
     };
     let domain = quote_spanned!(domain.span()=> __amp::Domain::into_space(#domain));

@@ -19,6 +19,7 @@ mod domains;
 mod faults;
 mod floats;
 mod functions;
+mod halves;
 mod integers;
 mod iterators;
 mod patterns;

@@ -24,6 +24,7 @@ fn one_dimension() {
     assert_independent!(n, |i| y[n - 1 - i] = i);
     assert_independent!(n, |i| y[2 * i] = y[2 * i + 1]);
     assert_independent!(n, |i| y[i] = y[i + n]);
+    assert_independent!(1..n, |i| y[i] = y[0]);
     assert_independent!(n / 2, |i| y.swap(i, n - 1 - i));
 
     assert_independent!(n, |i| if i == 0 { y[0] = 1 } else { y[i] = 2 });

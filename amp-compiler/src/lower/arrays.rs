@@ -4,6 +4,7 @@ use amp_core::OutOfBounds;
 
 use super::builder::{boolean, known, usize};
 use super::cells::Shape;
+use super::expressions::Access;
 use super::memory;
 use super::messages::Text;
 use super::places::Outline;
@@ -266,10 +267,10 @@ impl Lowerer {
     }
 
     /// Rust's `base[key]` on an array, slice or view.
-    pub(super) fn subscript(&mut self, base: &Place, key: Value) -> Flow<Place> {
+    pub(super) fn subscript(&mut self, base: &Place, key: Value, access: Access) -> Flow<Place> {
         let key = Place::from(key);
         if let Outline::Record(Kind::View, _) = self.outline(base)? {
-            return self.subscript_view(base, &key);
+            return self.subscript_view(base, &key, access);
         }
         let len = self.len(base)?;
         if let Some(span) = self.span(&key, len)? {
@@ -280,13 +281,13 @@ impl Lowerer {
             )?;
             let whole = self.sequence(base)?;
             let part = self.subsequence(&whole, span.start, span.len);
-            self.lend(&part.first, part.len);
+            self.lend(&part.first, part.len, access);
             return Ok(Place::Sequence(part));
         }
         let index = self.read_scalar(&key)?;
         self.check_index(index, len)?;
         let element = self.element(base, index)?;
-        self.lend(&element, usize(1));
+        self.lend(&element, usize(1), access);
         Ok(element)
     }
 
@@ -321,7 +322,7 @@ impl Lowerer {
             })
     }
 
-    fn subscript_view(&mut self, view: &Place, key: &Place) -> Flow<Place> {
+    fn subscript_view(&mut self, view: &Place, key: &Place, access: Access) -> Flow<Place> {
         let [first, extent, strides] = self.fields(view)?;
         let (extent, strides) = (self.components(&extent)?, self.components(&strides)?);
         let index = self.index_components(key)?;
@@ -339,7 +340,7 @@ impl Lowerer {
             });
         let first = self.dereference(&first)?;
         let element = self.advance(&first, position);
-        self.lend(&element, usize(1));
+        self.lend(&element, usize(1), access);
         Ok(element)
     }
 

@@ -102,6 +102,7 @@ impl Lowerer {
                 let [value] = self.scalars(arguments)?;
                 Ok(self.cast(value, ty).into())
             }
+            Meaning::Half(_) => self.scalars(arguments).map(|[same]| same.into()),
             other => Err(self.cannot_run(&other)),
         }
     }

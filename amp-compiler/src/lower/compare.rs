@@ -116,6 +116,10 @@ impl Lowerer {
                 self.marked_verdict(question, answer)
             }
             (Some(unavailable @ Meaning::Unavailable(_)), _) => Err(self.cannot_run(unavailable)),
+            (Some(&Meaning::Half(format)), _) => {
+                let [a, b] = [self.read_scalar(&a)?, self.read_scalar(&b)?].map(|half| self.widen_half(format, half));
+                Ok(self.order(a, b))
+            }
             (_, Outline::Scalar(_)) => {
                 let (a, b) = (self.read_scalar(&a)?, self.read_scalar(&b)?);
                 Ok(self.order(a, b))

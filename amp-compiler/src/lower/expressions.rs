@@ -78,7 +78,7 @@ impl Lowerer {
                 let base = this.strip_references(&base)?;
                 let key = this.value(key)?;
                 let Meaning::Marked(callee) = this.meaning(*fact) else {
-                    return this.subscript(&base, key);
+                    return this.subscript(&base, key, access);
                 };
                 let element = this.inline(callee, vec![base.borrow(), key])?;
                 this.dereference(&element.into())

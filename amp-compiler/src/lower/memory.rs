@@ -7,6 +7,7 @@ use std::rc::Rc;
 use amp_core::types::{self, Type, TypeKind};
 
 use super::builder::{Builder, known, usize};
+use super::expressions::Access;
 use super::places::{Outline, Part};
 use super::value::{Kind, Place, Sequence};
 use crate::ir::{self, Action, Address, BufferId, Constant, Expression, Operand, Scalar, TableId};
@@ -182,7 +183,7 @@ impl Builder {
     }
 
     /// Notes that the host's closure makes a reference to `len` elements from `first`.
-    pub fn lend(&self, first: &Place, len: Operand) {
+    pub fn lend(&self, first: &Place, len: Operand, access: Access) {
         if let Place::Memory(memory) = first
             && !memory.region.nested
             && let Some(buffer) = self.writable_buffer(memory)
@@ -191,7 +192,7 @@ impl Builder {
                 buffer,
                 start: memory.element,
                 len,
-                is_mutable: true,
+                is_mutable: access == Access::Mutable,
             });
         }
     }

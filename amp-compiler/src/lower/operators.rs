@@ -55,6 +55,10 @@ impl Lowerer {
                 let [a, b] = self.scalars(vec![a, b])?;
                 Ok(self.arithmetic(op, a, b)?.into())
             }
+            Meaning::Half(format) => {
+                let [a, b] = self.scalars(vec![a, b])?.map(|half| self.widen_half(format, half));
+                Ok(self.narrow_to_half(format, self.arithmetic(op, a, b)?).into())
+            }
             // An index and a step, which wrap.
             Meaning::BuiltIn => {
                 let (index, step) = (
@@ -100,6 +104,9 @@ impl Lowerer {
             return self.inline(callee, vec![value]);
         }
         let value = self.scalar(value)?;
+        if let Meaning::Half(_) = self.meaning(fact) {
+            return Ok(self.xor(value, self.like(value, 0x8000)).into());
+        }
         // `-128_i8` is one literal, though `128_i8` is none.
         if self.ty(value).is_signed() && !matches!(*operand.kind, ExprKind::Literal(..)) {
             self.check_overflow(Operator::Sub, self.like(value, 0), value, NEGATE_OVERFLOW)?;

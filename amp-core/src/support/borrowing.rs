@@ -57,7 +57,7 @@ impl<C: Writable + ?Sized> Written for C {
     }
 }
 
-/// Lets a value get as far as the bound of [`Written`], whose message says what is wrong.
+/// Lets a value get as far as being bound, where the message says what is wrong.
 pub trait NotWritten {
     /// Itself.
     fn __amp_written(&mut self) -> &mut Self {

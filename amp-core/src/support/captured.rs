@@ -51,6 +51,11 @@ impl Origin {
 }
 
 /// `&C` or `&mut C`.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot capture this as `{Self}`",
+    note = "kernels read `Element`s, and `Vec`s, slices, arrays and views of them; use `#[derive(Clone, Copy, Element)]` on plain data, or `#[derive(Capture)]` on a struct that holds views",
+    note = "items run at the same time, so they write only to elements of buffers; to combine their values, use atomics or `reduce`"
+)]
 pub trait Borrow<'a> {
     /// `C`.
     type Whole: Capture + ?Sized;

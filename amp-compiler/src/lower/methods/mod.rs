@@ -5,6 +5,7 @@ mod consumers;
 mod counted;
 mod floats;
 mod geometry;
+mod halves;
 mod integers;
 mod numbers;
 mod options;
@@ -133,6 +134,7 @@ impl Lowerer {
                 .all_scalars(arguments)
                 .and_then(|operands| self.float_method(method, hint, &operands)),
             Method::Free(function) => self.free_function(function, hint, arguments),
+            Method::Half(method) => self.all_scalars(arguments).and_then(|operands| self.half_method(method, hint, &operands)),
             Method::Int(method) => self.int_method(method, hint, arguments),
             Method::IntoIterator(_) => {
                 let [iterable] = exactly(arguments);

@@ -53,6 +53,7 @@ macro_rules! twins {
 pub mod free;
 pub mod generic;
 mod geometry;
+mod halves;
 mod iterators;
 mod numbers;
 mod options;
@@ -61,6 +62,7 @@ mod slices;
 pub use free::FreeFunction;
 pub use generic::{CheckedByReference, Conversion};
 pub use geometry::{ComponentsMethod, ViewMethod};
+pub use halves::{HalfMethod, HalfTwins};
 pub use iterators::{IntoIteratorMethod, IteratorMethod, RangeMethod};
 pub use numbers::{BoolMethod, FloatMethod, IntMethod, NumberMethod, OrderMethod};
 pub use options::OptionMethod;
@@ -74,6 +76,7 @@ pub mod in_scope {
         NumberConstants as _,
     };
     pub use super::geometry::{ComponentsTwins as _, ViewTwins as _};
+    pub use super::halves::HalfTwins as _;
     pub use super::iterators::{IntoIteratorTwins as _, IteratorTwins as _, RangeTwins as _};
     pub use super::numbers::{
         BoolTwins as _, FloatTwins as _, IntTwins as _, NumberTwins as _, OrderTwins as _,
@@ -99,6 +102,7 @@ pub enum Method {
     Conversion(Conversion),
     Float(FloatMethod),
     Free(FreeFunction),
+    Half(HalfMethod),
     Int(IntMethod),
     IntoIterator(IntoIteratorMethod),
     Iterator(IteratorMethod),
