@@ -4,13 +4,13 @@
 
 use half::{bf16, f16};
 
+use crate::Element;
 use crate::bindings::Words;
 use crate::description::{Fact, HalfFormat, Meaning};
 use crate::layout::Layout;
 use crate::support::operators::{Compare, Operator, op};
 use crate::support::twins::{HalfMethod, HalfTwins, Hint, Method};
 use crate::types::TypeKind;
-use crate::Element;
 
 macro_rules! half_element {
     ($ty:ident, $format:expr) => {

@@ -97,7 +97,7 @@ pub fn expand(
         .iter()
         .any(|capture| !capture.uses.element_methods.is_empty());
     let (early_shadow, late_shadow) = if decides_borrow {
-                let as_written = dead(quote!(|#item| #result { loop {} (#as_written) }));
+        let as_written = dead(quote!(|#item| #result { loop {} (#as_written) }));
         (Some(quote!(#as_written #shadow)), None)
     } else {
         (None, Some(shadow))

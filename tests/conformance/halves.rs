@@ -1,15 +1,12 @@
 //! `half::f16` and `half::bf16`.
 
-use amp::prelude::*;
-
-use crate::harness::{everywhere, pairs};
-
 macro_rules! half_tests {
     ($($T:ident)*) => {$(
         mod $T {
+            use amp::prelude::*;
             use half::$T;
 
-            use super::*;
+            use crate::harness::{everywhere, pairs};
 
             #[test]
             fn every_value_converts_and_every_tie_rounds_to_even() {

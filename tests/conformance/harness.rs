@@ -2,34 +2,11 @@
 
 use std::collections::HashMap;
 use std::fmt::Debug;
-use std::io::Write;
-use std::panic::{self, AssertUnwindSafe};
-use std::sync::LazyLock;
 
 use amp::prelude::*;
 
-/// A view of each accelerator.
-pub fn views() -> &'static [AcceleratorView] {
-    static VIEWS: LazyLock<Vec<AcceleratorView>> = LazyLock::new(|| {
-        let names: Vec<_> = Accelerator::all().iter().map(ToString::to_string).collect();
-        // Straight to the stream, which the test harness does not capture.
-        writeln!(std::io::stderr(), "running on: {}", names.join("; ")).unwrap();
-        for part in std::env::var("AMP_TEST_REQUIRE")
-            .unwrap_or_default()
-            .split_terminator(',')
-        {
-            assert!(
-                names.iter().any(|name| name.contains(part)),
-                "no accelerator named {part:?}"
-            );
-        }
-        Accelerator::all()
-            .iter()
-            .map(Accelerator::default_view)
-            .collect()
-    });
-    &VIEWS
-}
+use crate::accelerators::views;
+use crate::panics::message_of;
 
 /// Runs `test` on each accelerator.
 pub fn everywhere(test: impl Fn(&AcceleratorView) -> amp::Result<()>) {
@@ -69,16 +46,12 @@ pub fn compare<T: Element + Debug>(
     let (mut items, mut expected) = (Vec::new(), Vec::new());
     let mut failures = HashMap::<String, Vec<usize>>::new();
     for item in 0..count {
-        match panic::catch_unwind(AssertUnwindSafe(|| plain(item))) {
+        match message_of(|| plain(item)) {
             Ok(value) => {
                 items.push(item);
                 expected.push(value);
             }
-            Err(payload) => {
-                let text = payload.downcast_ref::<&str>().map(ToString::to_string);
-                let text = text.or_else(|| payload.downcast_ref::<String>().cloned());
-                failures.entry(text.unwrap()).or_default().push(item);
-            }
+            Err(message) => failures.entry(message).or_default().push(item),
         }
     }
     for view in views() {

@@ -1,7 +1,8 @@
 //! What every accelerator must do, run on each one that the machine has.
 //!
 //! Expected values come from the same Rust, compiled by rustc. `AMP_TEST_REQUIRE` lists, with
-//! commas, parts of the names of accelerators that have to be among those found.
+//! commas, parts of the names of accelerators that have to be among those found, and
+//! `AMP_TEST_ONLY` likewise leaves out all others.
 #![expect(
     clippy::all,
     reason = "kernels are written in roundabout ways, to exercise the syntax in question"
@@ -10,6 +11,7 @@
 #[macro_use]
 mod harness;
 
+mod accelerators;
 mod captures;
 mod closures;
 mod control_flow;
@@ -22,6 +24,7 @@ mod functions;
 mod halves;
 mod integers;
 mod iterators;
+mod panics;
 mod patterns;
 mod printing;
 mod references;

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use amp::prelude::*;
 
-use crate::harness::views;
+use crate::accelerators::views;
 
 #[derive(Clone, Copy, Debug, Element)]
 struct Point {

@@ -117,7 +117,8 @@ impl Lowerer {
             }
             (Some(unavailable @ Meaning::Unavailable(_)), _) => Err(self.cannot_run(unavailable)),
             (Some(&Meaning::Half(format)), _) => {
-                let [a, b] = [self.read_scalar(&a)?, self.read_scalar(&b)?].map(|half| self.widen_half(format, half));
+                let [a, b] = [self.read_scalar(&a)?, self.read_scalar(&b)?]
+                    .map(|half| self.widen_half(format, half));
                 Ok(self.order(a, b))
             }
             (_, Outline::Scalar(_)) => {

@@ -56,8 +56,12 @@ impl Lowerer {
                 Ok(self.arithmetic(op, a, b)?.into())
             }
             Meaning::Half(format) => {
-                let [a, b] = self.scalars(vec![a, b])?.map(|half| self.widen_half(format, half));
-                Ok(self.narrow_to_half(format, self.arithmetic(op, a, b)?).into())
+                let [a, b] = self
+                    .scalars(vec![a, b])?
+                    .map(|half| self.widen_half(format, half));
+                Ok(self
+                    .narrow_to_half(format, self.arithmetic(op, a, b)?)
+                    .into())
             }
             // An index and a step, which wrap.
             Meaning::BuiltIn => {

@@ -88,11 +88,16 @@ impl<'a, C: Capture + ?Sized> Borrow<'a> for &'a C {
     fn whole(self, origin: Origin, bindings: &mut Bindings<'a>) -> Captured<'a, C, Read> {
         let mut describe: fn(&C) -> CaptureType = |value| value.describe(Access::Read);
         if C::IS_ELEMENT && origin == Origin::Constant {
-            describe = |value| CaptureType::Constant(value.to_constant().expect("it is an element"));
+            describe =
+                |value| CaptureType::Constant(value.to_constant().expect("it is an element"));
         } else {
             C::bind(self, bindings);
         }
-        Captured { this: self.into(), describe, borrow: PhantomData }
+        Captured {
+            this: self.into(),
+            describe,
+            borrow: PhantomData,
+        }
     }
 
     #[inline]
@@ -171,7 +176,11 @@ impl<'a, C: ?Sized, M: Mode> Captured<'a, C, M> {
         } else if copied {
             // SAFETY: it fits. The copy is only read, and a `Capture` with nothing to drop has no
             // interior mutability.
-            unsafe { copy.as_mut_ptr().cast::<X>().copy_from_nonoverlapping(self.this.as_ptr().cast(), 1) };
+            unsafe {
+                copy.as_mut_ptr()
+                    .cast::<X>()
+                    .copy_from_nonoverlapping(self.this.as_ptr().cast(), 1)
+            };
         }
         Variable {
             copy,

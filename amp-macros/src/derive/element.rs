@@ -21,7 +21,10 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let field_checks = field_checks(input, &shape, &bounded);
     // With `for<'_>` a false bound is no error, so a bad field is reported once, by its check.
     for ty in shape.variants.iter().flat_map(Variant::types) {
-        bounded.make_where_clause().predicates.push(syn::parse_quote!(for<'__amp_any> #ty: __amp::Element));
+        bounded
+            .make_where_clause()
+            .predicates
+            .push(syn::parse_quote!(for<'__amp_any> #ty: __amp::Element));
     }
     let (name, (generics, arguments, bounds)) = (&input.ident, bounded.split_for_impl());
     let (tag, tag_scalar) = match shape.variants.len() {

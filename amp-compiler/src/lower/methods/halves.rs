@@ -26,8 +26,15 @@ fn single(value: f64) -> Operand {
 }
 
 impl Lowerer {
-    pub(super) fn half_method(&mut self, method: HalfMethod, hint: Hint<'_>, operands: &[Operand]) -> Flow<Value> {
-        let Some(&Fact::Meaning(Meaning::Half(format))) = hint.0 else { unreachable!("the twin hints at a format") };
+    pub(super) fn half_method(
+        &mut self,
+        method: HalfMethod,
+        hint: Hint<'_>,
+        operands: &[Operand],
+    ) -> Flow<Value> {
+        let Some(&Fact::Meaning(Meaning::Half(format))) = hint.0 else {
+            unreachable!("the twin hints at a format")
+        };
         let x = operands[0];
         let wide = |position: usize| self.widen_half(format, operands[position]);
         let class = match method {
@@ -37,8 +44,14 @@ impl Lowerer {
             HalfMethod::ToF64 => return Ok(self.cast(wide(0), Scalar::F64).into()),
             HalfMethod::Min | HalfMethod::Max => {
                 let (a, b) = (wide(0), wide(1));
-                let other_wins = if method == HalfMethod::Min { self.lt(b, a) } else { self.gt(b, a) };
-                return Ok(self.select(self.or(other_wins, self.ne(a, a)), operands[1], x).into());
+                let other_wins = if method == HalfMethod::Min {
+                    self.lt(b, a)
+                } else {
+                    self.gt(b, a)
+                };
+                return Ok(self
+                    .select(self.or(other_wins, self.ne(a, a)), operands[1], x)
+                    .into());
             }
             HalfMethod::IsNan => FloatMethod::IsNan,
             HalfMethod::IsInfinite => FloatMethod::IsInfinite,
@@ -52,12 +65,25 @@ impl Lowerer {
         let bits = match format {
             HalfFormat::Brain => self.shl(bits, word(16)),
             HalfFormat::Ieee => {
-                let (sign, magnitude) = (self.shl(self.and(bits, word(0x8000)), word(16)), self.and(bits, word(0x7fff)));
-                let subnormal = self.mul(self.cast(magnitude, Scalar::F32), single(SUBNORMALS_PER_UNIT.recip()));
+                let (sign, magnitude) = (
+                    self.shl(self.and(bits, word(0x8000)), word(16)),
+                    self.and(bits, word(0x7fff)),
+                );
+                let subnormal = self.mul(
+                    self.cast(magnitude, Scalar::F32),
+                    single(SUBNORMALS_PER_UNIT.recip()),
+                );
                 let subnormal = self.emit(Scalar::U32, Expression::Bitcast(subnormal));
-                let rebias = self.select(self.lt(magnitude, word(F16_INFINITY)), word(REBIAS), word(2 * REBIAS));
+                let rebias = self.select(
+                    self.lt(magnitude, word(F16_INFINITY)),
+                    word(REBIAS),
+                    word(2 * REBIAS),
+                );
                 let normal = self.add(self.shl(magnitude, word(DROPPED)), rebias);
-                self.or(sign, self.select(self.lt(magnitude, word(0x400)), subnormal, normal))
+                self.or(
+                    sign,
+                    self.select(self.lt(magnitude, word(0x400)), subnormal, normal),
+                )
             }
         };
         self.emit(Scalar::F32, Expression::Bitcast(bits))
@@ -67,14 +93,31 @@ impl Lowerer {
         let bits = self.emit(Scalar::U32, Expression::Bitcast(x));
         let is_nan = self.ne(x, x);
         let narrowed = match format {
-            HalfFormat::Brain => self.select(is_nan, self.or(self.shr(bits, word(16)), word(0x40)), self.round_off(bits, 16)),
+            HalfFormat::Brain => self.select(
+                is_nan,
+                self.or(self.shr(bits, word(16)), word(0x40)),
+                self.round_off(bits, 16),
+            ),
             HalfFormat::Ieee => {
-                let (sign, magnitude) = (self.and(self.shr(bits, word(16)), word(0x8000)), self.and(bits, word(0x7fff_ffff)));
+                let (sign, magnitude) = (
+                    self.and(self.shr(bits, word(16)), word(0x8000)),
+                    self.and(bits, word(0x7fff_ffff)),
+                );
                 let scaled = self.mul(self.unary(Unary::Abs, x), single(SUBNORMALS_PER_UNIT));
                 let subnormal = self.cast(self.unary(Unary::RoundTiesEven, scaled), Scalar::U32);
-                let normal = self.min(self.round_off(self.sub(magnitude, word(REBIAS)), DROPPED), word(F16_INFINITY));
-                let number = self.select(self.lt(magnitude, word(REBIAS + (1 << 23))), subnormal, normal);
-                let nan = self.or(self.and(self.shr(bits, word(DROPPED)), word(0x3ff)), word(0x7e00));
+                let normal = self.min(
+                    self.round_off(self.sub(magnitude, word(REBIAS)), DROPPED),
+                    word(F16_INFINITY),
+                );
+                let number = self.select(
+                    self.lt(magnitude, word(REBIAS + (1 << 23))),
+                    subnormal,
+                    normal,
+                );
+                let nan = self.or(
+                    self.and(self.shr(bits, word(DROPPED)), word(0x3ff)),
+                    word(0x7e00),
+                );
                 self.or(sign, self.select(is_nan, nan, number))
             }
         };
@@ -84,6 +127,9 @@ impl Lowerer {
     /// Drops the lowest `count` bits, rounding to the nearest and ties to even.
     fn round_off(&self, bits: Operand, count: u32) -> Operand {
         let is_odd = self.and(self.shr(bits, word(count)), word(1));
-        self.shr(self.add(self.add(bits, word((1 << (count - 1)) - 1)), is_odd), word(count))
+        self.shr(
+            self.add(self.add(bits, word((1 << (count - 1)) - 1)), is_odd),
+            word(count),
+        )
     }
 }

@@ -134,7 +134,9 @@ impl Lowerer {
                 .all_scalars(arguments)
                 .and_then(|operands| self.float_method(method, hint, &operands)),
             Method::Free(function) => self.free_function(function, hint, arguments),
-            Method::Half(method) => self.all_scalars(arguments).and_then(|operands| self.half_method(method, hint, &operands)),
+            Method::Half(method) => self
+                .all_scalars(arguments)
+                .and_then(|operands| self.half_method(method, hint, &operands)),
             Method::Int(method) => self.int_method(method, hint, arguments),
             Method::IntoIterator(_) => {
                 let [iterable] = exactly(arguments);

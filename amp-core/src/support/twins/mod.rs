@@ -85,7 +85,7 @@ pub mod in_scope {
     pub use super::options::OptionTwins as _;
     pub use super::slices::{ArrayTwins as _, SliceTwins as _};
     pub use crate::support::borrowing::{
-        Passed as _, PassedMut as _, NotWritten as _, Subscripted as _, Written as _,
+        NotWritten as _, Passed as _, PassedMut as _, Subscripted as _, Written as _,
     };
     pub use crate::support::captured::SubscriptedWhole as _;
     pub use crate::support::slots::see::Formatted as _;

@@ -15,9 +15,10 @@ use crate::body::spans::{see, start_of, take};
 use crate::body::symbols::is_capitalised;
 use crate::restrict::twin_name;
 
-const PRIMITIVES: [&str; 14] = [
-    "bool", "char", "f32", "f64", "i8", "i16", "i32", "i64", "isize", "u8", "u16", "u32", "u64",
-    "usize",
+/// The types that are spelled as modules are.
+const PRIMITIVES: [&str; 16] = [
+    "bf16", "f16", "bool", "char", "f32", "f64", "i8", "i16", "i32", "i64", "isize", "u8", "u16",
+    "u32", "u64", "usize",
 ];
 
 enum Callee {

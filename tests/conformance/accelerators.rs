@@ -1,0 +1,33 @@
+//! The accelerators that a suite runs on.
+
+use std::io::Write;
+use std::sync::LazyLock;
+
+use amp::{Accelerator, AcceleratorView};
+
+/// A view of each accelerator, or if `AMP_TEST_ONLY` is set, of each that it names.
+pub fn views() -> &'static [AcceleratorView] {
+    static VIEWS: LazyLock<Vec<AcceleratorView>> = LazyLock::new(|| {
+        let [only, required] = ["AMP_TEST_ONLY", "AMP_TEST_REQUIRE"]
+            .map(|name| std::env::var(name).unwrap_or_default());
+        let mut accelerators = Accelerator::all();
+        accelerators.retain(|accelerator| {
+            only.split(',')
+                .any(|part| accelerator.to_string().contains(part))
+        });
+        let names: Vec<_> = accelerators.iter().map(ToString::to_string).collect();
+        // Straight to the stream, which the test harness does not capture.
+        writeln!(std::io::stderr(), "running on: {}", names.join("; ")).unwrap();
+        for part in only
+            .split_terminator(',')
+            .chain(required.split_terminator(','))
+        {
+            assert!(
+                names.iter().any(|name| name.contains(part)),
+                "no accelerator named {part:?}"
+            );
+        }
+        accelerators.iter().map(Accelerator::default_view).collect()
+    });
+    &VIEWS
+}
