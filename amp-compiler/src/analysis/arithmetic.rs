@@ -72,6 +72,18 @@ impl Quotients {
         Some(Integer::exactly(form, a.ty))
     }
 
+    /// `(x != 0) as ty`, as a quotient that is tied to `x`. A division that rounds up adds one.
+    pub(super) fn is_nonzero(
+        &mut self,
+        x: &Integer,
+        ty: Scalar,
+        facts: &mut Facts,
+    ) -> Option<Integer> {
+        let most = Some(x.range(facts)).filter(|range| range.low >= 0)?.high;
+        let quotient = self.floor(&x.exact(facts).shifted(most), most + 1, facts)?;
+        Some(Integer::exactly(quotient, ty))
+    }
+
     /// `a op b`, unless nothing is known of it.
     pub(super) fn binary(
         &mut self,

@@ -61,6 +61,20 @@ impl Condition {
         Self::both([self, other], false).not()
     }
 
+    /// The `x` for which this is `x != 0`.
+    pub(super) fn tests_nonzero(&self) -> Option<&Integer> {
+        let (test, expected) = match self {
+            Self::Not(inner) => (&**inner, Comparison::Equal),
+            _ => (self, Comparison::NotEqual),
+        };
+        match test {
+            Self::Compare(op, x, zero) if *op == expected && zero.as_constant() == Some(0) => {
+                Some(x)
+            }
+            _ => None,
+        }
+    }
+
     /// `a` if this is true, else `b`.
     pub(super) fn select(self: Rc<Self>, a: Rc<Self>, b: Rc<Self>) -> Rc<Self> {
         Rc::clone(&self).and(a).or(self.not().and(b))

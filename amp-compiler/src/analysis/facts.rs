@@ -21,6 +21,19 @@ struct Fact {
     range: Interval,
 }
 
+impl Fact {
+    /// Moves enough of this sum from `rest` to the range `taken` to rid `rest` of `symbol`.
+    fn take_out(
+        &self,
+        symbol: Symbol,
+        taken: Interval,
+        rest: &Affine,
+    ) -> Option<(Interval, Affine)> {
+        let (factor, left) = rest.eliminate(symbol, &self.sum)?;
+        Some((taken + self.range * factor, left))
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Facts {
     /// The range that each symbol has wherever it exists, shared by the whole analysis.
@@ -80,31 +93,39 @@ impl Facts {
     /// Includes every value that `form` can have here.
     pub(super) fn range(&self, form: &Affine) -> Interval {
         let mut best = self.loose_range(form);
-        if form.terms.is_empty() {
+        let related = || {
+            self.learnt
+                .iter()
+                .rev()
+                .filter(|fact| fact.sum.terms.len() > 1)
+        };
+        if form.terms.is_empty() || related().next().is_none() {
             return best;
         }
         // Takes out a multiple of each related sum in turn, and goes on from there if that helps.
         let (mut taken, mut rest, mut width) = (Interval::point(0), form.clone(), best.width());
-        for fact in self
-            .learnt
-            .iter()
-            .rev()
-            .filter(|fact| fact.sum.terms.len() > 1)
-        {
+        for fact in related() {
             let mut helped = None;
             for &(symbol, _) in &fact.sum.terms {
-                let Some((factor, left)) = rest.eliminate(symbol, &fact.sum) else {
-                    continue;
-                };
-                let taken = taken + fact.range * factor;
-                let range = taken + self.loose_range(&left);
-                best = best.narrowed(range);
-                if range.width() < width {
-                    (width, helped) = (range.width(), Some((taken, left)));
+                if let Some((taken, left)) = fact.take_out(symbol, taken, &rest) {
+                    let range = taken + self.loose_range(&left);
+                    best = best.narrowed(range);
+                    if range.width() < width {
+                        (width, helped) = (range.width(), Some((taken, left)));
+                    }
                 }
             }
-            if let Some(step) = helped {
+            (taken, rest) = helped.unwrap_or((taken, rest));
+        }
+        // A chain of facts may help only at its end, so this traces the newest symbol back regardless.
+        (taken, rest) = (Interval::point(0), form.clone());
+        let newest = |form: &Affine| form.terms.last().map(|term| term.0);
+        for fact in related() {
+            if let Some(symbol) = newest(&rest).filter(|&symbol| newest(&fact.sum) == Some(symbol))
+                && let Some(step) = fact.take_out(symbol, taken, &rest)
+            {
                 (taken, rest) = step;
+                best = best.narrowed(taken + self.loose_range(&rest));
             }
         }
         best

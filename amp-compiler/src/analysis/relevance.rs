@@ -1,9 +1,11 @@
 //! Which values the analysis follows. It takes all others as unknown, so a plan cannot depend on
 //! them, and this choice affects only how much is proved.
 
+use std::collections::HashMap;
+
 use crate::ir::{
-    self, Action, Address, Binary, Expression, Kernel, Operand, ParameterId, Scalar, ValueId,
-    VariableId,
+    self, Action, Address, Binary, Constant, Expression, Kernel, Operand, ParameterId, Scalar,
+    ValueId, VariableId,
 };
 
 #[derive(Debug)]
@@ -11,6 +13,24 @@ pub(super) struct Relevance {
     values: Vec<bool>,
     variables: Vec<bool>,
     pub(super) parameters: Vec<ParameterId>,
+    /// The operands of those comparisons of floats that are the same for every item.
+    pub(super) float_comparisons: HashMap<ValueId, [Uniform; 2]>,
+}
+
+/// An operand that is known at launch.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Uniform {
+    Constant(Constant),
+    Parameter(ParameterId),
+}
+
+impl Uniform {
+    fn parameter(self) -> Option<ParameterId> {
+        match self {
+            Self::Constant(_) => None,
+            Self::Parameter(id) => Some(id),
+        }
+    }
 }
 
 impl Relevance {
@@ -24,6 +44,7 @@ impl Relevance {
                 values: vec![false; kernel.values.len()],
                 variables: vec![false; kernel.variables.len()],
                 parameters: Vec::new(),
+                float_comparisons: HashMap::new(),
             },
         };
         let (mut indices, mut conditions) = (Vec::new(), Vec::new());
@@ -104,8 +125,29 @@ impl Search<'_> {
                     operands.append(&mut self.stored[variable.index()]);
                 }
                 Some(Action::Let(_, Expression::Load(_))) | None => {}
+                // Planning again when a bound changes costs less than blocking on `clamp`'s check.
+                Some(&Action::Let(_, Expression::Compare(_, a, b)))
+                    if self.kernel.type_of(a).is_float() =>
+                {
+                    if let (Some(a), Some(b)) = (self.uniform(a), self.uniform(b)) {
+                        self.found
+                            .parameters
+                            .extend([a, b].into_iter().filter_map(Uniform::parameter));
+                        self.found.float_comparisons.insert(value, [a, b]);
+                    }
+                }
                 Some(action) => operands.extend(action.operands().into_iter().copied()),
             }
+        }
+    }
+
+    fn uniform(&self, operand: Operand) -> Option<Uniform> {
+        match operand {
+            Operand::Constant(constant) => Some(Uniform::Constant(constant)),
+            Operand::Value(value) => match *self.definitions[value.index()]? {
+                Action::Let(_, Expression::Parameter(id)) => Some(Uniform::Parameter(id)),
+                _ => None,
+            },
         }
     }
 

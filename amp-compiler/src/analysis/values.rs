@@ -9,10 +9,12 @@ use super::facts::Facts;
 use super::integer::Integer;
 use super::interval::Interval;
 use super::known::{Case, Known};
+use super::relevance::Uniform;
 use super::state::State;
 use super::walk::Walk;
 use crate::ir::{
     self, Address, Binary, Comparison, Constant, Expression, Memory, Operand, Scalar, Unary,
+    ValueId,
 };
 
 fn constant(constant: Constant) -> Option<Known> {
@@ -22,16 +24,17 @@ fn constant(constant: Constant) -> Option<Known> {
     })
 }
 
+fn compare(op: Comparison, a: Constant, b: Constant) -> Option<Constant> {
+    ir::evaluate(
+        &Expression::Compare(op, a.into(), b.into()),
+        Scalar::Bool,
+        Operand::constant,
+    )
+}
+
 /// `tag op constant`, for a tag with these cases.
 fn test_tag(cases: &[Case], op: Comparison, constant: Constant) -> Condition {
-    let outcome = |value| {
-        let tag = Constant::integer(constant.ty(), value);
-        ir::evaluate(
-            &Expression::Compare(op, tag.into(), constant.into()),
-            Scalar::Bool,
-            Operand::constant,
-        )
-    };
+    let outcome = |value| compare(op, Constant::integer(constant.ty(), value), constant);
     Condition::Cases([false, true].map(|truth| {
         let matching = cases
             .iter()
@@ -139,6 +142,13 @@ impl Walk<'_> {
                 let (a, b) = (self.integer(a, facts), self.integer(b, facts));
                 self.quotients.binary(op, &a, &b, facts)?.into()
             }
+            Expression::Cast(x)
+                if self.kernel.type_of(x) == Scalar::Bool
+                    && let Some(tested) = self.condition(x, facts).tests_nonzero()
+                    && let Some(integer) = self.quotients.is_nonzero(tested, ty, facts) =>
+            {
+                integer.into()
+            }
             Expression::Cast(x) => arithmetic::cast(&self.integer(x, facts), ty, facts).into(),
             Expression::Select(condition, a, b) => {
                 let condition = self.condition(condition, facts);
@@ -154,6 +164,29 @@ impl Walk<'_> {
             }
             _ => return None,
         })
+    }
+
+    /// The outcome of a comparison of floats that are known at launch.
+    pub(super) fn compare_floats(&self, value: ValueId, expression: &Expression) -> Option<Known> {
+        let &Expression::Compare(op, left, _) = expression else {
+            return None;
+        };
+        let ty = self.kernel.type_of(left);
+        let [a, b] = self
+            .analyser
+            .relevance
+            .float_comparisons
+            .get(&value)?
+            .map(|uniform| match uniform {
+                Uniform::Constant(constant) => constant,
+                Uniform::Parameter(id) => Constant::from_bits(ty, self.inputs.words[id.index()]),
+            });
+        // Some devices take a subnormal `f32` for zero.
+        let is_subnormal = |x: Constant| x.to_float().is_some_and(|x| (x as f32).is_subnormal());
+        if is_subnormal(a) || is_subnormal(b) {
+            return None;
+        }
+        constant(compare(op, a, b)?)
     }
 
     fn formula(&self, expression: &Expression, facts: &Facts) -> Option<Rc<Condition>> {

@@ -145,7 +145,9 @@ impl<'a> Walk<'a> {
                     self.access(AccessKind::Load, address, ty, position, state);
                 }
                 if relevance.has_value(value) {
-                    let known = self.evaluate(expression, ty, position, state);
+                    let known = self
+                        .evaluate(expression, ty, position, state)
+                        .or_else(|| self.compare_floats(value, expression));
                     self.values[value.index()] =
                         Some(known.unwrap_or_else(|| unknown(ty, &state.facts)));
                 }

@@ -130,7 +130,13 @@ impl<'a> Layout<'a> {
             true => !found.is_written || found.is_injective(extent),
             false => found.is_dense(extent),
         });
-        let lanes = lanes(streams.iter().map(size))?;
+        let lanes = lanes(streams.iter().map(size))?.min(self.most_lanes(accesses, &streams));
+        if streams
+            .iter()
+            .any(|found| !(lanes * size(found)).is_multiple_of(WORD))
+        {
+            return None;
+        }
         self.schedule.share = Share::Lanes(lanes);
         streams.retain(|found| lanes * size(found) <= MAX_WINDOW_BYTES);
 
@@ -145,6 +151,28 @@ impl<'a> Layout<'a> {
             }
         }
         (!self.streams.is_empty() && self.widening_pays(accesses, lanes)).then_some(self)
+    }
+
+    /// Loads outside the streams, such as `x[3 * i]`, spread out as the lanes grow, until neighbouring
+    /// work-items share no line of the cache.
+    fn most_lanes(&self, accesses: &[Access], streams: &[Found]) -> usize {
+        let is_gathered = |access: &&Access| {
+            access.kind == AccessKind::Load
+                && !streams
+                    .iter()
+                    .any(|found| found.accesses.contains(&access.position))
+        };
+        let limit = |access: &Access| {
+            let stride = access.element.stride(self.kernel.rank - 1).unsigned_abs() as usize;
+            let bytes = stride.saturating_mul(self.kernel.buffers[access.buffer].element_size);
+            Some(1 << WIDEST.checked_div(bytes)?.max(1).ilog2())
+        };
+        accesses
+            .iter()
+            .filter(is_gathered)
+            .filter_map(limit)
+            .min()
+            .unwrap_or(WIDEST)
     }
 
     fn widening_pays(&self, accesses: &[Access], lanes: usize) -> bool {
@@ -165,7 +193,12 @@ impl<'a> Layout<'a> {
                 _ => {}
             }
         }
-        !would_scatter && statements <= MAX_WIDE_STATEMENTS && arguments <= MAX_ARGUMENTS
+        let gains = lanes > 1
+            || self
+                .streams
+                .iter()
+                .any(|found| self.kernel.buffers[found.buffer].scalar.is_none());
+        gains && !would_scatter && statements <= MAX_WIDE_STATEMENTS && arguments <= MAX_ARGUMENTS
     }
 
     fn columns(&self) -> usize {

@@ -40,6 +40,7 @@ pub struct Run {
 
 impl Run {
     fn note(&mut self, kind: Kind, buffer: BufferId, bytes: Range<usize>) -> Option<&mut [u8]> {
+        assert!(self.touches.len() < 1 << 22, "the kernel does not end");
         let buffer = buffer.index();
         self.touches.push(Touch {
             by: self.item,
@@ -67,6 +68,7 @@ impl Machine for Run {
     }
 
     fn print(&mut self, message: MessageId, payload: Vec<u64>, _: &Location) {
+        assert!(self.prints.len() < 1 << 22, "the kernel does not end");
         self.prints.push(Report {
             message,
             item: self.item,
