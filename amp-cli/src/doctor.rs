@@ -1,5 +1,7 @@
 //! `cargo amp doctor`
 
+use std::env;
+use std::ffi::OsStr;
 use std::io::Write;
 use std::process::{Command, Stdio};
 use std::time::Duration;
@@ -14,13 +16,15 @@ use crate::{Verdict, drivers};
 const TIME_LIMIT: Duration = Duration::from_secs(300);
 
 pub fn run(out: &mut impl Write) -> Result<Verdict> {
+    // Listing devices can change this: the Khronos loader cuts the text short as it reads it.
+    let libraries = env::var_os(drivers::LIBRARIES);
     let mut is_healthy = true;
     for accelerator in Accelerator::all() {
         writeln!(out, "{accelerator}")?;
         out.flush()?;
-        is_healthy &= passes_self_test(accelerator, out)?;
+        is_healthy &= passes_self_test(accelerator, libraries.as_deref(), out)?;
     }
-    for finding in drivers::diagnose() {
+    for finding in drivers::diagnose(libraries.as_deref()) {
         is_healthy &= !finding.is_broken;
         let level = if finding.is_broken { "problem" } else { "note" };
         writeln!(
@@ -55,11 +59,16 @@ pub fn run(out: &mut impl Write) -> Result<Verdict> {
 }
 
 /// The test has an empty cache, so that it tries the driver's compiler too.
-fn passes_self_test(accelerator: Accelerator, out: &mut impl Write) -> Result<bool> {
+fn passes_self_test(
+    accelerator: Accelerator,
+    libraries: Option<&OsStr>,
+    out: &mut impl Write,
+) -> Result<bool> {
     let cache = tempfile::tempdir()?;
-    let mut test = Command::new(std::env::current_exe()?)
+    let mut test = Command::new(env::current_exe()?)
         .args(["self-test", &accelerator.device_path()])
         .env("AMP_CACHE_DIR", cache.path())
+        .envs(libraries.map(|libraries| (drivers::LIBRARIES, libraries)))
         .stdin(Stdio::null())
         .spawn()?;
     match test.wait_timeout(TIME_LIMIT)? {

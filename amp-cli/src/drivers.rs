@@ -1,11 +1,15 @@
 //! Works out why a driver is missing or broken, and what to install.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use amp::{Accelerator, AcceleratorKind, Unusable};
 
 const VENDORS_FOLDER: &str = "/etc/OpenCL/vendors";
+
+/// The variable that gives the Khronos loader a list of drivers, besides those in the folder.
+pub const LIBRARIES: &str = "OCL_ICD_FILENAMES";
 
 pub struct Finding {
     /// Whether something is installed and does not work, as opposed to being absent.
@@ -114,7 +118,8 @@ impl Software {
     }
 }
 
-pub fn diagnose() -> Vec<Finding> {
+/// `libraries` is the value of [`LIBRARIES`].
+pub fn diagnose(libraries: Option<&OsStr>) -> Vec<Finding> {
     let os_release = fs::read_to_string("/etc/os-release").unwrap_or_default();
     let absent = |cause, software: &Software| Finding {
         is_broken: false,
@@ -151,6 +156,17 @@ pub fn diagnose() -> Vec<Finding> {
             .filter_map(|file| load_failure(file))
             .map(broken),
     );
+
+    let listed = libraries
+        .into_iter()
+        .flat_map(env::split_paths)
+        .filter(|path| !path.as_os_str().is_empty());
+    let failures = listed.filter_map(|library| try_loading(library.as_os_str()).err());
+    findings.extend(failures.map(|cause| {
+        broken(format!(
+            "a driver named in {LIBRARIES} cannot be loaded: {cause}"
+        ))
+    }));
 
     let gpus: Vec<_> = Accelerator::all()
         .into_iter()
@@ -199,18 +215,19 @@ fn driver_files() -> Vec<PathBuf> {
 fn load_failure(file: &Path) -> Option<String> {
     let cause = match fs::read_to_string(file) {
         Ok(library) if library.trim().is_empty() => "the file is empty".to_owned(),
-        #[expect(unsafe_code)]
-        // SAFETY: this loads a driver as the loader would, and never unloads it.
-        Ok(library) => unsafe { libloading::Library::new(library.trim()) }
-            .map(std::mem::forget)
-            .err()?
-            .to_string(),
+        Ok(library) => try_loading(library.trim().as_ref()).err()?.to_string(),
         Err(cause) => cause.to_string(),
     };
     Some(format!(
         "the driver named in {} cannot be loaded: {cause}",
         file.display()
     ))
+}
+
+#[expect(unsafe_code)]
+fn try_loading(library: &OsStr) -> Result<(), libloading::Error> {
+    // SAFETY: this loads a driver as the loader would, and never unloads it.
+    unsafe { libloading::Library::new(library) }.map(std::mem::forget)
 }
 
 fn vendors_of_gpus(pci_devices: &Path) -> Vec<&'static Vendor> {

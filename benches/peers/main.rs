@@ -48,6 +48,7 @@ fn main() -> Result {
     {
         return startup::child(rest);
     }
+    std::sync::LazyLock::force(&startup::FIRST_ENVIRONMENT);
     let names = SECTIONS.map(|(name, _)| name);
     if let Some(unknown) = arguments
         .iter()

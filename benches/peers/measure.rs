@@ -92,7 +92,7 @@ pub fn check<T: PartialEq + Sync>(
 pub fn size_name(len: usize) -> String {
     match len - (1 << len.ilog2()) {
         0 => format!("2^{}", len.ilog2()),
-        rest if rest < 1000 => format!("2^{}+{rest}", len.ilog2()),
+        rest if rest < 10 => format!("2^{}+{rest}", len.ilog2()),
         _ => len.to_string(),
     }
 }

@@ -1,8 +1,10 @@
 //! The time from starting a process to its first result, against a raw OpenCL program.
 
+use std::ffi::OsString;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 use std::time::Duration;
 use std::{env, fs, thread};
 
@@ -16,8 +18,12 @@ use crate::raw::Raw;
 /// The first argument of a process that is being timed.
 pub const CHILD: &str = "--first-result";
 
+/// To be read before devices are listed: the Khronos loader cuts `OCL_ICD_FILENAMES` short.
+pub static FIRST_ENVIRONMENT: LazyLock<Vec<(OsString, OsString)>> =
+    LazyLock::new(|| env::vars_os().collect());
+
 const LEN: usize = 1024;
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 9;
 const PROGRAMS: [&str; 3] = ["raw", "`Vec`s", "`Array`s"];
 /// Lets the driver clean up after one process before the next starts.
 const PAUSE: Duration = Duration::from_millis(150);
@@ -55,7 +61,10 @@ fn time_child(program: &str, device: Accelerator, caches: &Path) -> Result<f64> 
         .args([CHILD, program, &device.device_path()])
         .arg(caches.join("raw-binary"))
         .stdout(Stdio::piped());
-    command.env("AMP_ACCELERATOR", device.device_path());
+    command.envs(FIRST_ENVIRONMENT.iter().cloned());
+    if device != Accelerator::default()? {
+        command.env("AMP_ACCELERATOR", device.device_path());
+    }
     for variable in ["AMP_CACHE_DIR", "CUDA_CACHE_PATH", "POCL_CACHE_DIR"] {
         command.env(variable, caches.join(variable));
     }

@@ -17,8 +17,9 @@ crate::repertoire! {
         a_parent_killed_during_a_build_leaves_nothing,
         a_helper_that_has_ended_is_replaced,
         it_outlives_the_thread_that_started_it,
+        it_sees_the_devices_that_its_parent_listed,
     ],
-    scenes: [counts_its_children, pauses_between_builds, builds_from_two_threads],
+    scenes: [counts_its_children, pauses_between_builds, builds_from_two_threads, changes_its_environment],
 }
 
 /// A process that has ended but not been reaped does not count.
@@ -122,4 +123,17 @@ fn it_outlives_the_thread_that_started_it(theatre: Theatre) {
 fn builds_from_two_threads() -> Result<()> {
     std::thread::spawn(|| double(&victim()?)).join().unwrap()?;
     negate(&victim()?)
+}
+
+fn it_sees_the_devices_that_its_parent_listed(theatre: Theatre) {
+    assert_eq!(theatre.play(changes_its_environment).stderr, "");
+}
+
+/// Does what the Khronos loader does to `OCL_ICD_FILENAMES`: hides drivers from later children.
+#[expect(unsafe_code)]
+fn changes_its_environment() -> Result<()> {
+    let on = victim()?;
+    // SAFETY: the only other threads are the driver's, which are idle.
+    unsafe { std::env::set_var("OCL_ICD_VENDORS", "absent.icd") };
+    double(&on)
 }

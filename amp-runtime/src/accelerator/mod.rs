@@ -10,7 +10,7 @@ use crate::cl::{DeviceInfo, DeviceType, Unusable};
 use crate::error::{Result, to_caller};
 use crate::opencl::Device;
 use registry::Entry;
-pub(crate) use registry::{default, device_count};
+pub(crate) use registry::default;
 pub use view::AcceleratorView;
 
 /// What sort of hardware an accelerator is. Those listed first are preferred.

@@ -6,7 +6,7 @@ use std::sync::{LazyLock, OnceLock};
 use parking_lot::RwLock;
 
 use super::{Accelerator, AcceleratorKind, AcceleratorView};
-use crate::cl::{self, DeviceInfo, Unusable};
+use crate::cl::{self, Platform, Unusable};
 use crate::error::{Error, ErrorKind, Label, Result};
 use crate::opencl::Device;
 use crate::settings;
@@ -22,50 +22,69 @@ pub(super) static HOST: Entry = Entry {
     default_view: OnceLock::new(),
 };
 
-struct OpenCl {
-    entries: Vec<Entry>,
-    unusable: Vec<Unusable>,
+/// PoCL reaches a GPU only through its vendor's software, and so less well than the vendor's driver.
+const POCL: &str = "Portable Computing Language";
+
+/// A driver, which is started only if one of its devices might be wanted.
+struct Driver {
+    platform: Platform,
+    entries: OnceLock<Vec<Result<Entry, Unusable>>>,
 }
 
-static OPENCL: LazyLock<OpenCl> = LazyLock::new(|| {
-    let mut listing = cl::enumerate();
-    listing.devices.sort_by_key(|(_, info)| rank(info));
-    for problem in &listing.unusable {
-        tracing::info!("{problem}");
-    }
-    let entries = listing
-        .devices
+static DRIVERS: LazyLock<Result<Vec<Driver>, Unusable>> = LazyLock::new(|| {
+    let platforms = cl::platforms().inspect_err(|problem| tracing::info!("{problem}"))?;
+    Ok(platforms
         .into_iter()
-        .enumerate()
-        .map(|(ordinal, (id, info))| Entry {
-            device: Some(Device::new(id, info, ordinal)),
-            default_view: OnceLock::new(),
-        });
-    OpenCl {
-        entries: entries.collect(),
-        unusable: listing.unusable,
-    }
+        .map(|platform| Driver {
+            platform,
+            entries: OnceLock::new(),
+        })
+        .collect())
 });
 
 static DEFAULT: RwLock<Option<Accelerator>> = RwLock::new(None);
 
+impl Driver {
+    fn entries(&self) -> &[Result<Entry, Unusable>] {
+        self.entries.get_or_init(|| {
+            let enter = |found: Result<_, Unusable>| {
+                let (id, info) = found.inspect_err(|problem| tracing::info!("{problem}"))?;
+                Ok(Entry {
+                    device: Some(Device::new(id, info)),
+                    default_view: OnceLock::new(),
+                })
+            };
+            self.platform.devices().into_iter().map(enter).collect()
+        })
+    }
+
+    fn devices(&'static self) -> impl Iterator<Item = Accelerator> {
+        self.entries().iter().flatten().map(Accelerator)
+    }
+}
+
+fn drivers() -> impl Iterator<Item = &'static Driver> {
+    DRIVERS.iter().flatten()
+}
+
 /// Smaller is better. Vendors count compute units differently, so a GPU with memory of its own
 /// beats one without, whatever their counts.
-fn rank(info: &DeviceInfo) -> impl Ord + use<> {
-    let throughput = u64::from(info.compute_units) * u64::from(info.clock_mhz);
-    (
-        AcceleratorKind::from(info.device_type),
-        info.shares_host_memory,
-        Reverse((throughput, info.memory)),
-    )
+fn rank(accelerator: &Accelerator) -> impl Ord + use<> {
+    let details = accelerator.info().map(|info| {
+        let throughput = u64::from(info.compute_units) * u64::from(info.clock_mhz);
+        (
+            info.platform == POCL,
+            info.shares_host_memory,
+            Reverse((throughput, info.memory)),
+        )
+    });
+    (accelerator.kind(), details)
 }
 
 fn devices() -> impl Iterator<Item = Accelerator> {
-    OPENCL.entries.iter().map(Accelerator)
-}
-
-pub(crate) fn device_count() -> usize {
-    OPENCL.entries.len()
+    let mut devices: Vec<_> = drivers().flat_map(Driver::devices).collect();
+    devices.sort_by_key(rank);
+    devices.into_iter()
 }
 
 pub(super) fn all() -> impl Iterator<Item = Accelerator> {
@@ -73,11 +92,32 @@ pub(super) fn all() -> impl Iterator<Item = Accelerator> {
 }
 
 pub(super) fn unusable() -> Vec<Unusable> {
-    OPENCL.unusable.clone()
+    let of_devices = drivers()
+        .flat_map(Driver::entries)
+        .filter_map(|entry| entry.as_ref().err());
+    DRIVERS
+        .as_ref()
+        .err()
+        .into_iter()
+        .chain(of_devices)
+        .cloned()
+        .collect()
 }
 
 fn best_gpu() -> Option<Accelerator> {
-    devices().find(|device| device.kind() == AcceleratorKind::Gpu)
+    let is_gpu = |device: &Accelerator| device.kind() == AcceleratorKind::Gpu;
+    let of_vendors = drivers()
+        .filter(|driver| driver.platform.name != POCL)
+        .flat_map(Driver::devices);
+    of_vendors
+        .filter(is_gpu)
+        .min_by_key(rank)
+        .or_else(|| devices().find(is_gpu))
+}
+
+fn at_path(path: &str) -> Option<Accelerator> {
+    let driver = drivers().nth(path.split(':').nth(1)?.parse().ok()?)?;
+    driver.devices().find(|device| device.device_path() == path)
 }
 
 pub(super) fn find(choice: &str) -> Result<Accelerator> {
@@ -88,7 +128,7 @@ pub(super) fn find(choice: &str) -> Result<Accelerator> {
         "host" => Some(Accelerator::host()),
         "gpu" => best_gpu(),
         "opencl" => devices().next(),
-        _ => (devices().find(|device| device.device_path() == wanted))
+        _ => at_path(&wanted)
             .or_else(|| devices().find(|device| has(device.description())))
             .or_else(|| devices().find(|device| device.platform().is_some_and(has))),
     };
@@ -101,8 +141,7 @@ pub(super) fn find(choice: &str) -> Result<Accelerator> {
             ErrorKind::NoAccelerator,
             format!("no accelerator matches {choice:?}"),
         );
-        OPENCL
-            .unusable
+        unusable()
             .iter()
             .fold(error.note(Label::Help, help), |error, problem| {
                 error.note(Label::Note, problem)

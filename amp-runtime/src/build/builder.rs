@@ -13,7 +13,7 @@ use super::compile::compile;
 use super::helper::{Helper, Trouble};
 use super::{Ending, Failure, Job};
 use crate::cl::DeviceInfo;
-use crate::error::{Error, ErrorKind, Result, Stage};
+use crate::error::{Error, ErrorKind, Result, Stage, warn};
 use crate::opencl::Device;
 use crate::settings;
 
@@ -59,7 +59,15 @@ impl Builder {
             Err(reason) => reason,
         };
         if device.builder.why_no_helper.set(reason.clone()).is_ok() {
-            tracing::warn!(%device, reason, "building in this process, which a crash of the driver's compiler would end");
+            let message = format!(
+                "kernels for {device} are built in this process, which a crash of the driver's compiler would end: {reason}"
+            );
+            // Where there never is a helper, it is no news.
+            if cfg!(target_os = "linux") {
+                warn(format_args!("{message}"))
+            } else {
+                tracing::info!(message)
+            }
         }
         build_in_process(device, job, limit)
     }

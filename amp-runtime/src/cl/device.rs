@@ -2,8 +2,9 @@
 
 #![allow(unsafe_code)]
 
-use std::ffi::c_void;
-use std::ptr;
+use std::ffi::{OsString, c_void};
+use std::sync::LazyLock;
+use std::{env, ptr};
 
 use ocl::ffi;
 
@@ -91,84 +92,106 @@ pub enum Unusable {
     },
 }
 
-/// The usable devices, and what stood in the way of the others.
-#[derive(Default)]
-pub(crate) struct Listing {
-    pub(crate) devices: Vec<(DeviceId, DeviceInfo)>,
-    pub(crate) unusable: Vec<Unusable>,
+/// The environment before any driver was asked for its devices. Another process needs it to find
+/// the same ones, because the Khronos loader cuts `OCL_ICD_FILENAMES` short as it reads it.
+pub(crate) static FIRST_ENVIRONMENT: LazyLock<Vec<(OsString, OsString)>> =
+    LazyLock::new(|| env::vars_os().collect());
+
+/// One driver. Listing its devices starts it, which can take tens of milliseconds.
+pub(crate) struct Platform {
+    id: ffi::cl_platform_id,
+    position: usize,
+    pub(crate) name: String,
 }
 
-/// Asks every driver for its devices. Some drivers lose devices when threads do this together.
-pub(crate) fn enumerate() -> Listing {
-    let mut listing = Listing::default();
+// SAFETY: as for `DeviceId`.
+unsafe impl Send for Platform {}
+// SAFETY: as above.
+unsafe impl Sync for Platform {}
+
+/// Every driver, in the loader's order.
+pub(crate) fn platforms() -> Result<Vec<Platform>, Unusable> {
+    LazyLock::force(&FIRST_ENVIRONMENT);
     #[cfg(load_opencl)]
     if let Some(cause) = super::loader::failure() {
-        listing.unusable.push(Unusable::NoLibrary(cause.to_owned()));
-        return listing;
+        return Err(Unusable::NoLibrary(cause.to_owned()));
     }
     // SAFETY: `handles` passes room for `room` handles.
-    match handles(|room, out, count| unsafe { call!(clGetPlatformIDs(room, out, count)) }) {
-        Ok(platforms) if platforms.is_empty() => listing.unusable.push(Unusable::NoDriver),
-        Ok(platforms) => {
-            for (position, platform) in platforms.into_iter().enumerate() {
-                listing.add_platform(position, platform);
-            }
+    let ids = handles(|room, out, count| unsafe { call!(clGetPlatformIDs(room, out, count)) });
+    let ids = ids.map_err(|error| broken("the OpenCL loader", error))?;
+    if ids.is_empty() {
+        return Err(Unusable::NoDriver);
+    }
+    let describe = |(position, id)| {
+        let name = query!(clGetPlatformInfo(id, ffi::CL_PLATFORM_NAME)).text();
+        Platform {
+            id,
+            position,
+            name: name.unwrap_or_else(|_| format!("platform {position}")),
         }
-        Err(error) => listing.add_broken("the OpenCL loader".into(), error),
-    }
-    if listing
-        .devices
-        .iter()
-        .any(|(_, info)| info.device_type == DeviceType::Simulator)
-    {
-        super::turns::require();
-    }
-    listing
+    };
+    Ok(ids.into_iter().enumerate().map(describe).collect())
 }
 
-impl Listing {
-    fn add_broken(&mut self, subject: String, cause: impl ToString) {
-        self.unusable.push(Unusable::Broken {
-            subject,
-            cause: cause.to_string(),
-        });
+fn broken(subject: &str, cause: impl ToString) -> Unusable {
+    Unusable::Broken {
+        subject: subject.into(),
+        cause: cause.to_string(),
     }
+}
 
-    fn add_platform(&mut self, position: usize, platform: ffi::cl_platform_id) {
-        let text = |name| query!(clGetPlatformInfo(platform, name)).text();
-        let name = text(ffi::CL_PLATFORM_NAME).unwrap_or_else(|_| format!("platform {position}"));
+impl Platform {
+    /// Each device, or what is wrong with it. Some drivers lose devices when threads ask together.
+    pub(crate) fn devices(&self) -> Vec<Result<(DeviceId, DeviceInfo), Unusable>> {
         // SAFETY: the platform is valid, and `handles` passes room for `room` handles.
         let devices = handles(|room, out, count| unsafe {
             call!(clGetDeviceIDs(
-                platform,
+                self.id,
                 ffi::CL_DEVICE_TYPE_ALL,
                 room,
                 out,
                 count
             ))
         });
-        let devices = match devices {
-            Ok(devices) if devices.is_empty() => {
-                return self.add_broken(name, "the driver is installed but finds no device");
-            }
-            Ok(devices) => devices,
-            Err(error) => return self.add_broken(name, error),
-        };
-        for (index, device) in devices.into_iter().enumerate() {
-            let id = DeviceId { platform, device };
-            let subject = || match id.text(ffi::CL_DEVICE_NAME) {
-                Ok(device) => format!("{device} ({name})"),
-                Err(_) => format!("device {index} of {name}"),
-            };
-            match id.obstacle() {
-                Ok(None) => match id.info([position, index], &name) {
-                    Ok(info) => self.devices.push((id, info)),
-                    Err(error) => self.add_broken(subject(), error),
-                },
-                Ok(Some(obstacle)) => self.add_broken(subject(), obstacle),
-                Err(error) => self.add_broken(subject(), error),
-            }
+        match devices {
+            Ok(devices) if devices.is_empty() => vec![Err(broken(
+                &self.name,
+                "the driver is installed but finds no device",
+            ))],
+            Ok(devices) => devices
+                .into_iter()
+                .enumerate()
+                .map(|(index, device)| self.examine(index, device))
+                .collect(),
+            Err(error) => vec![Err(broken(&self.name, error))],
         }
+    }
+
+    fn examine(
+        &self,
+        index: usize,
+        device: ffi::cl_device_id,
+    ) -> Result<(DeviceId, DeviceInfo), Unusable> {
+        let id = DeviceId {
+            platform: self.id,
+            device,
+        };
+        let unusable = |cause: &dyn std::fmt::Display| {
+            let name = id
+                .text(ffi::CL_DEVICE_NAME)
+                .unwrap_or_else(|_| format!("device {index}"));
+            broken(&format!("{name} of {}", self.name), cause)
+        };
+        if let Some(obstacle) = id.obstacle().map_err(|error| unusable(&error))? {
+            return Err(unusable(&obstacle));
+        }
+        let info = id
+            .info([self.position, index], &self.name)
+            .map_err(|error| unusable(&error))?;
+        if info.device_type == DeviceType::Simulator {
+            super::turns::require();
+        }
+        Ok((id, info))
     }
 }
 

@@ -25,18 +25,22 @@ handle!(
 impl Event {
     /// Waits for the command, and fails if it did.
     pub(crate) fn wait(&self) -> CallResult<()> {
+        if self.is_complete()? {
+            return Ok(());
+        }
         // SAFETY: one live event is passed.
         let waited = unsafe { call!(clWaitForEvents(1, &self.0)) };
-        let state = query!(clGetEventInfo(
+        // The command's own status says more than the wait's, and some drivers give only that.
+        self.is_complete().and(waited)
+    }
+
+    fn is_complete(&self) -> CallResult<bool> {
+        let status: i32 = query!(clGetEventInfo(
             self.0,
             ffi::CL_EVENT_COMMAND_EXECUTION_STATUS
         ))
-        .value();
-        // The command's own status says more than the wait's, and some drivers give only that.
-        match state {
-            Ok(status @ ..0) => check("a queued command", status),
-            _ => waited.and(state.map(drop)),
-        }
+        .value()?;
+        check("a queued command", status.min(0)).map(|()| status == ffi::CL_COMPLETE)
     }
 }
 
@@ -146,10 +150,10 @@ impl CommandQueue {
 
     /// Waits until what the device wrote to a buffer from [`Context::wrap`] is in the host's memory.
     pub(crate) fn publish(&self, buffer: &Buffer, bytes: Range<usize>) -> CallResult<()> {
-        let mapping = self.map(buffer, ffi::CL_MAP_READ, bytes)?;
+        let mapping = self.map(buffer, ffi::CL_MAP_READ, ffi::CL_FALSE, bytes)?;
         let mut event = null_mut();
         // SAFETY: this is the mapping just made, and nothing uses it.
-        unsafe {
+        let unmapped = unsafe {
             call!(clEnqueueUnmapMemObject(
                 self.0,
                 buffer.handle.0,
@@ -158,17 +162,26 @@ impl CommandQueue {
                 null(),
                 &mut event
             ))
-        }?;
-        self.outlast(&Event(event))
+        };
+        // The mapping may be writing to borrowed memory, whether or not it could be undone.
+        unmapped
+            .and_then(|()| Event(event).wait())
+            .inspect_err(|_| _ = self.finish())
     }
 
-    fn map(&self, buffer: &Buffer, access: u64, bytes: Range<usize>) -> CallResult<NonNull<u8>> {
+    fn map(
+        &self,
+        buffer: &Buffer,
+        access: u64,
+        blocking: ffi::cl_bool,
+        bytes: Range<usize>,
+    ) -> CallResult<NonNull<u8>> {
         // SAFETY: the handles are live, and the driver checks the range.
         let mapping = unsafe {
             create!(clEnqueueMapBuffer(
                 self.0,
                 buffer.handle.0,
-                ffi::CL_TRUE,
+                blocking,
                 access,
                 bytes.start,
                 bytes.len(),
@@ -225,7 +238,12 @@ unsafe impl Send for PinnedBlock {}
 impl PinnedBlock {
     pub(crate) fn new(context: &Context, queue: &CommandQueue, size: usize) -> CallResult<Self> {
         let buffer = context.allocate_pinned(size)?;
-        let start = queue.map(&buffer, ffi::CL_MAP_READ | ffi::CL_MAP_WRITE, 0..size)?;
+        let start = queue.map(
+            &buffer,
+            ffi::CL_MAP_READ | ffi::CL_MAP_WRITE,
+            ffi::CL_TRUE,
+            0..size,
+        )?;
         // SAFETY: the mapping has `size` writable bytes. Afterwards they are initialised.
         unsafe { ptr::write_bytes(start.as_ptr(), 0, size) };
         let bytes = NonNull::slice_from_raw_parts(start, size);

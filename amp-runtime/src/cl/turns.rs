@@ -10,7 +10,7 @@ use parking_lot::{Mutex, MutexGuard};
 static NEEDED: AtomicBool = AtomicBool::new(false);
 static TURN: Mutex<()> = Mutex::new(());
 
-/// Called while devices are listed, and so before any is used.
+/// Called when such a device is listed, and so before it is used.
 pub(super) fn require() {
     NEEDED.store(true, Ordering::Relaxed);
 }

@@ -74,22 +74,25 @@ impl Launch<'_> {
             unsafe { commands.run(&kernel, size, with_event) }
         })?;
 
-        if let Some(end) = end {
-            // Reading waits too, so the two cost one round trip.
-            let commands = queue.commands()?;
-            let checked = fault
-                .as_ref()
-                .map_or(Ok(()), |record| self.read_fault(queue, record));
-            queue.settle(ticket, Stage::Running, commands.outlast(&end))?;
-            let printed = log
-                .as_ref()
-                .map_or(Ok(()), |log| self.print_log(queue, log));
-            checked.and(printed)?;
-            loaded.keep_fault_record(fault);
-        }
-        operands
-            .iter()
-            .try_for_each(|operand| operand.finish(queue, ticket))
+        let finish = || {
+            operands
+                .iter()
+                .try_for_each(|operand| operand.finish(queue, ticket))
+        };
+        let Some(end) = end else { return finish() };
+
+        // Whatever reads waits for the kernel too, so asking for its status costs no round trip.
+        let checked = fault
+            .as_ref()
+            .map_or(Ok(()), |record| self.read_fault(queue, record));
+        let finished = checked.and_then(|()| finish());
+        queue.settle(ticket, Stage::Running, queue.commands()?.outlast(&end))?;
+        let printed = log
+            .as_ref()
+            .map_or(Ok(()), |log| self.print_log(queue, log));
+        finished
+            .and(printed)
+            .inspect(|()| loaded.keep_fault_record(fault))
     }
 
     fn set_arguments(

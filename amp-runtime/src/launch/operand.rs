@@ -88,9 +88,10 @@ impl<'a> Operand<'a> {
                 queue.upload(&needed, &lease, usage.needed.start * elements.stride())?;
                 Place::Copy(elements, lease)
             }
-            (None, Captured::Window(window)) => {
-                Place::Replica(window, window.use_on(queue, &usage)?)
-            }
+            (None, Captured::Window(window)) => Place::Replica(
+                window,
+                window.storage.ready_for(queue, &usage, &window.region)?,
+            ),
         };
         Ok(Self { usage, place })
     }
@@ -108,13 +109,13 @@ impl<'a> Operand<'a> {
         !matches!(self.place, Place::Replica(..))
     }
 
-    /// Accounts for the kernel's writes. If [`Self::is_borrowed`], it must have ended.
+    /// Accounts for the writes of the queued kernel, and waits for those to borrowed memory.
     pub(super) fn finish(&self, queue: &Arc<Queue>, ticket: Ticket) -> Result<()> {
         let written = &self.usage.written;
         let bytes = |stride| -> Range<usize> { written.start * stride..written.end * stride };
         match &self.place {
             _ if written.is_empty() => {}
-            Place::Replica(window, _) => window.storage.lock().wrote_on(queue, &self.usage, ticket),
+            Place::Replica(window, _) => window.storage.wrote_on(queue, &self.usage, ticket),
             Place::Copy(elements, lease) => {
                 // SAFETY: a usage writes only where the binding is an exclusive borrow.
                 let mut sink = unsafe { elements.part(written).sink() };

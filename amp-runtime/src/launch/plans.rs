@@ -11,6 +11,8 @@ use super::captures::Captured;
 
 const MOST_PLANS: usize = 32;
 
+type Key = SmallVec<[u64; 32]>;
+
 /// What was worked out for launches, by everything that it depends on. The newest is first.
 pub(super) struct PlanCache<T>(VecDeque<(Box<[u64]>, Arc<T>)>);
 
@@ -34,33 +36,36 @@ impl Launch<'_> {
             .plan(self.grid, self.words, &lens, target)
     }
 
-    fn plan_key(&self, aligned: bool) -> impl Iterator<Item = u64> {
-        let parameters = self
-            .instance
+    /// Everything that a plan depends on.
+    fn plan_key(&self, aligned: bool, key: &mut Key) {
+        key.extend_from_slice(&[self.grid.origin as u64, aligned.into()]);
+        self.grid
+            .extent
+            .iter()
+            .for_each(|&len| key.push(len as u64));
+        self.buffer_lens().for_each(|len| key.push(len as u64));
+        self.instance
             .planner
             .relevant_parameters()
             .iter()
-            .map(|id| self.words[id.index()]);
-        let lens = self.grid.extent.iter().copied().chain(self.buffer_lens());
-        lens.map(|len| len as u64)
-            .chain([self.grid.origin as u64, aligned.into()])
-            .chain(parameters)
+            .for_each(|id| key.push(self.words[id.index()]));
     }
 }
 
 impl<T> PlanCache<T> {
     pub(super) fn get(&self, launch: &Launch<'_>, aligned: bool) -> Option<Arc<T>> {
-        let mut wanted = SmallVec::<[u64; 32]>::new();
-        launch.plan_key(aligned).for_each(|word| wanted.push(word));
+        let mut wanted = Key::new();
+        launch.plan_key(aligned, &mut wanted);
         let (_, plan) = self.0.iter().find(|(key, _)| **key == *wanted)?;
         Some(Arc::clone(plan))
     }
 
     pub(super) fn insert(&mut self, launch: &Launch<'_>, aligned: bool, plan: T) -> Arc<T> {
-        let plan = Arc::new(plan);
+        let (mut key, plan) = (Key::new(), Arc::new(plan));
+        launch.plan_key(aligned, &mut key);
         self.0.truncate(MOST_PLANS - 1);
         self.0
-            .push_front((launch.plan_key(aligned).collect(), Arc::clone(&plan)));
+            .push_front((key.into_boxed_slice(), Arc::clone(&plan)));
         plan
     }
 }

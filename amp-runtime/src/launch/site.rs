@@ -10,25 +10,50 @@ use parking_lot::Mutex;
 use super::host::ItemCost;
 use super::plans::PlanCache;
 use super::programs::Programs;
-use crate::accelerator::device_count;
+
 use crate::error::{Error, ErrorKind, Result, Stage};
 use crate::opencl::Device;
 
-/// One `parallel_for_each!` in the source. Its generic instantiations share it, as a list that
-/// only grows and so needs no lock to read.
-#[derive(Default)]
-pub struct Site(OnceLock<Box<Node>>);
+/// A few values by key, in a list that only grows and so needs no lock to read.
+struct OnceMap<K, V>(OnceLock<Box<Node<K, V>>>);
 
-struct Node {
-    key: TypeId,
-    instance: OnceLock<Result<Instance>>,
-    rest: Site,
+struct Node<K, V> {
+    key: K,
+    value: OnceLock<V>,
+    rest: OnceMap<K, V>,
 }
+
+impl<K: Copy + PartialEq, V> OnceMap<K, V> {
+    const fn new() -> Self {
+        Self(OnceLock::new())
+    }
+
+    fn get_or_init(&self, key: K, make: impl FnOnce() -> V) -> &V {
+        let mut list = self;
+        loop {
+            let node = list.0.get_or_init(|| {
+                Box::new(Node {
+                    key,
+                    value: OnceLock::new(),
+                    rest: Self::new(),
+                })
+            });
+            if node.key == key {
+                return node.value.get_or_init(make);
+            }
+            list = &node.rest;
+        }
+    }
+}
+
+/// One `parallel_for_each!` in the source. Its generic instantiations share it.
+pub struct Site(OnceMap<TypeId, Result<Instance>>);
 
 impl Site {
     /// A site that has not been launched.
+    #[expect(clippy::new_without_default, reason = "it is only ever a static")]
     pub const fn new() -> Self {
-        Self(OnceLock::new())
+        Self(OnceMap::new())
     }
 
     pub(super) fn instance(
@@ -36,21 +61,10 @@ impl Site {
         key: TypeId,
         describe: &dyn Fn() -> Description,
     ) -> Result<&Instance> {
-        let mut site = self;
-        loop {
-            let node = site.0.get_or_init(|| {
-                Box::new(Node {
-                    key,
-                    instance: OnceLock::new(),
-                    rest: Self::new(),
-                })
-            });
-            if node.key == key {
-                let instance = node.instance.get_or_init(|| Instance::new(&describe()));
-                return instance.as_ref().map_err(Error::clone);
-            }
-            site = &node.rest;
-        }
+        self.0
+            .get_or_init(key, || Instance::new(&describe()))
+            .as_ref()
+            .map_err(Error::clone)
     }
 }
 
@@ -60,8 +74,8 @@ pub(super) struct Instance {
     pub(super) messages: Messages,
     pub(super) host_plans: Mutex<PlanCache<Plan>>,
     pub(super) host_cost: ItemCost,
-    /// By the devices' ordinals. It is made late, because counting devices loads their drivers.
-    programs: OnceLock<Box<[Mutex<Programs>]>>,
+    /// By the devices' positions.
+    programs: OnceMap<[usize; 2], Mutex<Programs>>,
 }
 
 impl Instance {
@@ -76,14 +90,13 @@ impl Instance {
             messages,
             host_plans: Mutex::default(),
             host_cost: ItemCost::default(),
-            programs: OnceLock::new(),
+            programs: OnceMap::new(),
         })
     }
 
     pub(super) fn programs(&self, device: &Device) -> &Mutex<Programs> {
-        &self
-            .programs
-            .get_or_init(|| (0..device_count()).map(|_| Mutex::default()).collect())[device.ordinal]
+        self.programs
+            .get_or_init(device.info.position, Mutex::default)
     }
 
     /// Names this kernel in `error`.

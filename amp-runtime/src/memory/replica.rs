@@ -60,6 +60,11 @@ impl Replica {
         self.current.insert(range);
     }
 
+    /// Notes a write like the last one.
+    pub(super) fn wrote_again(&mut self, ticket: Ticket) {
+        self.last_write = ticket;
+    }
+
     /// If the last write is known to have failed, gives up the contents and says why.
     pub(super) fn take_loss(&mut self) -> Option<(RangeSet, Error)> {
         let error = self.writer.failure_of(self.last_write)?;

@@ -9,9 +9,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use super::ranges::overlap;
 use super::{Elements, Region, Sink, Source, Storage, Usage};
-use crate::cl::Buffer;
+
 use crate::error::{Error, Result};
-use crate::opencl::Queue;
 
 /// How a window came by its storage.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,13 +55,6 @@ impl Window {
         let host = storage.fetch(&usage.needed)?;
         storage.wrote_on_host(usage);
         Ok(host)
-    }
-
-    /// Readies a device's copy for `usage`.
-    pub(crate) fn use_on(&self, queue: &Arc<Queue>, usage: &Usage) -> Result<Arc<Buffer>> {
-        let mut storage = self.storage.lock();
-        let buffer = storage.send(queue, usage)?;
-        storage.check(&self.region, &usage.needed).map(|()| buffer)
     }
 
     pub(crate) fn poison(&self, error: &Error) {

@@ -14,8 +14,7 @@ use crate::error::{Error, ErrorKind, Label, Result, Stage};
 pub(crate) struct Device {
     pub(crate) id: DeviceId,
     pub(crate) info: DeviceInfo,
-    /// The device's position among all usable devices.
-    pub(crate) ordinal: usize,
+
     pub(crate) builder: Builder,
     pub(super) pool: Pool,
     pub(super) spare_lanes: Mutex<Vec<Lane>>,
@@ -53,10 +52,9 @@ impl<T> Retried<T> {
 }
 
 impl Device {
-    pub(crate) fn new(id: DeviceId, info: DeviceInfo, ordinal: usize) -> Self {
+    pub(crate) fn new(id: DeviceId, info: DeviceInfo) -> Self {
         Self {
             id,
-            ordinal,
             builder: Builder::new(&info),
             pool: Pool::new(&info),
             spare_lanes: Mutex::default(),

@@ -15,7 +15,7 @@ use crate::cl::{CallError, CallResult, CommandQueue, DeviceType, Event, Status};
 use crate::error::{Error, Result, Stage};
 
 /// Every so many launches the host waits for the previous batch, which bounds the driver's backlog.
-const LAUNCHES_PER_BATCH: u64 = 1024;
+const LAUNCHES_PER_BATCH: u64 = 256;
 
 /// A command's place in its queue.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -168,9 +168,14 @@ impl Queue {
         error
     }
 
+    #[inline]
+    pub(crate) fn has_failures(&self) -> bool {
+        self.has_failures.load(Ordering::Acquire)
+    }
+
     /// The failure that may have struck the command, among those seen so far.
     pub(crate) fn failure_of(&self, ticket: Ticket) -> Option<Error> {
-        if !self.has_failures.load(Ordering::Acquire) {
+        if !self.has_failures() {
             return None;
         }
         let ledger = self.ledger.lock();

@@ -143,6 +143,10 @@ impl Queue {
         if total < LEAST_STAGED_BYTES || stride > BLOCK_BYTES || self.device.shares_host_memory() {
             return None;
         }
+        // Drivers spin while they wait, so only this thread waits for earlier commands.
+        if let Err(error) = commands.finish() {
+            return Some(Err(error));
+        }
         let wanted = total.div_ceil(BLOCK_BYTES).min(*MOST_LANES);
         // Several pieces a lane, or nothing would overlap.
         let step = (total / (4 * wanted)).clamp(stride, BLOCK_BYTES) / stride * stride;

@@ -7,6 +7,8 @@ use std::mem::MaybeUninit;
 use std::process::Command;
 use std::{env, hint};
 
+use crate::cl::FIRST_ENVIRONMENT;
+
 /// Set only in a helper's environment.
 const MARKER: &str = "AMP_INTERNAL_BUILD_HELPER";
 
@@ -61,6 +63,9 @@ pub(super) fn command() -> Result<Command, &'static str> {
     }
     // This name works even after the file has been replaced or deleted.
     let mut command = Command::new("/proc/self/exe");
-    command.env(MARKER, "1");
+    command
+        .env_clear()
+        .envs(FIRST_ENVIRONMENT.iter().cloned())
+        .env(MARKER, "1");
     Ok(command)
 }

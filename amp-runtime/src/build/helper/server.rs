@@ -73,16 +73,23 @@ fn converse(scratch: Option<&Path>) -> io::Result<()> {
 }
 
 fn open(requests: &Receiver<Request>) -> Result<Context, String> {
-    let devices = cl::enumerate().devices;
+    let platforms = cl::platforms().map_err(|problem| problem.to_string())?;
     let Ok(Request::Open { position, name }) = requests.recv_timeout(IDLE_LIMIT) else {
         return Err("no device was named".into());
     };
-    // Devices of one name take the same binaries, which helps if the order has changed.
-    let namesakes = devices.iter().filter(|(_, info)| info.name == name);
-    let (id, _) = namesakes
-        .max_by_key(|(_, info)| info.position == position)
+    let named = |platform: &cl::Platform| {
+        platform
+            .devices()
+            .into_iter()
+            .flatten()
+            .find(|(_, info)| info.name == name && info.position[1] == position[1])
+    };
+    // The loader's order of drivers is the same as in the parent, unless one has changed since.
+    let mut likeliest_first = platforms.get(position[0]).into_iter().chain(&platforms);
+    let (id, _) = likeliest_first
+        .find_map(named)
         .ok_or("the helper does not see the device")?;
-    Context::new(*id).map_err(|error| error.to_string())
+    Context::new(id).map_err(|error| error.to_string())
 }
 
 /// Ends the helper and whatever its compiler has started, without running exit handlers.

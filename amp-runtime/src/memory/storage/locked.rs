@@ -1,148 +1,24 @@
-//! Keeps the copies of one set of elements coherent.
-//!
-//! Each element is *current* in at least one place, or *blank* (new or discarded), or *poisoned*.
-//! Host memory is written only where it is not current, or by a caller with an exclusive borrow,
-//! so the references that host indexing gives out are never written under.
-
-#![allow(unsafe_code)]
+//! The steps that move a storage's elements, and keep track of where they are current.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
-use amp_core::bindings::Codec;
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::MutexGuard;
 
-use super::elements::HostMemory;
-use super::ranges::{RangeSet, overlap};
-use super::replica::Replica;
-use super::{Elements, Region, Sink, Source};
+use super::{Routine, State, Storage, Usage};
 use crate::AcceleratorView;
-use crate::cl::Buffer;
-use crate::error::{Error, ErrorKind, Label, Result};
-use crate::opencl::{Queue, Ticket};
-
-/// What an operation does with the elements of a storage or slice.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Usage {
-    /// It depends on the old values of these.
-    pub(crate) needed: Range<usize>,
-    /// It may write these, and does write those that are not also needed.
-    pub(crate) written: Range<usize>,
-}
-
-pub(crate) struct Storage {
-    codec: &'static Codec,
-    pub(crate) len: usize,
-    /// Where an array lives. Borrowed memory has no home.
-    pub(crate) home: Option<AcceleratorView>,
-    /// An array on a device has none until the host needs it.
-    host: OnceLock<HostMemory>,
-    state: Mutex<State>,
-    /// Grows whenever the host's copy may have stopped being current, or being the only one.
-    generation: AtomicU64,
-}
-
-#[derive(Default)]
-struct State {
-    on_host: RangeSet,
-    /// Zeros serve for these, so they are never copied.
-    blank: RangeSet,
-    poison: Vec<(RangeSet, Error)>,
-    replicas: Vec<Replica>,
-}
-
-/// The size of `len` elements on a device.
-pub(crate) fn device_size(codec: &Codec, len: usize) -> Result<usize> {
-    let fits = |size: usize| {
-        len.checked_mul(size)
-            .filter(|&bytes| isize::try_from(bytes).is_ok())
-    };
-    fits(codec.host.size())
-        .and(fits(codec.device.size))
-        .ok_or_else(|| {
-            let message = format!(
-                "{len} elements of {} bytes are more than can be addressed",
-                codec.device.size
-            );
-            Error::new(ErrorKind::InvalidExtent, message)
-        })
-}
-
-impl Storage {
-    /// Zeros that live on `home`.
-    pub(crate) fn owned(codec: &'static Codec, len: usize, home: &AcceleratorView) -> Result<Self> {
-        let state = State {
-            blank: RangeSet::of(0..len),
-            ..State::default()
-        };
-        let storage = Self::new(codec, len, Some(home.clone()), OnceLock::new(), state)?;
-        match home.queue() {
-            Some(queue) => storage.lock().replica_on(queue).map(drop)?,
-            None => storage.lock().host().map(drop)?,
-        }
-        Ok(storage)
-    }
-
-    /// # Safety
-    /// The elements must be valid whenever a method is called, and writable if any usage writes.
-    pub(crate) unsafe fn borrowed(codec: &'static Codec, elements: Elements) -> Result<Self> {
-        let state = State {
-            on_host: RangeSet::of(0..elements.len()),
-            ..State::default()
-        };
-        Self::new(
-            codec,
-            elements.len(),
-            None,
-            HostMemory::borrowed(elements).into(),
-            state,
-        )
-    }
-
-    fn new(
-        codec: &'static Codec,
-        len: usize,
-        home: Option<AcceleratorView>,
-        host: OnceLock<HostMemory>,
-        state: State,
-    ) -> Result<Self> {
-        device_size(codec, len)?;
-        Ok(Self {
-            codec,
-            len,
-            home,
-            host,
-            state: Mutex::new(state),
-            generation: AtomicU64::new(1),
-        })
-    }
-
-    /// The host's copy, if there is one yet.
-    #[inline]
-    pub(crate) fn host_elements(&self) -> Option<Elements> {
-        self.host.get().map(|memory| memory.elements)
-    }
-
-    #[inline]
-    pub(crate) fn generation(&self) -> u64 {
-        self.generation.load(Ordering::Relaxed)
-    }
-
-    pub(crate) fn lock(&self) -> Locked<'_> {
-        let mut locked = Locked {
-            storage: self,
-            state: self.state.lock(),
-        };
-        locked.absorb_losses();
-        locked
-    }
-}
+use crate::error::{Error, Label, Result};
+use crate::memory::elements::HostMemory;
+use crate::memory::ranges::{RangeSet, overlap};
+use crate::memory::replica::Replica;
+use crate::memory::{Elements, Region, Sink, Source};
+use crate::opencl::Queue;
 
 /// A storage that no other thread is changing.
 pub(crate) struct Locked<'a> {
-    storage: &'a Storage,
-    state: MutexGuard<'a, State>,
+    pub(super) storage: &'a Storage,
+    pub(super) state: MutexGuard<'a, State>,
 }
 
 impl Locked<'_> {
@@ -153,7 +29,7 @@ impl Locked<'_> {
     }
 
     /// Poisons what existed only on a device that has since reported a failure.
-    fn absorb_losses(&mut self) {
+    pub(super) fn absorb_losses(&mut self) {
         let state = &mut *self.state;
         while let Some((mut lost, error)) = state.replicas.iter_mut().find_map(Replica::take_loss) {
             let survivors = state.replicas.iter().map(|replica| &replica.current);
@@ -305,19 +181,19 @@ impl Locked<'_> {
         self.state.on_host.insert(&usage.written);
     }
 
-    /// Notes a queued write to the buffer that [`Self::send`] returned.
-    pub(crate) fn wrote_on(&mut self, queue: &Arc<Queue>, usage: &Usage, ticket: Ticket) {
-        let index = self
-            .state
-            .replicas
-            .iter()
-            .position(|replica| replica.is_on(queue));
-        self.state.replicas[index.expect("`send` made it")].wrote(&usage.written, queue, ticket);
-        self.supersede(usage, index);
+    pub(super) fn make_routine(&mut self, queue: &Arc<Queue>, usage: &Usage, replica: usize) {
+        let state = &mut *self.state;
+        if state.poison.is_empty() && state.replicas[replica].current.covers(&usage.needed) {
+            state.routine = Some(Routine {
+                queue: Arc::clone(queue),
+                usage: usage.clone(),
+                replica,
+            });
+        }
     }
 
     /// Makes what `usage` writes stale everywhere but in one replica, or on the host for `None`.
-    fn supersede(&mut self, usage: &Usage, writer: Option<usize>) {
+    pub(super) fn supersede(&mut self, usage: &Usage, writer: Option<usize>) {
         let written = &usage.written;
         self.state.blank.remove(written);
         for (index, replica) in self.state.replicas.iter_mut().enumerate() {
@@ -337,7 +213,7 @@ impl Locked<'_> {
         }
     }
 
-    fn replica_on(&mut self, queue: &Arc<Queue>) -> Result<usize> {
+    pub(super) fn replica_on(&mut self, queue: &Arc<Queue>) -> Result<usize> {
         let replicas = &mut self.state.replicas;
         if let Some(index) = replicas.iter().position(|replica| replica.is_on(queue)) {
             return Ok(index);
@@ -362,8 +238,9 @@ impl Locked<'_> {
         Ok(index)
     }
 
-    /// Makes what `usage` needs current on `queue`'s device, except where it is poisoned.
-    pub(crate) fn send(&mut self, queue: &Arc<Queue>, usage: &Usage) -> Result<Arc<Buffer>> {
+    /// Makes what `usage` needs current on `queue`'s device, except where it is poisoned,
+    /// and returns the replica's position.
+    pub(crate) fn send(&mut self, queue: &Arc<Queue>, usage: &Usage) -> Result<usize> {
         let index = self.replica_ordered_for(queue, usage)?;
         if !self.state.replicas[index].current.covers(&usage.needed) {
             self.next_generation();
@@ -382,7 +259,7 @@ impl Locked<'_> {
                 }
             }
         }
-        Ok(Arc::clone(self.state.replicas[index].buffer()))
+        Ok(index)
     }
 
     /// Waits for queued writes.
