@@ -20,7 +20,9 @@ pub struct Planner {
     /// closure has them too, so independence must not rest on them.
     wrapping: Option<Analyser>,
     relevant: Vec<ParameterId>,
+    /// Of the lowered kernel, and of those that are analysed, which are often much flatter.
     nesting: Nesting,
+    analysed_nesting: Nesting,
 }
 
 impl Planner {
@@ -36,6 +38,11 @@ impl Planner {
                 .transpose()
         })?;
         let both = wrapping.iter().chain([&analyser]);
+        let analysed_nesting = both
+            .clone()
+            .map(|each| Nesting::of(&each.kernel.body))
+            .max()
+            .unwrap_or(nesting);
         let relevant: BTreeSet<_> = both
             .flat_map(Analyser::relevant_parameters)
             .copied()
@@ -46,6 +53,7 @@ impl Planner {
             wrapping,
             relevant: Vec::from_iter(relevant),
             nesting,
+            analysed_nesting,
         })
     }
 
@@ -69,7 +77,7 @@ impl Planner {
         lens: &[usize],
         target: Option<&Target>,
     ) -> Plan {
-        self.nesting.with_room(|| {
+        self.analysed_nesting.with_room(|| {
             let (kernel, inputs) = (&self.analyser.kernel, Inputs { grid, words, lens });
             let analysis = self.analyser.analyse(inputs);
             let layout = match target {

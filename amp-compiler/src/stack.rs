@@ -11,7 +11,7 @@ const SHALLOW: usize = 24;
 const BYTES_PER_LEVEL: usize = 32 << 10;
 
 /// How deeply a kernel's blocks nest.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Nesting(usize);
 
 impl Nesting {

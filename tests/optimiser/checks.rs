@@ -178,8 +178,10 @@ fn inner_loops() {
     assert_proved!(n, |i| for j in (i + 1..n).rev() {
         y[i] += x[j]
     });
-    assert_proved!(8, |i| for j in (i..n).step_by(8) { y[j] = x[j] });
-assert_proved!(n, |i| for j in (0..n).step_by(3) {
+    assert_proved!(8, |i| for j in (i..n).step_by(8) {
+        y[j] = x[j]
+    });
+    assert_proved!(n, |i| for j in (0..n).step_by(3) {
         y[i] += x[j]
     });
     assert_proved!(n, |i| for (j, value) in x.iter().enumerate() {
@@ -239,36 +241,44 @@ fn indices_from_data() {
 
 #[test]
 fn bounds_that_are_captured_floats() {
-let (go, (x, mut y)) = (vec![false; 10], vectors(10));
-let (low, high) = (0.0, 1.0);
-assert_proved!(10, |i| y[i] = x[i].clamp(low, high));
-assert_checked!(10, |i| if go[i] { y[i] = x[i].clamp(high, low) });
-assert_checked!(10, |i| y[i] = x[i].clamp(low, x[0]));
+    let (go, (x, mut y)) = (vec![false; 10], vectors(10));
+    let (low, high) = (0.0, 1.0);
+    assert_proved!(10, |i| y[i] = x[i].clamp(low, high));
+    assert_checked!(10, |i| if go[i] {
+        y[i] = x[i].clamp(high, low)
+    });
+    assert_checked!(10, |i| y[i] = x[i].clamp(low, x[0]));
 }
 
 #[test]
 fn near_misses_stay_checked() {
-#[restrict]
-fn far_from_middle(i: usize) -> Option<usize> {
-    if i < 2 {
-        return Some(i + 9);
+    #[restrict]
+    fn far_from_middle(i: usize) -> Option<usize> {
+        if i < 2 {
+            return Some(i + 9);
+        }
+        if i > 7 {
+            return Some(i);
+        }
+        None
     }
-    if i > 7 {
-        return Some(i);
-    }
-    None
-}
-// The data keeps each bad access from running, which the analysis cannot know.
-let (go, mut y) = (vec![false; 10], vec![0; 10]);
-assert_checked!(10, |i| if go[i] { y[((i as i32 - 5) % 3) as usize] = 1 });
-assert_checked!(10, |i| if go[i] && let Some(j) = far_from_middle(i) { y[j] = 1 });
-assert_checked!(10, |i| if go[i] {
-    let mut at = [0, 0];
-    for k in 0..2 {
-        y[at[k]] = 1;
-        at[1 - k] = 10;
-    }
-});
+    // The data keeps each bad access from running, which the analysis cannot know.
+    let (go, mut y) = (vec![false; 10], vec![0; 10]);
+    assert_checked!(10, |i| if go[i] {
+        y[((i as i32 - 5) % 3) as usize] = 1
+    });
+    assert_checked!(10, |i| if go[i]
+        && let Some(j) = far_from_middle(i)
+    {
+        y[j] = 1
+    });
+    assert_checked!(10, |i| if go[i] {
+        let mut at = [0, 0];
+        for k in 0..2 {
+            y[at[k]] = 1;
+            at[1 - k] = 10;
+        }
+    });
 }
 
 #[test]

@@ -108,6 +108,14 @@ fn other_buffers_are_gathered() {
 }
 
 #[test]
+fn separate_parts_of_one_buffer() {
+    for n in SIZES {
+        assert!(is_widened!(y = bytes(2 * n + 1), 0..n, |i| y[i] ^= y[i + n + 1]));
+        assert!(is_widened!(y = floats(n + 1), 0..n, |i| y[i + 1] -= y[0]));
+    }
+}
+
+#[test]
 fn stores_that_widening_would_spread_out_are_left_alone() {
     let x = floats(1000);
     assert!(!is_widened!(y = floats(2000), 0..1000, |i| y[2 * i] = x[i]));

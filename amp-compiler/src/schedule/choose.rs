@@ -119,7 +119,7 @@ impl<'a> Layout<'a> {
         streams.retain(|found| {
             (1..=MAX_WINDOW_BYTES).contains(&size(found))
                 && found.spans_domain(extent)
-                && is_alone(found, accesses)
+                && found.is_alone(accesses)
         });
 
         let has_long_rows =
@@ -142,6 +142,7 @@ impl<'a> Layout<'a> {
 
         for found in streams {
             let window = lanes * size(&found);
+            // The stream is aligned if it is a multiple of this many elements from the first.
             let period = lanes * transfer_bytes(window) / (1 << window.trailing_zeros());
             let is_aligned = |first| found.keeps_step_with(first, extent, period.max(1));
             if self.streams.first().is_none_or(is_aligned) {
@@ -157,10 +158,7 @@ impl<'a> Layout<'a> {
     /// work-items share no line of the cache.
     fn most_lanes(&self, accesses: &[Access], streams: &[Found]) -> usize {
         let is_gathered = |access: &&Access| {
-            access.kind == AccessKind::Load
-                && !streams
-                    .iter()
-                    .any(|found| found.accesses.contains(&access.position))
+            access.kind == AccessKind::Load && !streams.iter().any(|found| found.has(access))
         };
         let limit = |access: &Access| {
             let stride = access.element.stride(self.kernel.rank - 1).unsigned_abs() as usize;
@@ -290,18 +288,6 @@ impl<'a> Layout<'a> {
         let quantities = self.schedule.quantities(self.kernel.rank).into_iter();
         quantities.map(|quantity| value(quantity) as u64).collect()
     }
-}
-
-/// Whether nothing outside the stream could see, or spoil, a copy of its elements in registers.
-fn is_alone(found: &Found, accesses: &[Access]) -> bool {
-    let others = accesses.iter().filter(|access| {
-        access.buffer == found.buffer && found.accesses.binary_search(&access.position).is_err()
-    });
-    others.into_iter().all(|other| match other.kind {
-        AccessKind::Load => !found.is_written,
-        AccessKind::Store => false,
-        AccessKind::Lend | AccessKind::Share => true,
-    })
 }
 
 /// The fewest items whose largest elements fill the widest transfers, and whose others fill words.

@@ -63,6 +63,23 @@ impl Found {
         Some(streams)
     }
 
+    pub(super) fn has(&self, access: &Access) -> bool {
+        self.accesses.binary_search(&access.position).is_ok()
+    }
+
+    /// Whether no other access could see, or spoil, a copy of its range in registers.
+    pub(super) fn is_alone(&self, accesses: &[Access]) -> bool {
+        let clashes = |other: &Access| {
+            other.buffer == self.buffer
+                && other.kind.is_on_device()
+                && (self.is_written || other.kind == AccessKind::Store)
+                && other.range.intersect(self.range).is_some()
+        };
+        accesses
+            .iter()
+            .all(|other| self.has(other) || !clashes(other))
+    }
+
     /// The stride and the length of each dimension that has more than one coordinate.
     fn steps(&self, extent: &[usize]) -> impl DoubleEndedIterator<Item = (i128, i128)> {
         let dimensions = self.strides.iter().zip(extent);

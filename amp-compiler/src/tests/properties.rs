@@ -6,6 +6,8 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::panic;
 
+use amp_core::domain::Grid;
+
 use super::machine::{Kind, Run};
 use super::random::{self, Case};
 use super::sketch::{CPU, GPU};
@@ -202,6 +204,57 @@ fn every_claim_of_a_plan_is_true() {
             ]
         },
     );
+}
+
+#[test]
+fn extreme_numbers_overflow_nothing() {
+    for_random_cases(0..500, &["over 2^32 items"], |case| {
+        let mut rng = fastrand::Rng::with_seed(case.words.iter().fold(0, |seed, word| seed ^ word));
+        let mut extreme = |bits: usize| {
+            (usize::MAX >> (usize::BITS as usize - rng.usize(bits.max(3) - 2..=bits)))
+                - rng.usize(..2)
+        };
+        let all = usize::BITS as usize;
+        let extent: Vec<_> = case
+            .extent
+            .iter()
+            .map(|_| extreme(all / case.extent.len()))
+            .collect();
+        let words: Vec<_> = case
+            .words
+            .iter()
+            .map(|&word| {
+                if word % 3 == 0 {
+                    word
+                } else {
+                    extreme(all) as u64
+                }
+            })
+            .collect();
+        let lens: Vec<_> = case
+            .element_sizes()
+            .iter()
+            .map(|size| extreme(all - 1) / size)
+            .collect();
+        let (planner, grid) = (
+            Planner::new(case.kernel.clone()).unwrap(),
+            Grid {
+                origin: 0,
+                extent: &extent,
+            },
+        );
+        for target in [GPU, CPU] {
+            let plan = planner.plan(grid, &words, &lens, Some(&target));
+            assert!((1..=grid.size().unwrap()).contains(&plan.launch.work_items));
+            assert!(
+                plan.buffers
+                    .iter()
+                    .zip(&lens)
+                    .all(|(used, &len)| used.touched.end <= len)
+            );
+        }
+        vec![("over 2^32 items", grid.size() >= Some(u32::MAX as usize))]
+    });
 }
 
 #[test]
