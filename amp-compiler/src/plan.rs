@@ -1,7 +1,9 @@
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use crate::Variant;
-use crate::ir::ParameterId;
+use crate::ir::{ParameterId, Scalar};
 
 /// What one launch will do, whichever accelerator runs it.
 ///
@@ -49,8 +51,23 @@ pub struct Launch {
 }
 
 impl Launch {
-    /// The zero-extended bits of an [`Argument::Scalar`](crate::Argument::Scalar), given this
-    /// launch's `words`: one for each of the kernel's own parameters.
+    /// The bytes of [`Argument::Scalars`](crate::Argument::Scalars), given
+    /// [its fields](crate::Program::scalars) and the bits of each of the kernel's own parameters.
+    #[inline]
+    pub fn pack(&self, fields: &[(ParameterId, Scalar)], words: &[u64]) -> SmallVec<[u8; 256]> {
+        let mut bytes = SmallVec::from_elem(0, size_of::<u64>() * fields.len());
+        let mut len = 0;
+        for &(parameter, ty) in fields {
+            // A whole word is quicker to write, and its surplus is zeros that the next replaces.
+            bytes[len..][..size_of::<u64>()]
+                .copy_from_slice(&self.word(parameter, words).to_le_bytes());
+            len += ty.size();
+        }
+        bytes.truncate(len.next_multiple_of(fields.first().map_or(1, |(_, ty)| ty.size())));
+        bytes
+    }
+
+    /// The zero-extended bits of a parameter of the specialised kernel, given the kernel's own.
     #[inline]
     pub fn word(&self, parameter: ParameterId, words: &[u64]) -> u64 {
         match words.get(parameter.index()) {

@@ -42,8 +42,12 @@ impl Writer<'_> {
     pub(super) fn parameter(&mut self, id: ParameterId) -> String {
         let parameter = &self.kernel.parameters[id];
         self.name_of(Declared::Parameter(id), &parameter.name, |writer, name| {
-            let declaration = format!("const {} {name}", stored_type_name(parameter.ty));
-            writer.argument(Argument::Scalar(id, parameter.ty), declaration);
+            writer.argument(Argument::Scalars, "const amp_scalars scalars".into());
+            writer.scalars.push((id, parameter.ty));
+            writer.local(format!(
+                "const {} {name} = scalars.{name};",
+                type_name(parameter.ty)
+            ));
         })
     }
 

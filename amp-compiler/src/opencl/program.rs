@@ -13,6 +13,8 @@ pub struct Program {
     pub options: String,
     /// The kernel function's arguments, in order.
     pub arguments: Vec<Argument>,
+    /// The fields of [`Argument::Scalars`], largest first so that there is no padding between them.
+    pub scalars: Vec<(ParameterId, Scalar)>,
     /// The contents of [`Argument::Tables`].
     pub tables: Vec<u8>,
     /// The least size of [`Argument::Fault`].
@@ -35,13 +37,14 @@ impl Program {
 
     /// The most argument space that it takes, to compare with `CL_DEVICE_MAX_PARAMETER_SIZE`.
     pub fn argument_bytes(&self) -> usize {
-        self.arguments.iter().fold(0, |bytes: usize, argument| {
-            let size = match argument {
-                Argument::Scalar(_, ty) => ty.size(),
-                _ => size_of::<u64>(),
-            };
-            bytes.next_multiple_of(size) + size
-        })
+        let size = |argument: &Argument| match argument {
+            Argument::Scalars => self.scalars.iter().map(|(_, ty)| ty.size()).sum(),
+            _ => size_of::<u64>(),
+        };
+        self.arguments
+            .iter()
+            .map(|argument| size(argument).next_multiple_of(size_of::<u64>()))
+            .sum()
     }
 }
 
@@ -50,8 +53,9 @@ impl Program {
 pub enum Argument {
     /// Memory that starts at the buffer's element 0 and reaches the end of what is touched.
     Buffer(BufferId),
-    /// The low bytes of [`Launch::word`](crate::Launch::word), as many as the type has.
-    Scalar(ParameterId, Scalar),
+    /// The bytes from [`Launch::pack`](crate::Launch::pack). Drivers charge for each argument of a
+    /// launch, so all the scalars are one struct.
+    Scalars,
     /// A read-only buffer that holds [`Program::tables`].
     Tables,
     /// A buffer of [`Program::fault_bytes`] zeros. See [`report::decode_fault`](crate::report::decode_fault).

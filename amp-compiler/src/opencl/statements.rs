@@ -6,8 +6,7 @@ use super::memory::vector_of;
 use super::scalars::{type_name, word};
 use super::writer::Writer;
 use crate::ir::{
-    Action, Block, Counter, Expression, Label, Operand, Record, Scalar, Statement, ValueId,
-    WordAddress,
+    Action, Block, Counter, Expression, Label, Operand, Record, Statement, ValueId, WordAddress,
 };
 
 /// Clang refuses braces nested 256 deep, so below this depth only loops get any.
@@ -127,9 +126,7 @@ impl<'a> Writer<'a> {
     /// Writes a statement with no block inside it.
     fn simple(&mut self, action: &Action) {
         match *action {
-            Action::Let(value, Expression::Parameter(parameter))
-                if self.kernel.values[value].ty != Scalar::Bool =>
-            {
+            Action::Let(value, Expression::Parameter(parameter)) => {
                 self.values[value.index()] = self.parameter(parameter);
             }
             Action::Let(value, ref expression) => {

@@ -1,14 +1,17 @@
 //! The writer's state, and the assembly of a whole program.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::helpers::Helper;
 use super::memory::Declared;
 use super::names::{self, Namer};
-use super::scalars::literal;
+use super::scalars::{literal, stored_type_name};
 use super::statements::Landing;
 use super::{Argument, Feature, Program, Requirement};
-use crate::ir::{self, Action, FloatMode, Kernel, Label, Location, Operand, Scalar, ValueId};
+use crate::ir::{
+    self, Action, FloatMode, Kernel, Label, Location, Operand, ParameterId, Scalar, ValueId,
+};
 use crate::stack::Nesting;
 use crate::{CompilerBug, Target};
 
@@ -36,6 +39,7 @@ pub(super) struct Writer<'a> {
     pub(super) values: Vec<String>,
     pub(super) declared: HashMap<Declared, String>,
     pub(super) helpers: BTreeSet<Helper>,
+    pub(super) scalars: Vec<(ParameterId, Scalar)>,
     pub(super) tables: Vec<u8>,
     /// The constant memory taken by the tables that are in the source.
     pub(super) inline_bytes: usize,
@@ -65,6 +69,7 @@ impl<'a> Writer<'a> {
             values: vec![String::new(); kernel.values.len()],
             declared: HashMap::new(),
             helpers: BTreeSet::new(),
+            scalars: Vec::new(),
             tables: Vec::new(),
             inline_bytes: 0,
             fault_words: 0,
@@ -164,7 +169,7 @@ impl<'a> Writer<'a> {
         format!("-cl-std=CL1.2 -w{floats}")
     }
 
-    /// The pragmas and the helpers.
+    /// The pragmas, the helpers and the struct of scalars.
     fn preamble(&self) -> String {
         let mut text = String::new();
         if self.kernel.floats == FloatMode::Exact {
@@ -176,10 +181,22 @@ impl<'a> Writer<'a> {
         for helper in &self.helpers {
             text += &format!("\n{}", helper.source());
         }
+        if !self.scalars.is_empty() {
+            text += "\ntypedef struct {\n";
+            for &(id, ty) in &self.scalars {
+                text += &format!(
+                    "    {} {};\n",
+                    stored_type_name(ty),
+                    self.declared[&Declared::Parameter(id)]
+                );
+            }
+            text += "} amp_scalars;\n";
+        }
         text + "\n"
     }
 
-    fn finish(self) -> Program {
+    fn finish(mut self) -> Program {
+        self.scalars.sort_by_key(|(_, ty)| Reverse(ty.size()));
         let entry = names::entry(&self.kernel.name, &self.kernel.location);
         let (options, preamble) = (self.options(), self.preamble());
         let (arguments, declarations): (Vec<_>, Vec<_>) = self.arguments.into_iter().unzip();
@@ -218,6 +235,7 @@ impl<'a> Writer<'a> {
             entry,
             options,
             arguments,
+            scalars: self.scalars,
             tables: self.tables,
             fault_bytes: self.fault_words * size_of::<u64>(),
             requirements: self.first_f64.map(requirement).into_iter().collect(),

@@ -14,7 +14,7 @@ const MAX_WIDE_STATEMENTS: usize = 2048;
 /// The most bytes of one stream that a work-item keeps in registers.
 const MAX_WINDOW_BYTES: usize = 64;
 
-/// As many 8-byte arguments as every device takes, less the fault record, the log and the tables.
+/// As many 8-byte words of arguments as every device takes, less the fault record, the log and the tables.
 const MAX_ARGUMENTS: usize = 125;
 
 /// With fewer pieces in a row, every warp would wait for a slow piece at an edge.

@@ -1,11 +1,13 @@
 //! The text of generated programs. `cargo insta review` updates the snapshots.
 
+use amp_core::domain::Grid;
+
 use super::sketch::{CPU, GPU, Slice, program, sketch, usize};
 use crate::ir::{
     Action, Address, Binary, Comparison, Constant, Expression, FloatMode, Kernel, Math, Scalar,
     Table,
 };
-use crate::{Argument, Feature, Target, anonymise, locations, shrink, write_opencl};
+use crate::{Argument, Feature, Planner, Target, anonymise, locations, shrink, write_opencl};
 
 const UNALIGNED: Target = Target {
     aligned_buffers: false,
@@ -88,17 +90,40 @@ fn the_ir_prints() {
 #[test]
 fn only_the_arguments_that_are_used_are_passed() {
     let program = program(axpy(Scalar::F32, Binary::Add), &UNALIGNED);
-    let scalars = program
-        .arguments
-        .iter()
-        .filter(|argument| matches!(argument, Argument::Scalar(..)));
     assert_eq!(
-        (program.arguments.len(), scalars.count()),
-        (5, 3),
+        (program.arguments.len(), program.scalars.len()),
+        (3, 3),
         "{}",
         program.source
     );
     assert!(!program.source.contains("len") && !program.source.contains("uint4"));
+}
+
+#[test]
+fn scalars_are_packed_as_c_lays_them_out() {
+    let (mut builder, i) = sketch();
+    let y = Slice::new(&mut builder, "y", Scalar::U8, true);
+    for ty in [Scalar::Bool, Scalar::I16, Scalar::U8] {
+        let value = builder.parameter("p", ty);
+        y.store(&mut builder, i, value);
+    }
+    let (planner, words) = (Planner::new(builder.kernel).unwrap(), [9, 1, 0xfffe, 7]);
+    let launch = planner
+        .plan(
+            Grid {
+                origin: 2,
+                extent: &[5],
+            },
+            &words,
+            &[9],
+            None,
+        )
+        .launch;
+    let program = planner.generate(&launch.variant, &GPU).unwrap();
+    let (work_items, origin) = (5_u64.to_le_bytes(), 2_u64.to_le_bytes());
+    let expected = [work_items, origin, [0xfe, 0xff, 1, 7, 0, 0, 0, 0]].concat();
+    assert_eq!(launch.pack(&program.scalars, &words)[..], expected);
+    assert_eq!(program.argument_bytes(), 24 + 8);
 }
 
 #[test]

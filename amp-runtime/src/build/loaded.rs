@@ -1,5 +1,6 @@
 //! A built kernel on its device.
 
+use amp_compiler::ir::{ParameterId, Scalar};
 use amp_compiler::{Argument, Program};
 use parking_lot::Mutex;
 
@@ -11,6 +12,7 @@ pub(crate) struct Loaded {
     /// Locked from its first argument until it is queued.
     pub(crate) kernel: Mutex<Kernel>,
     pub(crate) arguments: Vec<Argument>,
+    pub(crate) scalars: Vec<(ParameterId, Scalar)>,
     pub(crate) can_fail: bool,
     pub(crate) prints: bool,
     pub(crate) tables: Option<Buffer>,
@@ -35,6 +37,7 @@ impl Loaded {
             max_group_size: kernel.max_group_size().min(device.info.max_group_size),
             kernel: Mutex::new(kernel),
             arguments: program.arguments.clone(),
+            scalars: program.scalars.clone(),
             can_fail: program.arguments.contains(&Argument::Fault),
             prints: program.arguments.contains(&Argument::Log),
             tables: tables.transpose()?,

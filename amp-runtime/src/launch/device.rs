@@ -104,10 +104,10 @@ impl Launch<'_> {
         let Prepared { plan, loaded, .. } = prepared;
         for (index, argument) in loaded.arguments.iter().enumerate() {
             let buffer = match *argument {
-                Argument::Scalar(parameter, scalar) => {
-                    let bits = plan.launch.word(parameter, self.words).to_le_bytes();
-                    // SAFETY: the program declares this parameter as a scalar.
-                    unsafe { kernel.set_bytes(index, &bits[..scalar.size()]) }?;
+                Argument::Scalars => {
+                    let bytes = plan.launch.pack(&loaded.scalars, self.words);
+                    // SAFETY: the program declares this parameter as a struct of these scalars.
+                    unsafe { kernel.set_bytes(index, &bytes) }?;
                     continue;
                 }
                 Argument::Buffer(id) => Some(buffers.operands[id.index()].buffer()),
