@@ -111,3 +111,10 @@ pub mod prelude {
         Index, Kernel, kernel, parallel_for_each, restrict,
     };
 }
+
+/// Runs the examples in the manual as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/language.md")]
+#[doc = include_str!("../docs/runtime.md")]
+struct Manual;

@@ -73,10 +73,10 @@ impl Writer<'_> {
     fn variable(&mut self, id: VariableId) -> String {
         let variable = &self.kernel.variables[id];
         self.name_of(Declared::Variable(id), &variable.name, |writer, name| {
+            // Drivers' optimisers may treat any use of an unset value as unreachable.
             let declaration = match variable.len {
-                // Drivers' optimisers may treat any use of an unset value as unreachable.
                 None => format!("{} {name} = 0;", type_name(variable.ty)),
-                Some(len) => format!("{} {name}[{}];", stored_type_name(variable.ty), len.max(1)),
+                Some(len) => format!("{} {name}[{}] = {{0}};", stored_type_name(variable.ty), len.max(1)),
             };
             writer.local(declaration);
             writer.count_private(variable.ty.size().saturating_mul(variable.len.unwrap_or(1)));

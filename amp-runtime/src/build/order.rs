@@ -9,6 +9,7 @@ use super::cache::digest;
 use super::explain::{Attempt, explain};
 use super::report::BuildReport;
 use super::{Builder, Failure, Job, Loaded, requirements};
+use crate::cl::DeviceType;
 use crate::error::{Label, Result, warn};
 use crate::opencl::Device;
 use crate::settings;
@@ -65,7 +66,7 @@ pub(crate) struct Order<'a> {
 impl Order<'_> {
     /// The loaded kernel, and the remedy if it is not the variant that was wanted.
     pub(crate) fn fulfil(&self) -> Result<(Option<Remedy>, Loaded)> {
-        let wanted = self.planner.generate(self.variant, &self.target)?;
+        let wanted = self.generate(self.variant, self.target, None)?;
 
         // With a longer time limit the original deserves another try.
         let (cache, limit) = (
@@ -138,8 +139,14 @@ impl Order<'_> {
             aligned_buffers: false,
             ..self.target
         };
-        let mut program = self.planner.generate(&variant, &target)?;
-        if remedy == Remedy::DriverUnoptimised {
+        self.generate(&variant, target, Some(remedy))
+    }
+
+    fn generate(&self, variant: &Variant, target: Target, remedy: Option<Remedy>) -> Result<Program> {
+        let mut program = self.planner.generate(variant, &target)?;
+        // Oclgrind misreads some of what its own optimiser makes, such as a `switch` on two bits.
+        let is_simulator = self.device.info.device_type == DeviceType::Simulator;
+        if is_simulator || remedy == Some(Remedy::DriverUnoptimised) {
             program.options.push_str(" -cl-opt-disable");
         }
         Ok(program)
