@@ -77,17 +77,22 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let plain = program(|closure| format!("(0..n).for_each({closure});"));
     let kernels = program(|closure| format!("amp::parallel_for_each!(n, {closure}).unwrap();"));
-    println!("{KERNELS} kernels, least of {RUNS} builds");
+    // Linking the runtime costs the same for one kernel as for a hundred.
+    let one_kernel = plain.replace(
+        "fn main() {",
+        "fn main() { amp::parallel_for_each!(1, |_| {}).unwrap();",
+    );
+    println!("{KERNELS} kernels; seconds, the least of {RUNS} builds");
     for arguments in [&["build"][..], &["build", "--release"]] {
-        let (without, with) = (
-            build_time(&folder, &plain, arguments)?,
-            build_time(&folder, &kernels, arguments)?,
-        );
-        println!(
-            "cargo {:16} plain {without:.2} s, with the macro {with:.2} s: {:.1}x",
-            arguments.join(" "),
-            with / without
-        );
+        let with = build_time(&folder, &kernels, arguments)?;
+        println!("cargo {}: {with:.2} with the macro", arguments.join(" "));
+        for (name, source) in [
+            ("plain closures", &plain),
+            ("the same, and linking amp", &one_kernel),
+        ] {
+            let without = build_time(&folder, source, arguments)?;
+            println!("  {name:26} {without:.2}, ratio {:.1}", with / without);
+        }
     }
     Ok(())
 }

@@ -1,19 +1,20 @@
 //! What the macros' output names.
 #![expect(unsafe_code, reason = "passes on the contract of a launch")]
 
-use std::any::type_name;
+use std::any::{TypeId, type_name};
 use std::marker::PhantomData;
 
 pub use amp_core::bindings::{Access, Bindings, Codec, Mode, Read, Words, Write};
 pub use amp_core::capture::{Capture, CaptureType};
 pub use amp_core::container::Writable;
-pub use amp_core::description::{Declaration, Fact, Meaning};
+pub use amp_core::description::{Declaration, Meaning};
 use amp_core::description::{Description, Function};
 pub use amp_core::domain::{Chunk, Domain};
 use amp_core::domain::{Item, Space};
 pub use amp_core::element::push_absent;
 pub use amp_core::layout::{Layout, Record, RecordLayout};
 pub use amp_core::support::borrowing::{InMode, NotWritten, Subscripted};
+use amp_core::support::captured::Described;
 pub use amp_core::support::captured::{Borrow, Origin};
 pub use amp_core::support::kernel::{Kernel, enclose, enclose_moved};
 pub use amp_core::support::operators::{
@@ -33,46 +34,83 @@ pub use crate::__borrow_by_mode as borrow_by_mode;
 use crate::{AcceleratorView, Array, ArrayView, ArrayViewMut, Extent, Index, Result};
 
 /// The view that a launch names; as an argument, it may have any number of `&`s.
-#[inline(always)]
+#[inline]
 pub fn on_view(view: &AcceleratorView) -> Option<&AcceleratorView> {
     Some(view)
 }
 
-/// Launches a kernel. The type of `describe` tells apart the instantiations of a generic one.
+/// The closure that describes a kernel's code. Its type tells apart the instantiations of a generic
+/// kernel. This and [`HostCopy`] have smaller vtables than `Fn`, which every kernel would compile.
+pub trait Code {
+    /// The closure's type.
+    fn key(&self) -> TypeId;
+
+    /// The name of the closure's type, and what it returns.
+    fn describe(&self) -> (&'static str, Function);
+}
+
+impl<F: Fn() -> Function> Code for F {
+    fn key(&self) -> TypeId {
+        typeid::of::<F>()
+    }
+
+    fn describe(&self) -> (&'static str, Function) {
+        (type_name::<F>(), self())
+    }
+}
+
+/// The closure that `host` runs.
+pub trait HostCopy: Sync {
+    /// Calls it.
+    fn run(&self, chunk: &Chunk);
+}
+
+impl<F: Fn(&Chunk) + Sync> HostCopy for F {
+    fn run(&self, chunk: &Chunk) {
+        self(chunk);
+    }
+}
+
+/// A kernel's code and captures.
+pub type Parts<'a> = (&'a dyn Code, &'a [&'a dyn Described]);
+
+/// What the compiler is told about a kernel whose items are of type `I`.
+pub fn describe<I: Item<N>, const N: usize>((code, captures): Parts<'_>) -> Description {
+    let (name, function) = code.describe();
+    let captures = captures.iter().map(|capture| capture.describe()).collect();
+    Description {
+        name: name.replace("::{{closure}}", ""),
+        function,
+        captures,
+        item: I::KIND,
+        rank: N,
+    }
+}
+
+/// Launches a kernel.
 ///
 /// # Safety
 ///
-/// `describe` must mirror `host` and `bindings`.
-#[inline]
-pub unsafe fn run<I: Item<N>, const N: usize, D: Fn() -> (Function, Vec<CaptureType>)>(
+/// `parts` must mirror `host` and `bindings`.
+pub unsafe fn run<I: Item<N>, const N: usize>(
     site: &'static Site,
     view: Option<&AcceleratorView>,
     space: &Space<I, N>,
     bindings: &Bindings<'_>,
-    describe: &D,
-    host: &(dyn Fn(&Chunk) + Sync),
+    parts: Parts<'_>,
+    host: &dyn HostCopy,
 ) -> Result<()> {
-    let describe = || {
-        let (function, captures) = describe();
-        let name = type_name::<D>().replace("::{{closure}}", "");
-        Description {
-            name,
-            function,
-            captures,
-            item: I::KIND,
-            rank: N,
-        }
-    };
+    let (describe, host) = (|| describe::<I, N>(parts), |chunk: &Chunk| host.run(chunk));
     // SAFETY: passed on from the caller.
     unsafe {
         amp_runtime::launch::launch(
             site,
-            typeid::of::<D>(),
+            parts.0.key(),
             &describe,
             view,
             space.grid(),
             bindings,
-            host,
+            &host,
         )
     }
 }
@@ -87,7 +125,7 @@ impl ByMode<Read> {
 
 impl<M: Mode> ByMode<M> {
     /// Allows for the method whose twin is in the slot.
-    #[inline(always)]
+    #[inline]
     pub fn or<Other: Mode, F>(self, _: Slot<(Other, F)>) -> ByMode<M::Or<Other>> {
         ByMode(PhantomData)
     }
@@ -105,7 +143,7 @@ macro_rules! __borrow_by_mode {
         impl<$($generics)*> ::core::ops::IndexMut<$crate::__private::ByMode<$crate::__private::Write>>
             for $ty $(where $($bounds)*)?
         {
-            #[inline(always)]
+            #[inline]
             fn index_mut(&mut self, _: $crate::__private::ByMode<$crate::__private::Write>) -> &mut Self::Output {
                 $crate::__private::InMode::new_mut(self)
             }
@@ -119,7 +157,7 @@ macro_rules! __borrow_by_mode {
         {
             type Output = $crate::__private::InMode<$crate::__private::$Mode, Self>;
 
-            #[inline(always)]
+            #[inline]
             fn index(&self, _: $crate::__private::ByMode<$crate::__private::$Mode>) -> &Self::Output {
                 $crate::__private::InMode::new(self)
             }

@@ -61,7 +61,7 @@ impl<const N: usize> Strided<N> {
     /// # Panics
     ///
     /// If `subscript` is out of bounds.
-    #[inline(always)]
+    #[inline]
     #[track_caller]
     pub fn position(&self, subscript: impl Subscript<N>) -> usize {
         let index = subscript.to_index().0;

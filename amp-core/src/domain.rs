@@ -60,7 +60,7 @@ pub enum ItemKind {
 impl Item<1> for usize {
     const KIND: ItemKind = ItemKind::Integer;
 
-    #[inline(always)]
+    #[inline]
     fn at([i]: [usize; 1]) -> Self {
         i
     }
@@ -69,7 +69,7 @@ impl Item<1> for usize {
 impl<const N: usize> Item<N> for [usize; N] {
     const KIND: ItemKind = ItemKind::Array;
 
-    #[inline(always)]
+    #[inline]
     fn at(coordinates: [usize; N]) -> Self {
         coordinates
     }
@@ -78,7 +78,7 @@ impl<const N: usize> Item<N> for [usize; N] {
 impl<const N: usize> Item<N> for Index<N> {
     const KIND: ItemKind = ItemKind::Index;
 
-    #[inline(always)]
+    #[inline]
     fn at(coordinates: [usize; N]) -> Self {
         Self(coordinates)
     }
@@ -189,20 +189,6 @@ impl Chunk {
     }
 }
 
-/// Publishes the item number only on the way out, so that the loop has no store to stop it
-/// vectorising.
-struct Progress<'a> {
-    item: usize,
-    chunk: &'a Chunk,
-}
-
-impl Drop for Progress<'_> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        self.chunk.reached.set(self.item);
-    }
-}
-
 /// A domain of rank `N` whose items are of type `I`.
 #[derive(Clone, Copy, Debug)]
 pub struct Space<I, const N: usize> {
@@ -231,34 +217,86 @@ impl<I: Item<N>, const N: usize> Space<I, N> {
         }
     }
 
-    /// Calls `body` on each item of `chunk`, in order.
-    #[inline(always)]
-    pub fn for_each(self, chunk: &Chunk, mut body: impl FnMut(I)) {
-        let Range { start, end } = chunk.items;
-        if start >= end {
-            return;
-        }
-        let mut progress = Progress { item: start, chunk };
-        let mut at = [0; N];
-        split_item(start, &self.extent, &mut at);
-        while progress.item < end {
-            let row = (self.extent[N - 1] - at[N - 1]).min(end - progress.item);
-            let first = self.origin + at[N - 1];
-            let mut step = 0;
-            while step < row {
-                at[N - 1] = first.wrapping_add(step);
-                body(I::at(at));
-                progress.item = progress.item.wrapping_add(1);
-                step += 1;
+    /// Calls `body` on each item of `chunk`, in order. All that can be is left to `Rows`, which is
+    /// compiled once and not for each kernel.
+    #[inline]
+    pub fn for_each(&self, chunk: &Chunk, mut body: impl FnMut(I)) {
+        let mut rows = Rows::new(self.origin, self.extent, chunk);
+        while rows.advance() {
+            while rows.item < rows.row_end {
+                body(I::at(rows.coordinates()));
+                rows.item += 1;
             }
-            at[N - 1] = 0;
+        }
+    }
+}
+
+/// Walks a chunk along the last dimension.
+struct Rows<'a, const N: usize> {
+    chunk: &'a Chunk,
+    origin: usize,
+    extent: [usize; N],
+    item: usize,
+    /// The number of the item after the chunk's last in this row.
+    row_end: usize,
+    /// The coordinates of the row, the last of them less the item's number.
+    base: [usize; N],
+}
+
+impl<'a, const N: usize> Rows<'a, N> {
+    #[inline]
+    fn new(origin: usize, extent: [usize; N], chunk: &'a Chunk) -> Self {
+        let item = chunk.items.start;
+        Self {
+            chunk,
+            origin,
+            extent,
+            item,
+            row_end: item,
+            base: [0; N],
+        }
+    }
+
+    /// Starts the row of the next item, if there is one.
+    #[inline]
+    fn advance(&mut self) -> bool {
+        if self.item >= self.chunk.items.end {
+            return false;
+        }
+        let mut column = 0;
+        if self.item == self.chunk.items.start {
+            split_item(self.item, &self.extent, &mut self.base);
+            column = self.base[N - 1];
+        } else {
             for k in (0..N - 1).rev() {
-                at[k] += 1;
-                if at[k] < self.extent[k] {
+                self.base[k] += 1;
+                if self.base[k] < self.extent[k] {
                     break;
                 }
-                at[k] = 0;
+                self.base[k] = 0;
             }
         }
+        self.row_end = self
+            .chunk
+            .items
+            .end
+            .min(self.item - column + self.extent[N - 1]);
+        self.base[N - 1] = (self.origin + column).wrapping_sub(self.item);
+        true
+    }
+
+    #[inline]
+    fn coordinates(&self) -> [usize; N] {
+        let mut coordinates = self.base;
+        coordinates[N - 1] = coordinates[N - 1].wrapping_add(self.item);
+        coordinates
+    }
+}
+
+/// The item is published only on the way out, so that the loop has no store to stop it vectorising.
+impl<const N: usize> Drop for Rows<'_, N> {
+    #[inline]
+    fn drop(&mut self) {
+        self.chunk.reached.set(self.item);
     }
 }

@@ -131,7 +131,7 @@ impl Capture {
         } else {
             quote!(__amp::Origin::Variable)
         };
-        let (slot, how) = match self.stand_in() {
+        let (declare_slot, how) = match self.stand_in() {
             StandIn::Subscripted => (None, Ident::new("elements", span)),
             _ => (
                 Some(quote!(let #slot = __amp::Slot::of(&#path);)),
@@ -141,16 +141,13 @@ impl Capture {
         let borrow = self.borrow();
         let argument = Ident::new(&borrowed.to_string(), span);
         let bind = quote_spanned!(span=> __amp::Borrow::#how(#argument, #origin, &mut #bindings));
-        quote!(#slot let #argument = #borrow; let #captured = #bind;)
+        let through = declare_slot.as_ref().map(|_| quote!(.through(#slot)));
+        quote!(#declare_slot let #argument = #borrow; let #captured = #bind #through;)
     }
 
-    /// An expression of type `CaptureType`.
-    pub fn describe(&self) -> TokenStream {
-        let (slot, captured) = (self.local("type"), self.local("captured"));
-        match self.stand_in() {
-            StandIn::Subscripted => quote!(#captured.describe()),
-            _ => quote!(#captured.describe_as(#slot)),
-        }
+    /// The variable that holds it once it is bound.
+    pub fn captured(&self) -> Ident {
+        self.local("captured")
     }
 
     /// A statement that makes one thread's stand-in.

@@ -103,7 +103,7 @@ pub fn expand(
         (None, Some(shadow))
     };
     let binds = captures.iter().map(|capture| capture.bind(&bindings));
-    let types = captures.iter().map(Capture::describe);
+    let captured = captures.iter().map(Capture::captured);
     let stand_ins = captures.iter().filter_map(Capture::declare_stand_in);
     let host_copy = body::host::copy(&body);
     let host_copy = match result {
@@ -127,10 +127,10 @@ pub fn expand(
                     #space.for_each(#chunk, |#item| #host_copy);
                 };
                 #late_shadow
-                let #describe = || (#function, ::std::vec![#(#types),*]);
+                let #describe = move || #function;
                 static __AMP_SITE: __amp::Site = __amp::Site::new();
                 // All three copies come from the same tokens, so the description mirrors the host.
-                unsafe { __amp::run(&__AMP_SITE, #target, &#space, &#bindings, &#describe, &#host) }
+                unsafe { __amp::run(&__AMP_SITE, #target, &#space, &#bindings, (&#describe, &[#(&#captured),*]), &#host) }
             }
         }
     }})

@@ -61,7 +61,6 @@ pub mod private {
     #![expect(unsafe_code, reason = "passes on the contract of a launch")]
 
     use amp_core::bindings::Source;
-    use amp_core::description::{Description, Function};
     use amp_core::domain::{Item, Space};
     pub use library::__private::*;
 
@@ -75,17 +74,10 @@ pub mod private {
         view: Option<&library::AcceleratorView>,
         space: &Space<I, N>,
         bindings: &Bindings<'_>,
-        describe: &impl Fn() -> (Function, Vec<CaptureType>),
-        host: &(dyn Fn(&Chunk) + Sync),
+        parts: Parts<'_>,
+        host: &dyn HostCopy,
     ) -> library::Result<()> {
-        let (function, captures) = describe();
-        let description = Description {
-            name: "seen".into(),
-            function,
-            captures,
-            item: I::KIND,
-            rank: N,
-        };
+        let description = describe::<I, N>(parts);
         let planner = Planner::new(amp_compiler::lower(&description).unwrap().kernel)?;
         let lens = bindings
             .buffers()
@@ -102,6 +94,6 @@ pub mod private {
         );
         LAST.set(Some(Seen { plan, planner }));
         // SAFETY: passed on from the caller.
-        unsafe { library::__private::run(site, view, space, bindings, describe, host) }
+        unsafe { library::__private::run(site, view, space, bindings, parts, host) }
     }
 }

@@ -76,7 +76,11 @@ impl Writer<'_> {
             // Drivers' optimisers may treat any use of an unset value as unreachable.
             let declaration = match variable.len {
                 None => format!("{} {name} = 0;", type_name(variable.ty)),
-                Some(len) => format!("{} {name}[{}] = {{0}};", stored_type_name(variable.ty), len.max(1)),
+                Some(len) => format!(
+                    "{} {name}[{}] = {{0}};",
+                    stored_type_name(variable.ty),
+                    len.max(1)
+                ),
             };
             writer.local(declaration);
             writer.count_private(variable.ty.size().saturating_mul(variable.len.unwrap_or(1)));

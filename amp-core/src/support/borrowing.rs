@@ -15,7 +15,7 @@ use crate::{Element, Extent, Index};
 )]
 pub trait Subscripted {
     /// Itself.
-    #[inline(always)]
+    #[inline]
     fn __amp_subscripted(&self) -> &Self {
         self
     }
@@ -41,7 +41,7 @@ pub trait Written: Capture {
     fn __amp_elements(&mut self) -> &mut Self::Elements;
 
     /// Itself.
-    #[inline(always)]
+    #[inline]
     fn __amp_written(&mut self) -> &mut Self {
         self
     }
@@ -51,7 +51,7 @@ pub trait Written: Capture {
 impl<C: Writable + ?Sized> Written for C {
     type Elements = Self;
 
-    #[inline(always)]
+    #[inline]
     fn __amp_elements(&mut self) -> &mut Self {
         self
     }
@@ -72,7 +72,7 @@ macro_rules! slice_owner {
         impl<T: Element, $($generics)*> Written for $ty {
             type Elements = [T];
 
-            #[inline(always)]
+            #[inline]
             fn __amp_elements(&mut self) -> &mut [T] {
                 &mut self[..]
             }
@@ -92,7 +92,7 @@ slice_owner!([const N: usize] [T; N]);
 )]
 pub trait Passed {
     /// Itself.
-    #[inline(always)]
+    #[inline]
     fn __amp_passed(&self) -> &Self {
         self
     }
@@ -103,7 +103,7 @@ impl<C: Capture<Passed = Read> + ?Sized> Passed for C {}
 /// See [`Passed`].
 pub trait PassedMut {
     /// Itself.
-    #[inline(always)]
+    #[inline]
     fn __amp_passed(&mut self) -> &mut Self {
         self
     }
@@ -120,14 +120,14 @@ pub struct InMode<M, C: ?Sized>(std::marker::PhantomData<M>, C);
 
 impl<M, C: ?Sized> InMode<M, C> {
     /// Wraps a shared borrow.
-    #[inline(always)]
+    #[inline]
     pub fn new(capture: &C) -> &Self {
         // SAFETY: the wrapper is transparent.
         unsafe { &*(ptr::from_ref(capture) as *const Self) }
     }
 
     /// Wraps a mutable borrow.
-    #[inline(always)]
+    #[inline]
     pub fn new_mut(capture: &mut C) -> &mut Self {
         // SAFETY: the wrapper is transparent.
         unsafe { &mut *(ptr::from_mut(capture) as *mut Self) }
@@ -136,7 +136,7 @@ impl<M, C: ?Sized> InMode<M, C> {
 
 impl<C: ?Sized> InMode<Read, C> {
     /// The capture.
-    #[inline(always)]
+    #[inline]
     pub fn __amp_borrow(&self) -> &C {
         &self.1
     }
@@ -144,7 +144,7 @@ impl<C: ?Sized> InMode<Read, C> {
 
 impl<C: ?Sized> InMode<crate::bindings::Write, C> {
     /// The capture.
-    #[inline(always)]
+    #[inline]
     pub fn __amp_borrow(&mut self) -> &mut C {
         &mut self.1
     }

@@ -4,6 +4,7 @@
 //! do. It holds these instead, and each thread makes its own stand-ins for the user's variables.
 #![expect(unsafe_code, reason = "shares borrowed captures between host threads")]
 
+use std::convert::identity;
 use std::marker::PhantomData;
 use std::mem::{MaybeUninit, needs_drop};
 use std::ops::{Deref, DerefMut};
@@ -22,12 +23,27 @@ use crate::container::Container;
 pub struct Captured<'a, C: ?Sized, M> {
     this: NonNull<C>,
     describe: fn(&C) -> CaptureType,
+    /// From the type of `C` to that of the variable.
+    outside: fn(CaptureType) -> CaptureType,
     borrow: PhantomData<(&'a C, M)>,
 }
 
 // SAFETY: a `Capture` is `Sync`, which covers reading. The methods that give write access are
 // unsafe, and writable captures hold only `Send` elements.
 unsafe impl<C: ?Sized, M> Sync for Captured<'_, C, M> {}
+
+/// A [`Captured`] of any type.
+pub trait Described {
+    /// What was bound.
+    fn describe(&self) -> CaptureType;
+}
+
+impl<C: ?Sized, M> Described for Captured<'_, C, M> {
+    fn describe(&self) -> CaptureType {
+        // SAFETY: it is borrowed, and nothing writes to it until the kernel has been described.
+        (self.outside)((self.describe)(unsafe { self.this.as_ref() }))
+    }
+}
 
 /// What a captured name refers to. The kernel has the value of a constant built in.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,7 +56,7 @@ pub enum Origin {
 
 impl Origin {
     /// Tells which a name is from a closure that mentions it, and so captures it if it can.
-    #[inline(always)]
+    #[inline]
     pub fn of<F: Fn()>(_mention: F) -> Self {
         if size_of::<F>() == 0 {
             Self::Constant
@@ -96,6 +112,7 @@ impl<'a, C: Capture + ?Sized> Borrow<'a> for &'a C {
         Captured {
             this: self.into(),
             describe,
+            outside: identity,
             borrow: PhantomData,
         }
     }
@@ -136,27 +153,24 @@ impl<'a, C: Capture + ?Sized> Captured<'a, C, Write> {
         Self {
             this,
             describe: |value| value.describe(Access::Write),
+            outside: identity,
             borrow: PhantomData,
         }
     }
 }
 
 impl<'a, C: ?Sized, M: Mode> Captured<'a, C, M> {
-    /// What was bound.
-    pub fn describe(&self) -> CaptureType {
-        // SAFETY: it is borrowed, and nothing writes to it until the kernel has been described.
-        (self.describe)(unsafe { self.this.as_ref() })
-    }
-
-    /// What was bound, seen as the variable of type `X`.
-    pub fn describe_as<X: Holds<C>>(&self, _: Slot<X>) -> CaptureType {
-        match (self.describe(), X::ARRAY_LEN) {
+    /// Says that the variable through which it was borrowed is an `X`.
+    #[inline]
+    pub fn through<X: Holds<C>>(self, _: Slot<X>) -> Self {
+        let outside = |bound| match (bound, X::ARRAY_LEN) {
             (CaptureType::Slice(element, access), Some(len)) => {
                 CaptureType::Array(element, len, access)
             }
             (bound, _) if X::BY_REFERENCE => CaptureType::Pointer(Box::new(bound)),
             (bound, _) => bound,
-        }
+        };
+        Self { outside, ..self }
     }
 
     /// A stand-in for the variable of type `X`.
@@ -164,7 +178,7 @@ impl<'a, C: ?Sized, M: Mode> Captured<'a, C, M> {
     /// # Safety
     ///
     /// If `M` is `Write`, no other stand-in may be alive.
-    #[inline(always)]
+    #[inline]
     pub unsafe fn variable<X: Holds<C>>(&self, _: Slot<X>) -> Variable<'a, X, M> {
         let mut copy = MaybeUninit::<Inline>::uninit();
         let small =
@@ -200,7 +214,7 @@ where
     ///
     /// The elements must be current on the host, and no two threads may use the same element if
     /// `M` is `Write`.
-    #[inline(always)]
+    #[inline]
     pub unsafe fn subscripted(&self) -> <C::Shape as Lend<'a, C::Element, M>>::Lender {
         // SAFETY: the caller promises what both calls need.
         unsafe {
@@ -224,7 +238,7 @@ pub trait SubscriptedWhole {
 impl<'a, C: ?Sized> SubscriptedWhole for Captured<'a, C, Read> {
     type Reference = &'a C;
 
-    #[inline(always)]
+    #[inline]
     unsafe fn subscripted(&self) -> &'a C {
         // SAFETY: it is borrowed for `'a`.
         unsafe { self.this.as_ref() }
@@ -234,7 +248,7 @@ impl<'a, C: ?Sized> SubscriptedWhole for Captured<'a, C, Read> {
 impl<'a, C: ?Sized> SubscriptedWhole for Captured<'a, C, Write> {
     type Reference = &'a mut C;
 
-    #[inline(always)]
+    #[inline]
     unsafe fn subscripted(&self) -> &'a mut C {
         // SAFETY: it is borrowed mutably for `'a`, and the caller makes no other stand-in.
         unsafe { &mut *self.this.as_ptr() }
@@ -286,7 +300,7 @@ pub struct Variable<'a, X, M> {
 impl<X, M> Deref for Variable<'_, X, M> {
     type Target = X;
 
-    #[inline(always)]
+    #[inline]
     fn deref(&self) -> &X {
         // SAFETY: `copy` holds an `X` unless `original` points to a borrowed one.
         unsafe {
@@ -298,7 +312,7 @@ impl<X, M> Deref for Variable<'_, X, M> {
 }
 
 impl<X> DerefMut for Variable<'_, X, Write> {
-    #[inline(always)]
+    #[inline]
     fn deref_mut(&mut self) -> &mut X {
         // SAFETY: as in `deref`; the borrow is mutable, and this is its only stand-in.
         unsafe {

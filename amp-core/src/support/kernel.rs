@@ -74,7 +74,7 @@ impl<'a, F> Kernel<'a, F> {
 impl<F> Deref for Kernel<'_, F> {
     type Target = F;
 
-    #[inline(always)]
+    #[inline]
     fn deref(&self) -> &F {
         &self.closure
     }

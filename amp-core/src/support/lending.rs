@@ -28,7 +28,7 @@ pub trait Lend<'a, T, M> {
 impl<'a, T: 'a> Lend<'a, T, Read> for usize {
     type Lender = &'a [T];
 
-    #[inline(always)]
+    #[inline]
     unsafe fn lend(self, first: NonNull<T>) -> &'a [T] {
         // SAFETY: the caller promises this many valid elements that nothing writes.
         unsafe { slice::from_raw_parts(first.as_ptr(), self) }
@@ -38,7 +38,7 @@ impl<'a, T: 'a> Lend<'a, T, Read> for usize {
 impl<'a, T: 'a> Lend<'a, T, Write> for usize {
     type Lender = Lender<'a, T, Self, Write>;
 
-    #[inline(always)]
+    #[inline]
     unsafe fn lend(self, first: NonNull<T>) -> Self::Lender {
         Lender {
             first,
@@ -51,7 +51,7 @@ impl<'a, T: 'a> Lend<'a, T, Write> for usize {
 impl<'a, T: 'a, M, const N: usize> Lend<'a, T, M> for Strided<N> {
     type Lender = Lender<'a, T, Self, M>;
 
-    #[inline(always)]
+    #[inline]
     unsafe fn lend(self, first: NonNull<T>) -> Self::Lender {
         Lender {
             first,
@@ -70,13 +70,13 @@ pub struct Lender<'a, T, S, M> {
 
 impl<T, M> Lender<'_, T, usize, M> {
     /// As for the slice.
-    #[inline(always)]
+    #[inline]
     pub fn len(&self) -> usize {
         self.shape
     }
 
     /// As for the slice.
-    #[inline(always)]
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.shape == 0
     }
@@ -84,19 +84,19 @@ impl<T, M> Lender<'_, T, usize, M> {
 
 impl<T, M, const N: usize> Lender<'_, T, Strided<N>, M> {
     /// As for the view.
-    #[inline(always)]
+    #[inline]
     pub fn extent(&self) -> Extent<N> {
         self.shape.extent
     }
 
     /// As for the view.
-    #[inline(always)]
+    #[inline]
     pub fn len(&self) -> usize {
         self.extent().size()
     }
 
     /// As for the view.
-    #[inline(always)]
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
@@ -118,7 +118,7 @@ pub unsafe trait Locate<S, T> {
 }
 
 /// Panics with `std`'s own message unless `subscript` lies in a slice of `len`.
-#[inline(always)]
+#[inline]
 #[track_caller]
 fn check<I: SliceIndex<[()]>>(subscript: I, len: usize) {
     // SAFETY: any number of zero-sized values can be read at a dangling pointer.
@@ -130,7 +130,7 @@ fn check<I: SliceIndex<[()]>>(subscript: I, len: usize) {
 unsafe impl<T> Locate<usize, T> for usize {
     type Output = T;
 
-    #[inline(always)]
+    #[inline]
     fn locate(self, first: NonNull<T>, len: &usize) -> *mut T {
         check(self, *len);
         // SAFETY: it is inside the slice.
@@ -144,7 +144,7 @@ macro_rules! locate_ranges {
         unsafe impl<T> Locate<usize, T> for $Range {
             type Output = [T];
 
-            #[inline(always)]
+            #[inline]
             fn locate(self, first: NonNull<T>, len: &usize) -> *mut [T] {
                 // Through bounds, because an exhausted inclusive range is empty but ends later.
                 let bounds: (Bound<usize>, Bound<usize>) =
@@ -156,7 +156,7 @@ macro_rules! locate_ranges {
     )*};
 }
 
-#[inline(always)]
+#[inline]
 fn locate_range<T>(
     first: NonNull<T>,
     bounds: (Bound<usize>, Bound<usize>),
@@ -188,7 +188,7 @@ locate_ranges!(
 unsafe impl<T, I: Subscript<N>, const N: usize> Locate<Strided<N>, T> for I {
     type Output = T;
 
-    #[inline(always)]
+    #[inline]
     fn locate(self, first: NonNull<T>, shape: &Strided<N>) -> *mut T {
         let position = shape.position(self);
         // SAFETY: it is one of the shape's elements.
@@ -199,7 +199,7 @@ unsafe impl<T, I: Subscript<N>, const N: usize> Locate<Strided<N>, T> for I {
 impl<T, S, M, I: Locate<S, T>> ops::Index<I> for Lender<'_, T, S, M> {
     type Output = I::Output;
 
-    #[inline(always)]
+    #[inline]
     fn index(&self, subscript: I) -> &I::Output {
         // SAFETY: it is in the shape, and whoever made the lender promised that no other thread
         // writes it.
@@ -208,7 +208,7 @@ impl<T, S, M, I: Locate<S, T>> ops::Index<I> for Lender<'_, T, S, M> {
 }
 
 impl<T, S, I: Locate<S, T>> ops::IndexMut<I> for Lender<'_, T, S, Write> {
-    #[inline(always)]
+    #[inline]
     fn index_mut(&mut self, subscript: I) -> &mut I::Output {
         // SAFETY: it is in the shape, and whoever made the lender promised that no other thread
         // uses it.

@@ -16,7 +16,7 @@ impl<T: ?Sized> Slot<T> {
     pub const NEW: Self = Self(PhantomData);
 
     /// The slot of the type of `place`.
-    #[inline(always)]
+    #[inline]
     pub fn of(_place: &T) -> Self {
         Self::NEW
     }
@@ -197,83 +197,93 @@ pub mod fact {
     use crate::support::twins::Twin;
     use crate::types::{Constant, Type};
 
+    /// Gives a fact. Unlike the fact it has nothing to drop, so a list of them compiles to little.
+    pub type Reader = fn() -> Fact;
+
     /// A function with these facts.
-    pub fn function(tree: &'static [u8], overflow_checks: bool, facts: &[Fact]) -> Function {
+    pub fn function(tree: &'static [u8], overflow_checks: bool, facts: &[Reader]) -> Function {
         Function {
             tree,
-            facts: facts.to_vec(),
+            facts: facts.iter().map(|read| read()).collect(),
             overflow_checks,
         }
     }
 
+    /// The meaning of an operator that cannot be the user's own.
+    pub const BUILT_IN: Reader = || Fact::Meaning(crate::description::Meaning::BuiltIn);
+
     /// See [`Fact::Scalar`].
-    pub fn scalar<T: Primitive>(_: Slot<T>) -> Fact {
-        Fact::Scalar(T::SCALAR)
+    pub fn scalar<T: Primitive>(_: Slot<T>) -> Reader {
+        || Fact::Scalar(T::SCALAR)
     }
 
     /// See [`Fact::Length`].
-    pub fn length<T, const N: usize>(_: Slot<[T; N]>) -> Fact {
-        Fact::Length(N)
+    pub fn length<T, const N: usize>(_: Slot<[T; N]>) -> Reader {
+        || Fact::Length(N)
     }
 
     /// See [`Fact::Depth`].
-    pub fn depth<T>(_: Slot<T>) -> Fact {
-        // No trait can tell this about a type parameter with no bounds.
-        let parts = type_name::<T>().split('&');
-        Fact::Depth(
-            parts
-                .take_while(|part| matches!(*part, "" | "mut "))
-                .count(),
-        )
+    pub fn depth<T>(_: Slot<T>) -> Reader {
+        || {
+            // No trait can tell this about a type parameter with no bounds.
+            let parts = type_name::<T>().split('&');
+            Fact::Depth(
+                parts
+                    .take_while(|part| matches!(*part, "" | "mut "))
+                    .count(),
+            )
+        }
     }
 
     /// See [`Fact::Constant`].
-    pub fn constant<T: ConstantValue, F: Fn() -> T + Copy>(_: Slot<F>) -> Fact {
-        Fact::Constant(conjure::<F>()().to_constant())
+    pub fn constant<T: ConstantValue, F: Fn() -> T + Copy>(_: Slot<F>) -> Reader {
+        || Fact::Constant(conjure::<F>()().to_constant())
     }
 
     /// See [`Fact::Declaration`].
-    pub fn declaration<T: Declared>(_: Slot<T>) -> Fact {
-        Fact::Declaration(T::DECLARATION)
+    pub fn declaration<T: Declared>(_: Slot<T>) -> Reader {
+        || Fact::Declaration(T::DECLARATION)
     }
 
     /// The meaning of `-` or `!`.
-    pub fn unary<Op, T: Operator<Op>>(_: Op, _: Slot<T>) -> Fact {
-        Fact::Meaning(T::meaning())
+    pub fn unary<Op, T: Operator<Op>>(_: Op, _: Slot<T>) -> Reader {
+        || Fact::Meaning(T::meaning())
     }
 
     /// The meaning of an arithmetic or bitwise operator.
-    pub fn binary<Op, L: Operator<Op, R>, R>(_: Op, _: Slot<(L, R)>) -> Fact {
-        Fact::Meaning(L::meaning())
+    pub fn binary<Op, L: Operator<Op, R>, R>(_: Op, _: Slot<(L, R)>) -> Reader {
+        || Fact::Meaning(L::meaning())
     }
 
     /// The meaning of a compound assignment.
-    pub fn assign<Op, L: Operator<Op, R>, R>(_: Op, _: Slot<(&L, &R)>) -> Fact {
-        Fact::Meaning(L::meaning())
+    pub fn assign<Op, L: Operator<Op, R>, R>(_: Op, _: Slot<(&L, &R)>) -> Reader {
+        || Fact::Meaning(L::meaning())
     }
 
     /// The meaning of a comparison.
-    pub fn compare<Op, L: Compare<Op, R> + ?Sized, R: ?Sized>(_: Op, _: Slot<(&L, &R)>) -> Fact {
-        Fact::Meaning(L::meaning())
+    pub fn compare<Op, L: Compare<Op, R> + ?Sized, R: ?Sized>(_: Op, _: Slot<(&L, &R)>) -> Reader {
+        || Fact::Meaning(L::meaning())
     }
 
     /// The meaning of a subscript.
-    pub fn subscript<B: Indexed<I, M> + ?Sized, I, M>(_: Slot<(&B, I, M)>) -> Fact {
-        Fact::Meaning(B::meaning())
+    pub fn subscript<B: Indexed<I, M> + ?Sized, I, M>(_: Slot<(&B, I, M)>) -> Reader {
+        || Fact::Meaning(B::meaning())
     }
 
     /// The meaning of a call.
-    pub fn call<M, F: Twin>(_: Slot<(M, F)>) -> Fact {
-        Fact::Meaning(F::meaning())
+    pub fn call<M, F: Twin>(_: Slot<(M, F)>) -> Reader {
+        || Fact::Meaning(F::meaning())
     }
 
     /// See [`Fact::Format`].
-    pub fn format<A: Element, F: Fn(A) -> String + Copy>(_: Slot<(A, F)>) -> Fact {
-        let render = |bytes: &[u8]| conjure::<F>()(A::decode(bytes));
-        Fact::Format(Format {
-            arguments: Type::of::<A>(),
-            render,
-        })
+    pub fn format<A: Element, F: Fn(A) -> String + Copy>(_: Slot<(A, F)>) -> Reader {
+        || {
+            let render = |bytes: &[u8]| conjure::<F>()(A::decode(bytes));
+            Fact::Format(Format {
+                arguments: Type::of::<A>(),
+                render,
+            })
+        }
     }
 
     /// The type of a constant that kernels can read.

@@ -142,7 +142,12 @@ impl Order<'_> {
         self.generate(&variant, target, Some(remedy))
     }
 
-    fn generate(&self, variant: &Variant, target: Target, remedy: Option<Remedy>) -> Result<Program> {
+    fn generate(
+        &self,
+        variant: &Variant,
+        target: Target,
+        remedy: Option<Remedy>,
+    ) -> Result<Program> {
         let mut program = self.planner.generate(variant, &target)?;
         // Oclgrind misreads some of what its own optimiser makes, such as a `switch` on two bits.
         let is_simulator = self.device.info.device_type == DeviceType::Simulator;

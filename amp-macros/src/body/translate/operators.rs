@@ -57,7 +57,7 @@ impl Translator<'_> {
         let operand = self.hinted(&mut unary.expr, cast);
         let negates = matches!(unary.op, UnOp::Neg(_));
         let fact = if cast.is_some() {
-            self.fact(quote!(__amp::Fact::Meaning(__amp::Meaning::BuiltIn)))
+            self.fact(quote!(__amp::fact::BUILT_IN))
         } else {
             let Probe { slot, fact } = self.probe_with(
                 "unary",
