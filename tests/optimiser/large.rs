@@ -2,6 +2,7 @@
 
 use library::prelude::*;
 
+use crate::accelerators::views;
 use crate::spy::Seen;
 
 /// Loops and jumps around `$inner`.
@@ -36,9 +37,10 @@ level!(sixth, |x| fifth(fifth(x)));
 #[test]
 fn nested_loops_with_jumps() {
     let expected: Vec<_> = (0..500).map(sixth).collect();
-    for accelerator in Accelerator::all() {
+    for view in views() {
+        let accelerator = view.accelerator();
         let mut y = vec![0; 500];
-        let seen = Seen::after(parallel_for_each!(&accelerator.default_view(), 500, |i| {
+        let seen = Seen::after(parallel_for_each!(view, 500, |i| {
             y[i] = sixth(i as u32)
         }));
         assert!(seen.source().lines().count() > 1000);

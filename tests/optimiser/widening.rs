@@ -2,6 +2,7 @@
 
 use library::prelude::*;
 
+use crate::accelerators::views;
 use crate::spy::Seen;
 
 /// Around the edges of one work-item and of one work-group, for every size of element.
@@ -29,13 +30,10 @@ macro_rules! is_widened {
             $body;
         }
         let (expected, mut is_wide) = ($y, false);
-        for accelerator in Accelerator::all() {
+        for view in views() {
+            let accelerator = view.accelerator();
             let mut $y = $start;
-            let seen = Seen::after(parallel_for_each!(
-                &accelerator.default_view(),
-                $items,
-                |$i| $body
-            ));
+            let seen = Seen::after(parallel_for_each!(view, $items, |$i| $body));
             assert!($y == expected, "on {accelerator}, over {:?}", $items);
             is_wide = seen.source().contains("uint4");
         }
@@ -126,7 +124,8 @@ fn stores_that_widening_would_spread_out_are_left_alone() {
 fn add_sections<const N: usize>(whole: [usize; N], origins: [[usize; N]; 2], extent: [usize; N]) {
     let len = whole.iter().product();
     let (data, mut results) = (bytes(len), Vec::new());
-    for accelerator in Accelerator::all() {
+    for view in views() {
+        let accelerator = view.accelerator();
         let mut sums = vec![3_u8; len];
         let (x, mut y) = (
             ArrayView::new(whole, &data).unwrap(),
@@ -136,8 +135,7 @@ fn add_sections<const N: usize>(whole: [usize; N], origins: [[usize; N]; 2], ext
             x.section(origins[0], extent).unwrap(),
             y.section_mut(origins[1], extent).unwrap(),
         );
-        let view = accelerator.default_view();
-        let seen = Seen::after(parallel_for_each!(&view, to.extent(), |idx| to[idx] =
+        let seen = Seen::after(parallel_for_each!(view, to.extent(), |idx| to[idx] =
             to[idx].wrapping_add(from[idx])));
         assert!(seen.source().contains("uint4"));
         drop(to);
@@ -175,9 +173,9 @@ fn a_fault_names_its_own_item() {
     for item in [3, 517, 999] {
         divisors.fill(1);
         divisors[item] = 0;
-        for accelerator in Accelerator::all() {
-            let result = parallel_for_each!(&accelerator.default_view(), 3..1000, |i| y[i] =
-                200 / divisors[i]);
+        for view in views() {
+            let accelerator = view.accelerator();
+            let result = parallel_for_each!(view, 3..1000, |i| y[i] = 200 / divisors[i]);
             assert_eq!(
                 result.unwrap_err().item(),
                 Some(&[item][..]),
