@@ -270,6 +270,7 @@ fn the_pool_is_freed_before_memory_runs_out(mut theatre: Theatre) {
 
 fn fills_the_memory() -> Result<()> {
     let on = victim()?;
+    double(&on)?;
     drop(Array::<u8>::zeros_on(&on, 600 << 10)?);
     let kept = Array::from_slice_on(&on, 800 << 10, &vec![3_u8; 800 << 10])?;
     show(&Array::<u8>::zeros_on(&on, 600 << 10).unwrap_err());
@@ -279,9 +280,9 @@ fn fills_the_memory() -> Result<()> {
 
 fn freed_buffers_are_used_again(theatre: Theatre) {
     theatre.play(makes_many_arrays);
-    assert_eq!(theatre.take_journal(), [Entry::Allocated(1 << 16)]);
+    assert_eq!(theatre.take_journal(), [Entry::Allocated(16 << 20)]);
 }
 
 fn makes_many_arrays() -> Result<()> {
-    (0..100).try_for_each(|less| Array::<u8>::zeros_on(&victim()?, (1 << 16) - less).map(drop))
+    (0..100).try_for_each(|less| Array::<u8>::zeros_on(&victim()?, (16 << 20) - less).map(drop))
 }

@@ -39,18 +39,6 @@ impl Builder {
         }
     }
 
-    /// With nothing cached for the device the first kernel is sure to miss, so the helper may as
-    /// well open the device while this process does.
-    pub(crate) fn anticipate_miss(&self, info: &DeviceInfo) {
-        #[cfg(target_os = "linux")]
-        if let Some(mut helper) = self.helper.try_lock()
-            && helper.is_none()
-            && self.cache.is_empty()
-        {
-            *helper = Helper::start(info).ok();
-        }
-    }
-
     /// Builds `job` afresh. The outer error is about something other than the job.
     pub(crate) fn build(device: &'static Device, job: &Job) -> Result<Result<Vec<u8>, Failure>> {
         let limit = settings::build_timeout()?;
@@ -87,11 +75,9 @@ impl Builder {
                 Some(helper) => helper,
                 None => Helper::start(&device.info).map_err(|error| error.to_string())?,
             };
-            if is_new {
-                // The two processes open the device side by side. A failure here shows again later.
-                drop(device.context());
-            }
-            match helper.build(job, limit) {
+            // Drivers create one context at a time, so ours is best made while the helper compiles.
+            // A failure to make it shows again later.
+            match helper.build(job, limit, || drop(device.context())) {
                 Ok(binary) => {
                     *slot = Some(helper);
                     return Ok(Ok(binary));

@@ -172,7 +172,7 @@ pub(crate) fn digest<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> blake3::H
 
 /// The entries of one model of device under one version of its driver.
 pub(super) struct DeviceCache {
-    prefix: String,
+    identity: blake3::Hash,
 }
 
 impl DeviceCache {
@@ -185,25 +185,13 @@ impl DeviceCache {
             &info.platform_version,
         ];
         Self {
-            prefix: digest(identity.map(String::as_bytes)).to_hex()[..16].to_owned(),
+            identity: digest(identity.map(String::as_bytes)),
         }
     }
 
     fn stem(&self, key: &[&str]) -> String {
-        format!(
-            "{}-{}",
-            self.prefix,
-            digest(key.iter().map(|part| part.as_bytes())).to_hex()
-        )
-    }
-
-    pub(super) fn is_empty(&self) -> bool {
-        let Ok(listing) = Shelf::Kernels.trusted_path().and_then(fs::read_dir) else {
-            return true;
-        };
-        !listing
-            .flatten()
-            .any(|file| file.file_name().to_string_lossy().starts_with(&self.prefix))
+        let parts = key.iter().map(|part| part.as_bytes());
+        digest(parts.chain([self.identity.as_slice()])).to_string()
     }
 
     pub(super) fn get(&self, key: &[&str]) -> Option<Vec<u8>> {

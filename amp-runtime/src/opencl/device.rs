@@ -65,9 +65,12 @@ impl Device {
 
     pub(crate) fn context(&self) -> Result<&Context> {
         self.context.get_or_make(|| {
-            self.builder.anticipate_miss(&self.info);
             Context::new(self.id).map_err(|cause| self.error(Stage::Opening, cause))
         })
+    }
+
+    pub(crate) fn is_open(&self) -> bool {
+        self.context.get().is_some()
     }
 
     /// A buffer from `make`, outside the pool.

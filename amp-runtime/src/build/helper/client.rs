@@ -40,7 +40,6 @@ pub(in crate::build) struct Helper {
 }
 
 impl Helper {
-    /// Returns at once. The helper opens the device in the meantime.
     pub(in crate::build) fn start(device: &DeviceInfo) -> io::Result<Self> {
         let mut command = divert::command().map_err(io::Error::other)?;
         let (socket, far_end) = UnixStream::pair()?;
@@ -75,14 +74,16 @@ impl Helper {
         Ok(helper)
     }
 
+    /// Runs `meanwhile` once the helper has opened the device and begun.
     pub(in crate::build) fn build(
         &mut self,
         job: &Job,
         limit: Duration,
+        meanwhile: impl FnOnce(),
     ) -> Result<Vec<u8>, Trouble> {
         let time_to_open = limit.max(LEAST_TIME_TO_OPEN);
         match self.begin(job, time_to_open) {
-            Ok(()) => {}
+            Ok(()) => meanwhile(),
             Err(error) if is_timeout(&error) => {
                 return Err(self.failed(Ending::Timeout(time_to_open).into()));
             }

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering;
 use parking_lot::MutexGuard;
 
 use super::{Routine, State, Storage, Usage};
-use crate::AcceleratorView;
+
 use crate::error::{Error, Label, Result};
 use crate::memory::elements::HostMemory;
 use crate::memory::ranges::{RangeSet, overlap};
@@ -163,7 +163,7 @@ impl Locked<'_> {
             needed: 0..0,
             written: range.clone(),
         };
-        let Some(queue) = self.storage.home.as_ref().and_then(AcceleratorView::queue) else {
+        let Some(queue) = self.storage.home_queue() else {
             // SAFETY: the caller's promises.
             unsafe { self.host()?.part(range).sink().copy(source) };
             self.wrote_on_host(&usage);

@@ -25,6 +25,9 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::opencl::{Queue, Ticket};
 use locked::Locked;
 
+/// The largest array that waits on the host until its device is opened for something else.
+const MOST_WAITING_BYTES: usize = 8 << 20;
+
 /// What an operation does with the elements of a storage or slice.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Usage {
@@ -99,7 +102,7 @@ impl Storage {
             ..State::default()
         };
         let storage = Self::new(codec, len, Some(home.clone()), OnceLock::new(), state)?;
-        match home.queue() {
+        match storage.home_queue() {
             Some(queue) => storage.lock().replica_on(queue).map(drop)?,
             None => storage.lock().host().map(drop)?,
         }
@@ -138,6 +141,18 @@ impl Storage {
             state: Mutex::new(state),
             generation: AtomicU64::new(1),
         })
+    }
+
+    /// Where an array's new contents go, unless that is the host.
+    ///
+    /// A small array does not open its device. If the first kernel has to be built, the device is
+    /// then opened during the build, and not before it.
+    fn home_queue(&self) -> Option<&Arc<Queue>> {
+        let is_large = self.len * self.codec.device.size > MOST_WAITING_BYTES;
+        self.home
+            .as_ref()?
+            .queue()
+            .filter(|queue| is_large || queue.device.is_open())
     }
 
     /// The host's copy, if there is one yet.
