@@ -19,6 +19,7 @@ use crate::state::{BUFFERS, FAULTS, Handle, adopt, failure, is_victim, record};
 use crate::{Disguise, Entry};
 
 const SUCCESS: i32 = 0;
+const DEVICE_NOT_AVAILABLE: i32 = -2;
 const ALLOCATION_FAILURE: i32 = -4;
 const INVALID_VALUE: i32 = -30;
 const LAYER_API_VERSION: u32 = 0x4240;
@@ -141,6 +142,10 @@ hooks! {
         });
     4 clCreateContext(a: P, count: u32, devices: *const Handle, b: P, c: P, status: *mut i32) -> Handle = |real| {
         assert_eq!(count, 1, "a context spans several devices");
+        let is_helper = std::env::args().next().is_some_and(|name| name == "amp-build-helper");
+        if is_helper && is_victim(*devices) && FAULTS.disguises.contains(&Disguise::Exclusive) {
+            return refuse(status, DEVICE_NOT_AVAILABLE);
+        }
         create("clCreateContext", *devices, status, || real(a, count, devices, b, c, status))
     };
     9 clCreateCommandQueue(context: Handle, a: P, b: u64, status: *mut i32) -> Handle = |real|

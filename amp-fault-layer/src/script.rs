@@ -35,6 +35,8 @@ pub enum Disguise {
     NoExtensions,
     /// It takes this many bytes of arguments.
     ArgumentBytes(usize),
+    /// It admits one process, and so no build helper.
+    Exclusive,
     /// Its driver is of another version.
     OtherDriverVersion,
 }

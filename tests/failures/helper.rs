@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 
 use amp::Result;
-use amp_fault_layer::{BuildEffect, Theatre, eventually};
+use amp_fault_layer::{BuildEffect, Disguise, Theatre, eventually};
 
 use crate::cache::runs_two_kernels;
 use crate::kernels::{DOUBLE, double, doubles, negate, victim};
@@ -18,6 +18,7 @@ crate::repertoire! {
         a_helper_that_has_ended_is_replaced,
         it_outlives_the_thread_that_started_it,
         it_sees_the_devices_that_its_parent_listed,
+        a_device_that_admits_one_process_is_built_for_in_process,
     ],
     scenes: [counts_its_children, pauses_between_builds, builds_from_two_threads, changes_its_environment],
 }
@@ -136,4 +137,22 @@ fn changes_its_environment() -> Result<()> {
     // SAFETY: the only other threads are the driver's, which are idle.
     unsafe { std::env::set_var("OCL_ICD_VENDORS", "absent.icd") };
     double(&on)
+}
+
+fn a_device_that_admits_one_process_is_built_for_in_process(mut theatre: Theatre) {
+    theatre.faults.disguises.push(Disguise::Exclusive);
+    let warning = theatre.play(runs_two_kernels).stderr;
+    assert!(
+        warning.lines().count() == 1
+            && warning.contains("built in this process")
+            && warning.contains("CL_DEVICE_NOT_AVAILABLE"),
+        "{warning}"
+    );
+
+    theatre.set("AMP_CACHE_DIR", theatre.path("another cache"));
+    theatre.set("AMP_BUILD_TIMEOUT", "0.2");
+    theatre.break_builds(DOUBLE, BuildEffect::Hang);
+    theatre
+        .play(crate::settings::fails_to_build)
+        .says(&["BuildTimedOut"]);
 }

@@ -13,13 +13,16 @@ crate::repertoire! {
         the_default_is_the_best_gpu_or_else_the_host,
         the_default_can_be_chosen,
         no_driver_means_the_host,
+        no_library_means_the_host,
+        kernels_print_in_the_order_of_their_items,
+        lost_output_is_announced,
         a_bad_timeout_is_an_error,
         sources_can_be_dumped,
         a_panic_on_the_host_prints_nothing,
         variants_are_capped,
         a_program_may_end_with_work_queued,
     ],
-    scenes: [names_the_default, sets_the_default, fails_to_build, panics_on_the_host, varies_its_launches, leaves_work_queued],
+    scenes: [names_the_default, sets_the_default, fails_to_build, panics_on_the_host, varies_its_launches, leaves_work_queued, prints_then_fails, prints_too_much],
 }
 
 fn names_the_default() -> Result<()> {
@@ -88,7 +91,7 @@ fn no_driver_means_the_host(mut theatre: Theatre) {
         .says(&["NoAccelerator", "note: the OpenCL library finds no driver"]);
 }
 
-fn fails_to_build() -> Result<()> {
+pub fn fails_to_build() -> Result<()> {
     show(&double(&victim()?).unwrap_err());
     Ok(())
 }
@@ -159,4 +162,48 @@ fn a_program_may_end_with_work_queued(theatre: Theatre) {
 fn leaves_work_queued() -> Result<()> {
     let mut values = Array::<u32>::zeros_on(&bystander()?, 1 << 20)?;
     (0..50).try_for_each(|_| parallel_for_each!(values.extent(), |i| values[i] ^= 1))
+}
+
+fn no_library_means_the_host(mut theatre: Theatre) {
+    for name in ["tmp/libOpenCL.so.1", "tmp/libOpenCL.so"] {
+        fs::write(theatre.path(name), "not a library").unwrap();
+    }
+    theatre.set("LD_LIBRARY_PATH", theatre.path("tmp"));
+    theatre
+        .play(names_the_default)
+        .says(&["default: host", "library could not be loaded"]);
+}
+
+fn kernels_print_in_the_order_of_their_items(theatre: Theatre) {
+    let played = theatre.play(prints_then_fails);
+    let expected: String = (0..600).map(|item| format!("item {item}\n")).collect();
+    assert_eq!(
+        (played.stdout, played.stderr.as_str()),
+        (expected, "the last\n")
+    );
+}
+
+fn prints_then_fails() -> Result<()> {
+    let outcome = parallel_for_each!(&victim()?, 600, |i| {
+        println!("item {i}");
+        if i == 599 {
+            eprintln!("the last");
+            panic!("stop");
+        }
+    });
+    assert_eq!(outcome.unwrap_err().message(), "stop");
+    Ok(())
+}
+
+fn lost_output_is_announced(theatre: Theatre) {
+    let played = theatre.play(prints_too_much);
+    let notice = format!(
+        "all but {} messages were lost",
+        played.stdout.lines().count()
+    );
+    assert!(played.stderr.contains(&notice), "{}", played.stderr);
+}
+
+fn prints_too_much() -> Result<()> {
+    parallel_for_each!(&victim()?, 100_000, |i| println!("{:?}", [i as u8; 30]))
 }

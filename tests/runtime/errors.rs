@@ -14,6 +14,7 @@ crate::cases![
     what_the_failing_items_never_reached_is_poisoned_too,
     only_the_captured_section_is_poisoned,
     a_reported_error_does_not_panic_in_drop,
+    a_local_array_that_would_overflow_a_stack_is_refused,
 ];
 
 /// Divides by zero in one item.
@@ -136,5 +137,21 @@ fn a_reported_error_does_not_panic_in_drop(on: &AcceleratorView) -> Result<()> {
     fail_on(on, view.section_mut(2, 2)?);
     drop(view);
     assert_eq!(data[..2], [8, 8], "what did succeed is written back");
+    Ok(())
+}
+
+fn a_local_array_that_would_overflow_a_stack_is_refused(on: &AcceleratorView) -> Result<()> {
+    let mut picks = [5_usize];
+    let outcome = parallel_for_each!(on, 1, |i| {
+        let mut table = [0_u64; 1 << 23];
+        table[picks[i]] = 1;
+        picks[i] = table[picks[i] / 2] as usize;
+    });
+    let error = outcome.unwrap_err();
+    assert!(
+        error.kind() == ErrorKind::Unsupported
+            && error.to_string().contains("in a captured `Array`"),
+        "{error}"
+    );
     Ok(())
 }

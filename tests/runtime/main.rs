@@ -12,6 +12,9 @@ mod threads;
 mod traffic;
 mod views;
 
+use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
+
 use amp::{Accelerator, AcceleratorKind, AcceleratorView};
 use libtest_mimic::{Arguments, Trial};
 
@@ -27,6 +30,12 @@ macro_rules! cases {
 use cases;
 
 fn main() {
+    let print = panic::take_hook();
+    panic::set_hook(Box::new(move |info| {
+        if !EXPECTS_PANIC.get() {
+            print(info)
+        }
+    }));
     let mut trials = Vec::new();
     for accelerator in Accelerator::all() {
         let everywhere = [
@@ -59,10 +68,18 @@ fn ramp(len: usize) -> Vec<u32> {
     (0..).take(len).collect()
 }
 
+thread_local! {
+    static EXPECTS_PANIC: Cell<bool> = const { Cell::new(false) };
+}
+
 /// The message of the panic that `work` must raise.
 fn panic_of<T>(work: impl FnOnce() -> T) -> String {
-    let payload = std::panic::catch_unwind(std::panic::AssertUnwindSafe(work))
+    EXPECTS_PANIC.set(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(work));
+    EXPECTS_PANIC.set(false);
+    *outcome
         .err()
-        .expect("it should panic");
-    *payload.downcast().expect("a formatted message")
+        .expect("it should panic")
+        .downcast()
+        .expect("a formatted message")
 }

@@ -19,7 +19,7 @@ pub use compile::{Ending, Failure, Job};
 pub(crate) use loaded::Loaded;
 pub(crate) use order::{Order, Remedy};
 pub use report::BuildReport;
-pub(crate) use requirements::target_of;
+pub(crate) use requirements::{check_for_host, target_of};
 
 /// Gives `job` to the accelerator's driver once, with no cache and no retries, and returns how
 /// that failed, if it did.

@@ -1,6 +1,6 @@
 //! Compares what a kernel needs with what a device has, before its driver sees the kernel.
 
-use amp_compiler::{Feature, Processor, Program, Target};
+use amp_compiler::{Feature, Processor, Program, Target, ir};
 use amp_core::Location;
 
 use crate::Accelerator;
@@ -8,13 +8,40 @@ use crate::cl::{DeviceInfo, DeviceType};
 use crate::error::{Error, ErrorKind, Label, Result, Stage};
 use crate::opencl::Device;
 
-/// OpenCL has no query for an item's private memory, and drivers crash beyond their limit. A CPU's
-/// items live on a thread's stack; NVIDIA's limit is 512 KiB, with the compiler's own spills.
+/// On a CPU an item's variables are on a thread's stack, and overflowing that ends the process.
+const MOST_STACK_BYTES: usize = 1 << 20;
+/// OpenCL has no query for this. NVIDIA's limit is 512 KiB, with the compiler's own spills.
+const MOST_GPU_PRIVATE_BYTES: usize = 256 << 10;
+
+const USE_A_BUFFER: &str = "keep large tables in a captured `Array`, with a part for each item";
+
 fn most_private_bytes(info: &DeviceInfo) -> usize {
     if info.device_type == DeviceType::Cpu {
-        1 << 20
+        MOST_STACK_BYTES
     } else {
-        256 << 10
+        MOST_GPU_PRIVATE_BYTES
+    }
+}
+
+/// Refuses a kernel with a local array that could overflow the stack of a host thread.
+pub(crate) fn check_for_host(kernel: &ir::Kernel) -> Result<()> {
+    let bytes =
+        |variable: &ir::Variable| variable.len.unwrap_or(1).saturating_mul(variable.ty.size());
+    match kernel
+        .variables
+        .iter()
+        .map(|(_, variable)| bytes(variable))
+        .max()
+    {
+        Some(bytes) if bytes > MOST_STACK_BYTES => {
+            let message = format!(
+                "the kernel needs {bytes} bytes of private memory for each item, and the host allows {MOST_STACK_BYTES}"
+            );
+            Err(Error::new(ErrorKind::Unsupported, message)
+                .during(Stage::Checking)
+                .note(Label::Help, USE_A_BUFFER))
+        }
+        _ => Ok(()),
     }
 }
 
@@ -76,18 +103,22 @@ pub(super) fn check(program: &Program, device: &Device) -> Result<()> {
     let Some((need, location)) = shortfall(program, &device.info) else {
         return Ok(());
     };
-    let can_run = |other: &Accelerator| {
-        other
-            .device()
-            .is_none_or(|other| shortfall(program, &other.info).is_none())
+    let can_run = |other: &Accelerator| match other.device() {
+        Some(other) => shortfall(program, &other.info).is_none(),
+        None => program.private_bytes <= MOST_STACK_BYTES,
     };
     let able: String = Accelerator::all()
         .into_iter()
         .filter(can_run)
         .map(|other| format!("\n  {other}"))
         .collect();
+    let help = if able.is_empty() {
+        USE_A_BUFFER.into()
+    } else {
+        format!("these accelerators can run it:{able}")
+    };
     let error = Error::new(ErrorKind::Unsupported, format!("the kernel needs {need}"))
         .during(Stage::Checking)
-        .note(Label::Help, format!("these accelerators can run it:{able}"));
+        .note(Label::Help, help);
     Err(location.into_iter().fold(error, Error::at))
 }

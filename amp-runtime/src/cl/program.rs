@@ -6,7 +6,6 @@ use std::ffi::{CString, c_void};
 use std::ptr;
 
 use ocl::ffi;
-use smallvec::SmallVec;
 
 use super::query::query;
 use super::status::check;
@@ -133,19 +132,12 @@ impl Program {
     }
 }
 
-/// What an argument was last set to.
-#[derive(Clone, PartialEq)]
-enum Argument {
-    Unknown,
-    Buffer(u64),
-    Bytes(SmallVec<[u8; 16]>),
-}
-
 /// A kernel and its arguments. An argument that has not changed is not set again.
 pub(crate) struct Kernel {
     pub(super) handle: KernelHandle,
     max_group_size: usize,
-    arguments: Vec<Argument>,
+    /// What each was last set to: its bytes, or its buffer's serial number. Empty if unknown.
+    arguments: Vec<Vec<u8>>,
 }
 
 impl Kernel {
@@ -154,41 +146,46 @@ impl Kernel {
         self.max_group_size
     }
 
+    #[inline]
     pub(crate) fn set_buffer(&mut self, index: usize, buffer: &Buffer) -> CallResult<()> {
-        let argument = Argument::Buffer(buffer.serial());
-        if self.arguments.get(index) == Some(&argument) {
-            return Ok(());
-        }
         let handle = &raw const buffer.handle.0;
         // SAFETY: the value is a live buffer's handle.
-        unsafe { self.set(index, size_of::<ffi::cl_mem>(), handle.cast(), argument) }
+        unsafe {
+            self.set(
+                index,
+                &buffer.serial().to_ne_bytes(),
+                size_of::<ffi::cl_mem>(),
+                handle.cast(),
+            )
+        }
     }
 
     /// # Safety
     /// The parameter must be passed by value: a driver would take the bytes for a handle otherwise.
+    #[inline]
     pub(crate) unsafe fn set_bytes(&mut self, index: usize, bytes: &[u8]) -> CallResult<()> {
-        if matches!(self.arguments.get(index), Some(Argument::Bytes(last)) if **last == *bytes) {
-            return Ok(());
-        }
-        let argument = Argument::Bytes(SmallVec::from_slice(bytes));
         // SAFETY: the value is a slice, and the caller vouches for its meaning.
-        unsafe { self.set(index, bytes.len(), bytes.as_ptr().cast(), argument) }
+        unsafe { self.set(index, bytes, bytes.len(), bytes.as_ptr().cast()) }
     }
 
+    #[inline]
     unsafe fn set(
         &mut self,
         index: usize,
+        identity: &[u8],
         size: usize,
         value: *const c_void,
-        argument: Argument,
     ) -> CallResult<()> {
         if self.arguments.len() <= index {
-            self.arguments.resize(index + 1, Argument::Unknown);
+            self.arguments.resize(index + 1, Vec::new());
         }
-        self.arguments[index] = Argument::Unknown;
-        // SAFETY: `&mut self` keeps other threads off the kernel; the caller vouches for `value`.
-        unsafe { call!(clSetKernelArg(self.handle.0, index as u32, size, value)) }?;
-        self.arguments[index] = argument;
+        let last = &mut self.arguments[index];
+        if last != identity {
+            last.clear();
+            // SAFETY: `&mut self` keeps other threads off the kernel; the caller vouches for `value`.
+            unsafe { call!(clSetKernelArg(self.handle.0, index as u32, size, value)) }?;
+            last.extend_from_slice(identity);
+        }
         Ok(())
     }
 }

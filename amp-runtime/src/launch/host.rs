@@ -12,6 +12,7 @@ use parking_lot::Mutex;
 use super::Launch;
 use super::captures::{usage_of, window_of};
 use super::panic::{self, Caught};
+use crate::build::check_for_host;
 use crate::error::Result;
 
 /// Less work than this is done before other threads would have woken.
@@ -129,10 +130,14 @@ impl Launch<'_> {
     pub(super) fn on_host(&self, body: &(dyn Fn(&Chunk) + Sync)) -> Result<()> {
         let plans = &self.instance.host_plans;
         let cached = plans.lock().get(self, true);
-        let plan = cached.unwrap_or_else(|| {
-            let plan = self.plan(None);
-            plans.lock().insert(self, true, plan)
-        });
+        let plan = match cached {
+            Some(plan) => plan,
+            None => {
+                check_for_host(self.instance.planner.kernel())?;
+                let plan = self.plan(None);
+                plans.lock().insert(self, true, plan)
+            }
+        };
         for (binding, planned) in self.buffers.iter().zip(&plan.buffers) {
             if let Some(window) = window_of(binding) {
                 window.use_on_host(&usage_of(binding, planned))?;

@@ -49,6 +49,8 @@ impl Helper {
         )?);
         let process = command
             .arg0("amp-build-helper")
+            // PoCL would otherwise compile again in the parent, for the shape of the first launch.
+            .env("POCL_BINARY_SPECIALIZE_WG", "1-1-1-goffs0-smallgrid")
             .stdin(OwnedFd::from(far_end))
             .stdout(output.try_clone()?)
             .stderr(output.try_clone()?)
