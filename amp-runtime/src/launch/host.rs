@@ -1,7 +1,8 @@
 //! Runs the closure that rustc compiled.
 
+use std::iter;
 use std::ops::Range;
-use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use amp_compiler::FaultKind;
@@ -21,6 +22,8 @@ const INLINE_WORK: Duration = Duration::from_micros(30);
 const PROBE_SHARE: usize = 8;
 /// More chunks than threads, so that items of uneven cost even out.
 const CHUNKS_PER_THREAD: usize = 16;
+/// Taking a chunk must cost little beside this, or cheap items would look dear.
+const LEAST_CHUNK_WORK: Duration = Duration::from_micros(2);
 /// Long chunks are a multiple of this, so that threads seldom share a cache line.
 const CHUNK_GRANULE: usize = 64;
 
@@ -34,17 +37,16 @@ impl Default for ItemCost {
 }
 
 impl ItemCost {
-    fn record(&self, items: usize, since: Instant) {
-        if items > 0 {
-            self.0.store(
-                (since.elapsed().as_secs_f32() / items as f32).to_bits(),
-                Ordering::Relaxed,
-            );
-        }
+    fn record(&self, items: usize, busy: Duration) {
+        self.0.store(
+            (busy.as_secs_f32() / items as f32).to_bits(),
+            Ordering::Relaxed,
+        );
     }
 
-    fn fits(&self, items: usize, budget: Duration) -> bool {
-        f32::from_bits(self.0.load(Ordering::Relaxed)) * items as f32 <= budget.as_secs_f32()
+    /// How many items can be expected to run in `time`.
+    fn items_in(&self, time: Duration) -> usize {
+        (time.as_secs_f32() / f32::from_bits(self.0.load(Ordering::Relaxed))) as usize
     }
 }
 
@@ -64,57 +66,65 @@ impl Runner<'_> {
 
     /// Runs independent items on as many threads as they deserve.
     fn run_independent(&self, items: usize) -> Outcome {
-        if !self.cost.fits(items, INLINE_WORK) {
+        if items > self.cost.items_in(INLINE_WORK) {
             return self.spread(0..items);
         }
         // The cost of an item can depend on what is captured, so the last launch is only a guess.
         let (probe, start) = (items.div_ceil(PROBE_SHARE), Instant::now());
         self.run(0..probe)?;
-        self.cost.record(probe, start);
-        if !self.cost.fits(items - probe, 2 * INLINE_WORK) {
+        self.cost.record(probe, start.elapsed());
+        if items - probe > self.cost.items_in(2 * INLINE_WORK) {
             return self.spread(probe..items);
         }
         self.run(probe..items)
-            .inspect(|()| self.cost.record(items, start))
+            .inspect(|()| self.cost.record(items, start.elapsed()))
+    }
+
+    fn chunk_len(&self, items: usize, threads: usize) -> usize {
+        let (finest, coarsest) = (
+            items.div_ceil(threads * CHUNKS_PER_THREAD),
+            items.div_ceil(threads),
+        );
+        match self.cost.items_in(LEAST_CHUNK_WORK).clamp(finest, coarsest) {
+            short @ ..=CHUNK_GRANULE => short,
+            long => long - long % CHUNK_GRANULE,
+        }
     }
 
     /// Chunks are started in order and run to their end, so the lowest failing item is reported.
     fn spread(&self, items: Range<usize>) -> Outcome {
         let threads = rayon::current_num_threads().min(items.len());
-        let step = items.len().div_ceil(threads * CHUNKS_PER_THREAD);
-        let step = if step > CHUNK_GRANULE {
-            step.next_multiple_of(CHUNK_GRANULE)
-        } else {
-            step
-        };
+        let step = self.chunk_len(items.len(), threads);
         let chunks = items.len().div_ceil(step);
-        let (next, first_failure) = (AtomicUsize::new(0), Mutex::new(Ok(())));
+        let (next, busy_nanos) = (AtomicUsize::new(0), AtomicU64::new(0));
+        let first_failure = Mutex::new(Ok(()));
+        let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&number| number < chunks);
         let work = || {
-            let mut done = 0;
-            loop {
-                let number = next.fetch_add(1, Ordering::Relaxed);
-                if number >= chunks {
-                    return done;
+            let Some(first) = take() else { return };
+            let since = Instant::now();
+            let outcome = iter::once(first)
+                .chain(iter::from_fn(take))
+                .try_for_each(|number| {
+                    let start = items.start + number * step;
+                    self.run(start..start + step.min(items.end - start))
+                });
+            busy_nanos.fetch_add(since.elapsed().as_nanos() as u64, Ordering::Relaxed);
+            if let Err((item, _)) = outcome {
+                next.fetch_max(chunks, Ordering::Relaxed);
+                let mut first = first_failure.lock();
+                if !matches!(*first, Err((earlier, _)) if earlier < item) {
+                    *first = outcome;
                 }
-                let start = items.start + number * step;
-                let len = step.min(items.end - start);
-                if let Err((item, caught)) = self.run(start..start + len) {
-                    next.fetch_max(chunks, Ordering::Relaxed);
-                    let mut first = first_failure.lock();
-                    if !matches!(*first, Err((earlier, _)) if earlier < item) {
-                        *first = Err((item, caught));
-                    }
-                    return 0;
-                }
-                done += len;
             }
         };
         rayon::in_place_scope(|scope| {
-            (1..threads).for_each(|_| scope.spawn(|_| _ = work()));
-            let start = Instant::now();
-            self.cost.record(work(), start);
+            (1..threads).for_each(|_| scope.spawn(|_| work()));
+            work();
         });
-        first_failure.into_inner()
+        let busy = Duration::from_nanos(busy_nanos.into_inner());
+        first_failure
+            .into_inner()
+            .inspect(|()| self.cost.record(items.len(), busy))
     }
 }
 
