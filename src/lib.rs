@@ -21,7 +21,7 @@ pub mod __private;
 pub use amp_core::capture::Capture;
 pub use amp_core::domain::Domain;
 pub use amp_core::support::kernel::Kernel;
-pub use amp_core::{Element, Extent, Float, Index, Int, Location, Number, Subscript};
+pub use amp_core::{Element, Extent, Float, Index, Int, Location, Number, Subscript, ops};
 pub use amp_runtime::{
     Accelerator, AcceleratorKind, AcceleratorView, Array, ArrayView, ArrayViewMut, Error,
     ErrorKind, Result, Stage, Traffic, Unusable, cache_dir, set_build_timeout, set_cache_dir,

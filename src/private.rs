@@ -21,8 +21,8 @@ pub use amp_core::support::operators::{
     Compare, Defaulted, Indexed, Operator, compare_variants, constant_default, op,
 };
 pub use amp_core::support::slots::{Declared, Slot, fact, never, see};
-pub use amp_core::support::twins::free::FreeTwins;
-pub use amp_core::support::twins::generic::AnyTwins;
+pub use amp_core::support::twins::free::{FreeTwins, imported};
+pub use amp_core::support::twins::generic::{AnyTwins, GenericOrder};
 pub use amp_core::support::twins::{
     Call, Never, Restricted, Twin, UnmarkedFunction, in_scope, marked, marked_operator,
 };

@@ -14,6 +14,7 @@ mod index;
 pub mod layout;
 mod location;
 mod number;
+pub mod ops;
 mod scalar;
 mod subscript;
 pub mod support;

@@ -18,6 +18,8 @@ pub struct Capture {
 pub struct Uses {
     /// Something is assigned through it or borrowed mutably from it, here.
     pub written: Option<Span>,
+    /// It has a method called whose name is that of one that changes a slice.
+    pub written_if_slice: bool,
     /// The slots of the methods that are called on its elements, any of which may write.
     pub element_methods: Vec<Ident>,
     /// It is an argument or receiver, so its type tells whether it may be written.
@@ -75,7 +77,9 @@ impl Capture {
     }
 
     fn may_be_written(&self) -> bool {
-        self.uses.written.is_some() || !self.uses.element_methods.is_empty()
+        self.uses.written.is_some()
+            || self.uses.written_if_slice
+            || !self.uses.element_methods.is_empty()
     }
 
     pub fn stand_in(&self) -> StandIn {
@@ -112,6 +116,7 @@ impl Capture {
         let methods = &self.uses.element_methods;
         match self.stand_in() {
             _ if self.uses.written.is_some() => quote_spanned!(span=> #path.__amp_written()),
+            _ if self.uses.written_if_slice => quote_spanned!(span=> #path.__amp_receiver()),
             _ if !methods.is_empty() => {
                 quote_spanned!(span=> #path[__amp::ByMode::READ #(.or(#methods))*].__amp_borrow())
             }

@@ -111,6 +111,11 @@ impl Counter {
         self.0 += amount;
     }
 
+    // On a slice, this name would write.
+    fn reverse(&self) -> u32 {
+        self.0.reverse_bits()
+    }
+
     fn get(&self) -> u32 {
         self.0
     }
@@ -135,8 +140,12 @@ fn a_method_on_an_element_decides_the_borrow() {
         assert_eq!([owned, fixed.to_vec(), backing, array.to_vec()?], expected);
         Ok(())
     });
-    let fixed = [Counter(3), Counter(4)];
-    agree!(2, |i| (fixed[i].get(), fixed.map(|counter| counter.0)));
+    let (fixed, single) = ([Counter(3), Counter(4)], Counter(5));
+    agree!(2, |i| (
+        fixed[i].get(),
+        single.reverse(),
+        fixed.map(|counter| counter.0)
+    ));
 }
 
 #[test]

@@ -229,6 +229,41 @@ fn traits_with_defaults_and_overrides() {
 }
 
 #[test]
+fn a_generic_trait_with_two_impls() {
+    #[restrict]
+    trait Weigh<T> {
+        fn weight(&self, unit: T) -> f32;
+
+        fn adjusted(&self, unit: T, adjust: impl Fn(f32) -> f32) -> f32 {
+            adjust(self.weight(unit))
+        }
+    }
+
+    #[restrict]
+    impl Weigh<u8> for Square {
+        fn weight(&self, unit: u8) -> f32 {
+            self.0 * f32::from(unit)
+        }
+    }
+
+    #[restrict]
+    impl Weigh<bool> for Square {
+        fn weight(&self, unit: bool) -> f32 {
+            if unit { self.0 } else { 0.0 }
+        }
+
+        fn adjusted(&self, unit: bool, adjust: impl Fn(f32) -> f32) -> f32 {
+            -adjust(self.weight(unit))
+        }
+    }
+
+    agree!(2, |i| [
+        Square(2.0).adjusted(i as u8, |w| w + 1.0),
+        Square(2.0).adjusted(i > 0, |w| w * 3.0)
+    ]);
+}
+
+#[test]
 fn a_marked_trait_is_still_an_object_on_the_host() {
     #[restrict]
     trait Counted {
@@ -266,6 +301,43 @@ fn across_modules_and_renamed_imports() {
     agree!(3, |i| double(i as u32)
         + measures::twice(1)
         + self::geometry::measures::twice(2));
+}
+
+#[restrict]
+impl amp_other_crate::Measured for Square {
+    fn size(&self) -> f32 {
+        self.0
+    }
+}
+
+#[test]
+fn across_crates() {
+    use amp_other_crate::{Bins, Interval, Measured as _, non_negative as kept, rank};
+
+    let values = [-1.0, 0.5, 2.5, 9.0];
+    agree!(4, |i| {
+        let interval = Interval::new(0.0, i as f32);
+        (
+            interval.side(values[i]),
+            interval.doubled(),
+            Square(3.0).doubled(),
+            interval == Interval::new(0.0, 1.0),
+            kept(&values[i..]).sum::<f32>(),
+        )
+    });
+    everywhere(|view| {
+        let (intervals, mut ranks) = ([Interval::new(0.0, 1.0), Interval::new(2.0, 3.0)], [7; 4]);
+        rank(
+            view,
+            &Bins {
+                intervals: &intervals,
+            },
+            &values,
+            &mut ranks,
+        )?;
+        assert_eq!(ranks, [7, 0, 1, 2]);
+        Ok(())
+    });
 }
 
 #[restrict]
@@ -308,6 +380,73 @@ fn generics() {
         horner::<f32, 1>([2.0], 1.0),
         sum_of_three(i, 2, 3)
     ));
+}
+
+#[test]
+fn operators_through_bounds() {
+    #[restrict]
+    trait Ring: Copy + Add<Output = Self> {
+        fn unit() -> Self;
+    }
+
+    #[restrict]
+    impl Ring for Vector<f32, 2> {
+        fn unit() -> Self {
+            Self::splat(1.0)
+        }
+    }
+
+    #[restrict]
+    fn successor<T: Ring>(x: T) -> T {
+        x + T::unit()
+    }
+
+    #[restrict]
+    fn ends<T: Ord + Copy>(a: T, b: T) -> (T, T, bool) {
+        (a.min(b), a.max(b), a == b)
+    }
+
+    fn doubled<T: Element + amp::ops::Add + std::fmt::Debug>(x: T) {
+        agree!(1, |i| x + x);
+    }
+
+    doubled(3_u8);
+    doubled(Vector([1.0, 2.0]));
+    agree!(3, |i| (
+        successor(Vector([i as f32, 0.0])),
+        ends((1, i), (1, 1)),
+        ends(i, 1)
+    ));
+}
+
+#[test]
+fn imported_functions_are_the_ones_in_scope() {
+    use std::cmp::min;
+    use std::mem::{replace, swap};
+
+    // Not `std`'s.
+    #[restrict]
+    fn max<T: PartialOrd + Default>(a: T, b: T) -> T {
+        if a < b { T::default() } else { a }
+    }
+
+    #[restrict]
+    fn square(x: usize) -> usize {
+        x * x
+    }
+
+    agree!(3, |i| {
+        let (mut a, mut b) = (min(i, 1), max(i, 1));
+        swap(&mut a, &mut b);
+        (
+            replace(&mut a, 9),
+            a,
+            b,
+            max(i as f32, 1.5),
+            (0..=i).map(square).sum::<usize>(),
+            <[u8; 2]>::default(),
+        )
+    });
 }
 
 #[test]

@@ -161,6 +161,37 @@ fn consumers() {
 }
 
 #[test]
+fn orderings_and_tuples_pick_extremes() {
+    let data = vec![3, 1, 3, 2];
+    agree!(5, |i| {
+        let numbered = || data[..i].iter().copied().zip(0_u8..);
+        let order = i.cmp(&2);
+        let tests = [
+            order.is_eq(),
+            order.is_ne(),
+            order.is_lt(),
+            order.is_le(),
+            order.is_gt(),
+            order.is_ge(),
+        ];
+        let mut items = data.iter();
+        let skipped = (
+            items.nth(i).copied(),
+            items.next().copied(),
+            (10..13).nth(i),
+        );
+        (
+            numbered().min(),
+            numbered().max(),
+            tests,
+            order.reverse(),
+            order.then(1.cmp(&i)),
+            skipped,
+        )
+    });
+}
+
+#[test]
 fn an_iterator_in_a_variable_keeps_its_place() {
     let data = vec![1, 2, 3, 4, 5, 6];
     agree!(8, |i| {

@@ -84,6 +84,16 @@ impl Lowerer {
         Ok(self.eq(verdict, Verdict::Equal.operand()))
     }
 
+    /// The [`Verdict`] of a `PartialOrd` with this meaning.
+    pub(super) fn order_by(&mut self, meaning: &Meaning, a: &Value, b: &Value) -> Flow<Operand> {
+        self.verdict(
+            Question::Order,
+            Some(meaning),
+            &a.clone().into(),
+            &b.clone().into(),
+        )
+    }
+
     /// The [`Verdict`] on two scalars.
     pub(super) fn order(&self, a: Operand, b: Operand) -> Operand {
         let mut last = Verdict::Greater.operand();

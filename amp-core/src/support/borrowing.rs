@@ -45,6 +45,12 @@ pub trait Written: Capture {
     fn __amp_written(&mut self) -> &mut Self {
         self
     }
+
+    /// Itself, as the receiver of a method such as `swap`.
+    #[inline]
+    fn __amp_receiver(&mut self) -> &mut Self {
+        self
+    }
 }
 
 #[diagnostic::do_not_recommend]
@@ -57,10 +63,17 @@ impl<C: Writable + ?Sized> Written for C {
     }
 }
 
-/// Lets a value get as far as being bound, where the message says what is wrong.
+/// The counterpart of [`Written`] for elements. Writing one gets as far as being bound, where the
+/// message says what is wrong.
 pub trait NotWritten {
     /// Itself.
     fn __amp_written(&mut self) -> &mut Self {
+        self
+    }
+
+    /// Itself. The method is the type's own, whatever its name suggests.
+    #[inline]
+    fn __amp_receiver(&self) -> &Self {
         self
     }
 }

@@ -130,6 +130,15 @@ impl<T: Primitive> Primitive for &T {
     const SCALAR: Scalar = T::SCALAR;
 }
 
+fn array_default<T: Element + Defaulted + Default, const N: usize>() -> Meaning {
+    match T::meaning() {
+        Meaning::Constant(_) => Meaning::Constant(Constant::of(&[T::default(); N])),
+        _ => {
+            Meaning::Unavailable("write `[T::default(); N]` for an element with its own `default`")
+        }
+    }
+}
+
 fn elementwise<Op, A: Compare<Op, B>, B>() -> Meaning {
     Meaning::Elementwise(Box::new(A::meaning()))
 }
@@ -159,6 +168,7 @@ means! {
     impl[Op] Compare<Op>, Ordering = Meaning::Fieldwise(vec![vec![]; 3]);
 
     impl[T: Primitive + Element + Default] Defaulted, T = constant_default::<T>();
+    impl[T: Element + Defaulted + Default, const N: usize] Defaulted, [T; N] = array_default::<T, N>();
     impl[T: Element] Defaulted, Option<T> = constant_default::<Self>();
 }
 

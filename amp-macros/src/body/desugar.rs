@@ -12,7 +12,7 @@ use syn::{Expr, Macro, Pat, Stmt, Token};
 use super::marker::{Marker, path_to};
 use super::message::{Formatting, Message};
 use super::refuse;
-use super::spans::{parenthesize, start_of, take};
+use super::spans::{hidden, parenthesize, start_of, take};
 use crate::errors::Errors;
 
 pub struct Desugar<'a> {
@@ -70,11 +70,6 @@ impl VisitMut for Desugar<'_> {
     fn visit_item_mut(&mut self, _: &mut syn::Item) {}
 
     fn visit_type_mut(&mut self, _: &mut syn::Type) {}
-}
-
-/// At the user's position, but belonging to this macro: lints pass over it and names cannot clash.
-fn hidden(span: Span) -> Span {
-    Span::mixed_site().located_at(span)
 }
 
 /// Parses what follows the operands of an assertion.

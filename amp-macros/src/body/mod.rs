@@ -28,6 +28,7 @@ use message::Message;
 pub use refuse::types as refuse_types;
 pub use resolve::Surroundings;
 use resolve::{Outside, Resolver};
+pub use spans::hidden;
 use translate::Translator;
 
 /// A closure or function, as the user wrote it.

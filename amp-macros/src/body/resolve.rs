@@ -1,13 +1,13 @@
 //! Finds the names in a body that are not bound inside it.
 
-use proc_macro2::{Ident, Span};
+use proc_macro2::Ident;
 use quote::{format_ident, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Item, Member, Pat, Stmt, UseTree};
 
 use super::Source;
 use super::marker::{Marker, as_ident};
-use super::spans::{parenthesize, start_of, take};
+use super::spans::{hidden, parenthesize, start_of, take};
 use super::symbols::Refutability::{self, Irrefutable, Refutable};
 use super::symbols::{Name, binds, is_capitalised};
 use crate::captures::Capture;
@@ -178,14 +178,16 @@ impl Resolver {
             return;
         };
         let is_function = match as_ident(argument) {
+            Some(name) if is_capitalised(name) => name == "Some",
+            // The user's own method of a less telling name may well take a captured value.
             Some(name) => {
-                name == "Some"
-                    || !(self.may_capture || is_capitalised(name) || self.is_variable(name))
+                !self.is_variable(name)
+                    && (!self.may_capture || call.method == "map" || call.method == "fold")
             }
             None => !is_capitalised(&last.ident),
         };
         if is_function {
-            let span = Span::mixed_site().located_at(start_of(argument));
+            let span = hidden(start_of(argument));
             let names: Vec<_> = (0..arity)
                 .map(|k: usize| format_ident!("argument{k}", span = span))
                 .collect();
@@ -208,7 +210,7 @@ impl VisitMut for Resolver {
                 match as_ident(&call.func) {
                     // Brackets are how a call of a value is told from a call of a function.
                     Some(name) if self.is_variable(name) => {
-                        let span = Span::mixed_site().located_at(name.span());
+                        let span = hidden(name.span());
                         *call.func = parenthesize(take(&mut call.func), span);
                     }
                     Some(_) => {}

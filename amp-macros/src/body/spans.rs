@@ -31,6 +31,11 @@ pub fn start_of(expr: &Expr) -> Span {
     }
 }
 
+/// At the user's position, but belonging to this macro: lints pass over it and names cannot clash.
+pub fn hidden(span: Span) -> Span {
+    Span::mixed_site().located_at(span)
+}
+
 pub fn take(expr: &mut Expr) -> Expr {
     mem::replace(expr, Expr::PLACEHOLDER)
 }

@@ -1,11 +1,12 @@
 //! `#[derive(Capture)]`.
 
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::quote;
 use syn::DeriveInput;
 use syn::spanned::Spanned;
 
 use super::{Shape, bare_parameters, enclosed};
+use crate::body::hidden;
 
 pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let shape = Shape::of(input)?;
@@ -19,7 +20,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         bounded
             .make_where_clause()
             .predicates
-            .push(syn::parse_quote_spanned!(ty.span()=> #ty: __amp::Capture));
+            .push(syn::parse_quote_spanned!(hidden(ty.span())=> #ty: __amp::Capture));
     }
     let (name, (generics, arguments, bounds)) = (&input.ident, bounded.split_for_impl());
     let (members, names): (Vec<_>, _) = (variant.fields.members().collect(), variant.field_names());
@@ -30,7 +31,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     });
     let passed = if writes { quote!(Write) } else { quote!(Read) };
     let (parameters, common) = (bare_parameters(&bounded), shape.common_impls(input));
-    let by_mode = quote_spanned!(name.span()=> __amp::borrow_by_mode!([#parameters] #name #arguments #bounds););
+    let by_mode = quote!(__amp::borrow_by_mode!([#parameters] #name #arguments #bounds););
     Ok(enclosed(&quote! {
         // The fields are described and bound in one order, with one access.
         unsafe impl #generics __amp::Capture for #name #arguments #bounds {

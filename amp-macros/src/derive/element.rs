@@ -1,9 +1,8 @@
 //! `#[derive(Element)]`.
 
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::quote;
 use syn::DeriveInput;
-use syn::spanned::Spanned;
 
 use super::{Shape, Variant, bare_parameters, bounded, enclosed};
 
@@ -36,8 +35,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         .is_enum
         .then(|| quote!(<#tag as __amp::Element>::LAYOUT));
     let field_types = shape.variants.iter().flat_map(Variant::types);
-    let field_layouts =
-        field_types.map(|ty| quote_spanned!(ty.span()=> <#ty as __amp::Element>::LAYOUT));
+    let field_layouts = field_types.map(|ty| quote!(<#ty as __amp::Element>::LAYOUT));
     let layouts: Vec<_> = tag_layout.into_iter().chain(field_layouts).collect();
     let count = layouts.len();
     let record = quote!(<Self as __amp::Record<#count>>::RECORD);

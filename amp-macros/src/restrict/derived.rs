@@ -6,6 +6,7 @@ use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::{DeriveInput, Path, Token};
 
+use crate::body::hidden;
 use crate::derive::{Shape, bounded};
 
 pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
@@ -46,7 +47,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         let variants = shape.variants.iter().map(|variant| {
             let fields = variant
                 .types()
-                .map(|ty| quote_spanned!(ty.span()=> <#ty as #compare>::meaning()));
+                .map(|ty| quote_spanned!(hidden(ty.span())=> <#ty as #compare>::meaning()));
             quote!(::std::vec![#(#fields),*])
         });
         let meaning = quote!(#private::Meaning::Fieldwise(::std::vec![#(#variants),*]));

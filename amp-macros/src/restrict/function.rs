@@ -4,10 +4,13 @@ use amp_core::tree::Binding;
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Attribute, Block, Expr, FnArg, Pat, ReturnType, Signature, Type, Visibility};
+use syn::{
+    Attribute, Block, Expr, FnArg, GenericParam, Pat, ReturnType, Signature, Type, Visibility,
+};
 
 use super::opaque::bounding_function;
 use super::operators::imply_operators;
+use super::traits::same_origin;
 use super::twin_name;
 use crate::body::{self, Body, Parameter, Source, Surroundings};
 
@@ -30,7 +33,7 @@ fn parameter_slot(position: usize) -> Ident {
     format_ident!("__amp_parameter_{position}")
 }
 
-pub fn mentions_impl_trait(tokens: impl ToTokens) -> bool {
+fn mentions_impl_trait(tokens: impl ToTokens) -> bool {
     tokens
         .into_token_stream()
         .into_iter()
@@ -70,6 +73,25 @@ impl Function<'_> {
             Type::Reference(_) => Binding::Ref,
             _ => Binding::Value,
         })
+    }
+
+    /// Its type and const parameters.
+    fn generic_names(&self) -> Vec<&Ident> {
+        let names = self
+            .signature
+            .generics
+            .params
+            .iter()
+            .filter_map(|parameter| match parameter {
+                GenericParam::Type(ty) => Some(&ty.ident),
+                GenericParam::Const(constant) => Some(&constant.ident),
+                GenericParam::Lifetime(_) => None,
+            });
+        names.collect()
+    }
+
+    pub fn is_generic(&self) -> bool {
+        !self.generic_names().is_empty() || mentions_impl_trait(&self.signature.inputs)
     }
 
     fn bounding_name(&self) -> Ident {
@@ -169,10 +191,27 @@ impl Function<'_> {
             Owner::Type | Owner::Trait(None) => quote!(Self::#name(#(#arguments),*)),
         };
         let imports = body::imports();
+        // The trait checks its other methods, but cannot name one without its type arguments.
+        let check = match self.owner {
+            Owner::Trait(Some(path)) if self.is_generic() => {
+                let (generics, slots) = (self.generic_names(), slots.clone());
+                let samples = quote!(#(::amp::__private::see::sample(#slots)),*);
+                Some(same_origin(
+                    name,
+                    &quote!(#path),
+                    &quote!(::<#(#generics),*>),
+                    Some(samples),
+                ))
+            }
+            _ => None,
+        };
         Ok(quote!({
-            #imports
-            #(let #slots = __amp::Slot::of(&#arguments);)*
-            __amp::marked(#result, #describe)
+            #(let #slots = ::amp::__private::Slot::of(&#arguments);)*
+            if false { loop {} #check }
+            {
+                #imports
+                __amp::marked(#result, #describe)
+            }
         }))
     }
 

@@ -84,33 +84,40 @@ pub fn imply_operators(generics: &mut Generics) {
         }
         _ => None,
     });
-    let mut implied: Vec<WherePredicate> = Vec::new();
-    for (ty, bounds) in on_parameters.chain(in_clause) {
-        for bound in bounds {
-            let TypeParamBound::Trait(bound) = bound else {
-                continue;
-            };
-            let supertraits: Vec<Path> = match () {
-                () if is_among(&bound.path, &["Ord"]) => {
-                    vec![syn::parse_quote!(PartialOrd), syn::parse_quote!(PartialEq)]
-                }
-                () if is_among(&bound.path, &["Eq", "PartialOrd"]) => {
-                    vec![syn::parse_quote!(PartialEq)]
-                }
-                () => Vec::new(),
-            };
-            let counterparts = supertraits
-                .iter()
-                .chain([&bound.path])
-                .filter_map(|path| counterpart(path, &ty));
-            implied.extend(
-                counterparts
-                    .map(|counterpart| syn::parse_quote!(#ty: #counterpart))
-                    .collect::<Vec<WherePredicate>>(),
-            );
+    let implied: Vec<WherePredicate> = on_parameters
+        .chain(in_clause)
+        .map(|(ty, bounds)| {
+            let implied = implied_by(&bounds, &ty);
+            syn::parse_quote!(#ty: #(#implied)+*)
+        })
+        .collect();
+    generics.make_where_clause().predicates.extend(implied);
+}
+
+/// The bounds that let a kernel run the operators among the `bounds` of `ty`.
+pub fn implied_by<'a>(
+    bounds: impl IntoIterator<Item = &'a TypeParamBound>,
+    ty: &TokenStream,
+) -> Vec<TokenStream> {
+    let mut implied = Vec::new();
+    for bound in bounds {
+        let TypeParamBound::Trait(syn::TraitBound {
+            path,
+            lifetimes: None,
+            ..
+        }) = bound
+        else {
+            continue;
+        };
+        implied.extend(counterpart(path, ty));
+        if is_among(path, &["Ord"]) {
+            implied.push(quote!(::amp::__private::GenericOrder));
+        }
+        if is_among(path, &["Ord", "Eq", "PartialOrd"]) {
+            implied.extend(counterpart(&syn::parse_quote!(PartialEq), ty));
         }
     }
-    generics.make_where_clause().predicates.extend(implied);
+    implied
 }
 
 pub fn expand(item: &ItemImpl, path: &Path) -> syn::Result<TokenStream> {

@@ -4,9 +4,10 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
-use syn::{GenericParam, ImplItem, ItemImpl, ItemTrait, TraitItem, Visibility};
+use syn::{ImplItem, ItemImpl, ItemTrait, TraitItem, Visibility};
 
-use super::function::{Function, Owner, mentions_impl_trait};
+use super::function::{Function, Owner};
+use super::operators::implied_by;
 use super::{twin_name, twins_in};
 use crate::body;
 use crate::errors::Errors;
@@ -27,15 +28,11 @@ pub fn expand_trait(mut item: ItemTrait) -> syn::Result<TokenStream> {
             Ok(twin) => twins.push(TraitItem::Verbatim(twin)),
             Err(error) => errors.push(error),
         }
-        let is_generic = |parameter| !matches!(parameter, &GenericParam::Lifetime(_));
         let is_conditional = method
             .attrs
             .iter()
             .any(|attribute| attribute.path().is_ident("cfg"));
-        if !(method.sig.generics.params.iter().any(is_generic)
-            || mentions_impl_trait(&method.sig.inputs)
-            || is_conditional)
-        {
+        if !is_conditional && !function.is_generic() {
             comparable.push(method.sig.ident.clone());
         }
     }
@@ -46,9 +43,8 @@ pub fn expand_trait(mut item: ItemTrait) -> syn::Result<TokenStream> {
         fn mark_this_impl_with_restrict() where Self: Sized;
     }));
     item.items.extend(twins);
-    if !item.generics.params.is_empty() {
-        // `Self::method` is ambiguous for a type with two impls of the trait.
-        comparable.clear();
+    for bound in implied_by(&item.supertraits, &quote!(Self)) {
+        item.supertraits.push(syn::parse2(bound)?);
     }
     let check = hiding_check(&item, &comparable);
     Ok(quote!(#item #check))
@@ -69,22 +65,15 @@ fn hiding_check(item: &ItemTrait, methods: &[syn::Ident]) -> TokenStream {
         .hash(&mut hasher);
     let unique = format_ident!("__amp_trait_{:x}", hasher.finish());
     let export = matches!(visibility, Visibility::Public(_)).then(|| quote!(#[macro_export]));
-    let checks = methods.iter().map(|method| {
-        let twin = twin_name(method);
-        quote_spanned! {method.span()=>
-            agree((
-                Functions(Self::#method, <Self as $Trait>::#method).origin(),
-                Functions(Self::#twin, <Self as $Trait>::#twin).origin(),
-            ));
-        }
-    });
+    let checks = methods
+        .iter()
+        .map(|method| same_origin(method, &quote!($Trait), &quote!(), None));
     quote! {
         #[doc(hidden)]
         #[allow(unused_macros, non_local_definitions)]
         #export
         macro_rules! #unique {
             ($Trait:path) => {
-                use ::amp::__private::see::{Differ as _, Functions, agree};
                 #(#checks)*
             };
         }
@@ -92,6 +81,28 @@ fn hiding_check(item: &ItemTrait, methods: &[syn::Ident]) -> TokenStream {
         #[allow(unused_imports)]
         #visibility use #unique as #name;
     }
+}
+
+/// A statement that compiles only if `Self::method` and its twin are both the trait's or both
+/// inherent. Calling them with `arguments` settles the type arguments that `turbofish` cannot.
+pub fn same_origin(
+    method: &syn::Ident,
+    path: &TokenStream,
+    turbofish: &TokenStream,
+    arguments: Option<TokenStream>,
+) -> TokenStream {
+    let origins = [method.clone(), twin_name(method)].map(|name| {
+        let calls = arguments.as_ref().map(|arguments| quote!(both.0(#arguments); both.1(#arguments);));
+        quote!({
+            let both = ::amp::__private::see::Functions(Self::#name #turbofish, <Self as #path>::#name #turbofish);
+            #calls
+            both.origin()
+        })
+    });
+    quote_spanned! {method.span()=> {
+        use ::amp::__private::see::Differ as _;
+        ::amp::__private::see::agree((#(#origins),*));
+    }}
 }
 
 pub fn expand_impl(item: &ItemImpl, path: &syn::Path) -> syn::Result<TokenStream> {

@@ -28,6 +28,24 @@ impl Hiding {
 #[restrict]
 impl Shape for Hiding {}
 
+#[restrict]
+trait Scaled<T> {
+    fn scale<U>(&self, by: T, and: U) -> u32;
+}
+
+impl Hiding {
+    fn scale<U>(&self, _: u8, _: U) -> u32 {
+        1
+    }
+}
+
+#[restrict]
+impl Scaled<u8> for Hiding {
+    fn scale<U>(&self, _: u8, _: U) -> u32 {
+        2
+    }
+}
+
 #[allow(non_snake_case)]
 fn Doubled(x: u32) -> Option<u32> {
     Some(2 * x)
@@ -37,12 +55,17 @@ mod mem {
     pub fn swap<T>(_: &mut T, _: &mut T) {}
 }
 
+fn max(a: u32, _: u32) -> u32 {
+    a
+}
+
 #[allow(non_upper_case_globals)]
 const zero: usize = 0;
 
 fn main() {
     let mut y = [0];
     let _ = parallel_for_each!(1, |i| y[i] = Doubled(1).unwrap());
+    let _ = parallel_for_each!(1, |i| y[i] = max(1, 2));
     let _ = parallel_for_each!(1, |i| mem::swap(&mut y[i], &mut 1));
     let _ = parallel_for_each!(1, |i| y[i] = if let zero = i { 1 } else { 2 });
 }

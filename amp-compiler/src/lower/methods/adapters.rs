@@ -162,7 +162,7 @@ impl Lowerer {
                 match method {
                     M::Take => (start, self.add(start, self.min(len, count)), generator),
                     M::Skip => (self.add(start, self.min(len, count)), end, generator),
-                    _ => (zero, self.div_ceil(len, count), counted.from_zero(count)),
+                    _ => (zero, self.div_ceil(len, count), counted.renumbered(count)),
                 }
             }
             M::Zip => {
@@ -173,7 +173,7 @@ impl Lowerer {
                 (
                     zero,
                     len,
-                    Generator::Zip.with([counted.from_zero(one), other.from_zero(one)]),
+                    Generator::Zip.with([counted.renumbered(one), other.renumbered(one)]),
                 )
             }
             _ => return Ok(None),

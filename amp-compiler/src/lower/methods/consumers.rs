@@ -20,10 +20,7 @@ impl Lowerer {
         use IteratorMethod as M;
         let (source, mut rest) = with_receiver(arguments);
         match method {
-            M::Next => self.branch(
-                |this, ended| this.pull(&source.into(), ended).map(Value::some),
-                |_| Ok(Value::none()),
-            ),
+            M::Next => self.next(&source.into()),
             M::Sum | M::Product => {
                 let (op, identity) = match (method, hint.scalar()) {
                     (M::Product, ty) => (Operator::Mul, number(ty, 1)),
@@ -47,8 +44,12 @@ impl Lowerer {
                 })
             }
             M::Min | M::Max => self.extreme(source, method == M::Max, |this, best, item| {
-                this.scalar_order(best, item)
+                this.order_by(hint.meaning(), best, item)
             }),
+            M::Nth => self
+                .adapt(M::Skip, source, rest)
+                .and_then(|rest| self.variable("iterator", rest))
+                .and_then(|rest| self.next(&rest)),
             M::ForEach
             | M::Reduce
             | M::MinBy
@@ -64,6 +65,13 @@ impl Lowerer {
             }
             _ => self.adapt(method, source, rest),
         }
+    }
+
+    fn next(&mut self, iterator: &Place) -> Flow<Value> {
+        self.branch(
+            |this, ended| this.pull(iterator, ended).map(Value::some),
+            |_| Ok(Value::none()),
+        )
     }
 
     fn consume_with(
@@ -184,7 +192,13 @@ impl Lowerer {
     }
 
     /// Of equal items, the least is the first and the greatest the last.
-    fn better(&mut self, order: Operand, greatest: bool, best: Value, item: Value) -> Flow<Value> {
+    pub(super) fn better(
+        &mut self,
+        order: Operand,
+        greatest: bool,
+        best: Value,
+        item: Value,
+    ) -> Flow<Value> {
         let (if_greater, otherwise) = if greatest { (best, item) } else { (item, best) };
         self.choose(
             self.eq(order, Verdict::Greater.operand()),

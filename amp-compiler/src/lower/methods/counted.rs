@@ -100,7 +100,7 @@ impl Counted {
     }
 
     /// The generator of every `step`th item, counted from position 0.
-    pub fn from_zero(self, step: Operand) -> Value {
+    pub fn renumbered(self, step: Operand) -> Value {
         Generator::Forwards.with([self.generator, self.start.into(), step.into()])
     }
 }

@@ -1,6 +1,6 @@
 //! `f16` and `bf16`, which are held as `u16`s and computed with as `f32`s.
 
-use amp_core::description::{Fact, HalfFormat, Meaning};
+use amp_core::description::{HalfFormat, Meaning};
 use amp_core::support::twins::{FloatMethod, HalfMethod};
 
 use super::Hint;
@@ -32,7 +32,7 @@ impl Lowerer {
         hint: Hint<'_>,
         operands: &[Operand],
     ) -> Flow<Value> {
-        let Some(&Fact::Meaning(Meaning::Half(format))) = hint.0 else {
+        let &Meaning::Half(format) = hint.meaning() else {
             unreachable!("the twin hints at a format")
         };
         let x = operands[0];

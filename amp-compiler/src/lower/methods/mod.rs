@@ -11,8 +11,10 @@ mod numbers;
 mod options;
 mod slices;
 
-use amp_core::description::Fact;
-use amp_core::support::twins::{FreeFunction, IteratorMethod, Method, OptionMethod, SliceMethod};
+use amp_core::description::{Fact, Meaning};
+use amp_core::support::twins::{
+    Extreme, FreeFunction, IteratorMethod, Method, OptionMethod, SliceMethod,
+};
 use amp_core::tree::Expr;
 
 use super::expressions::Access;
@@ -26,7 +28,14 @@ pub(super) use counted::Generator;
 #[derive(Clone, Copy)]
 struct Hint<'a>(Option<&'a Fact>);
 
-impl Hint<'_> {
+impl<'a> Hint<'a> {
+    fn meaning(self) -> &'a Meaning {
+        let Some(Fact::Meaning(meaning)) = self.0 else {
+            unreachable!("the twin hints at a meaning")
+        };
+        meaning
+    }
+
     fn scalar(self) -> Scalar {
         let Some(&Fact::Scalar(ty)) = self.0 else {
             unreachable!("the twin hints at a type")
@@ -74,7 +83,7 @@ impl Lowerer {
     /// The receiver of a standard method, as a call by path would pass it, give or take
     /// references that the method strips.
     pub(super) fn standard_receiver(&mut self, receiver: &Expr, method: Method) -> Flow<Value> {
-        use IteratorMethod::{All, Any, Find, Next, Position};
+        use IteratorMethod::{All, Any, Find, Next, Nth, Position};
         use OptionMethod::{AsMut, AsRef, Replace, Take};
         let access = match method {
             Method::Slice(method) if slices::changes_elements(method) => Access::Mutable,
@@ -82,7 +91,7 @@ impl Lowerer {
             Method::Slice(_) | Method::View(_) | Method::Clone | Method::Option(AsRef) => {
                 Access::Shared
             }
-            Method::Iterator(All | Any | Find | Position) => Access::Shared,
+            Method::Iterator(All | Any | Find | Nth | Position) => Access::Shared,
             _ => return self.value(receiver),
         };
         let place = self.place(receiver, access)?;
@@ -130,6 +139,11 @@ impl Lowerer {
             Method::Conversion(_) => self
                 .scalars(arguments)
                 .map(|[value]| self.checked_cast(value, hint.scalar())),
+            Method::Extreme(extreme) => {
+                let [a, b] = exactly(arguments);
+                let order = self.order_by(hint.meaning(), &a, &b)?;
+                self.better(order, extreme == Extreme::Max, a, b)
+            }
             Method::Float(method) => self
                 .all_scalars(arguments)
                 .and_then(|operands| self.float_method(method, hint, &operands)),
@@ -148,6 +162,7 @@ impl Lowerer {
                 .map(|[value]| self.number_method(method, hint, value)),
             Method::Option(method) => self.option_method(method, hint, arguments),
             Method::Order(method) => self.order_method(method, arguments),
+            Method::Ordering(method) => self.ordering_method(method, arguments),
             Method::PartialCmp => self.scalars(arguments).map(|[a, b]| self.partial_cmp(a, b)),
             Method::Range(method) => self.range_method(method, arguments),
             Method::Slice(SliceMethod::Len) => self.slice_len(arguments).map(Value::from),

@@ -1,6 +1,6 @@
 //! What integers, floats and `bool` have in common.
 
-use amp_core::support::twins::{BoolMethod, NumberMethod, OrderMethod};
+use amp_core::support::twins::{BoolMethod, NumberMethod, OrderMethod, OrderingMethod};
 
 use super::{Hint, exactly};
 use crate::ir::{Constant, Operand, Scalar, Unary};
@@ -139,6 +139,29 @@ impl Lowerer {
             Place::from(result).borrow()
         } else {
             result
+        })
+    }
+
+    pub(super) fn ordering_method(
+        &mut self,
+        method: OrderingMethod,
+        arguments: Vec<Value>,
+    ) -> Flow<Value> {
+        let tags = arguments.into_iter().map(|ordering| {
+            self.strip_references(&ordering.into())
+                .and_then(|ordering| self.tag(&ordering))
+        });
+        let (tags, equal) = (tags.collect::<Flow<Vec<_>>>()?, Verdict::Equal.operand());
+        let tag = tags[0];
+        Ok(match method {
+            OrderingMethod::IsEq => self.eq(tag, equal).into(),
+            OrderingMethod::IsNe => self.ne(tag, equal).into(),
+            OrderingMethod::IsLt => self.lt(tag, equal).into(),
+            OrderingMethod::IsLe => self.le(tag, equal).into(),
+            OrderingMethod::IsGt => self.gt(tag, equal).into(),
+            OrderingMethod::IsGe => self.le(equal, tag).into(),
+            OrderingMethod::Reverse => Value::ordering(self.sub(Verdict::Greater.operand(), tag)),
+            OrderingMethod::Then => Value::ordering(self.select(self.eq(tag, equal), tags[1], tag)),
         })
     }
 

@@ -6,10 +6,10 @@
 
 use num_traits::{Bounded, FloatConst};
 
-use super::{Call, Method, ScalarOf, Twin, computed};
+use super::{Call, Method, OrderOf, ScalarOf, Twin, computed};
 use crate::bindings::Read;
 use crate::description::Meaning;
-use crate::support::operators::{DefaultTwin, OperatorTwin, Primitive, op};
+use crate::support::operators::{Compare, DefaultTwin, OperatorTwin, Primitive, op};
 use crate::support::slots::never;
 use crate::{Float, Int, Number};
 
@@ -31,6 +31,15 @@ twins! {
 }
 
 impl<T: Primitive> GenericInt for T {}
+
+twins! {
+    Extreme(Extreme): trait GenericOrder [: Sized + Compare<op::PartialOrd>] {
+        Min: Read __amp_min(self, _: Self) -> Self => OrderOf<Self>;
+        Max: Read __amp_max(self, _: Self) -> Self => OrderOf<Self>;
+    }
+}
+
+impl<T: Compare<op::PartialOrd>> GenericOrder for T {}
 
 macro_rules! constants {
     ($Trait:ident: $Bound:ident { $($twin:ident = $function:path;)* }) => {

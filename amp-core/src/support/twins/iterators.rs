@@ -3,7 +3,7 @@
 use std::iter::{self, Product, Sum};
 use std::ops::{Range, RangeInclusive};
 
-use super::ScalarOf;
+use super::{OrderOf, ScalarOf};
 use crate::support::operators::Primitive;
 
 twins! {
@@ -22,6 +22,7 @@ twins! {
         Copied: Read __amp_copied['a, T: Copy + 'a](self) -> iter::Copied<Self> [where Self: Iterator<Item = &'a T>];
         Cloned: Read __amp_cloned['a, T: Copy + 'a](self) -> iter::Cloned<Self> [where Self: Iterator<Item = &'a T>];
         Next: Write __amp_next(&mut self) -> Option<Self::Item>;
+        Nth: Write __amp_nth(&mut self, _: usize) -> Option<Self::Item>;
         Sum: Read __amp_sum[S: Sum<Self::Item>](self) -> S [where Self::Item: Primitive] => ScalarOf<S>;
         Product: Read __amp_product[P: Product<Self::Item>](self) -> P [where Self::Item: Primitive] => ScalarOf<P>;
         Fold: Read __amp_fold[B, F: FnMut(B, Self::Item) -> B](self, _: B, _: F) -> B;
@@ -29,8 +30,8 @@ twins! {
         ForEach: Read __amp_for_each[F: FnMut(Self::Item)](self, _: F) -> ();
         Count: Read __amp_count(self) -> usize;
         Last: Read __amp_last(self) -> Option<Self::Item>;
-        Min: Read __amp_min(self) -> Option<Self::Item> [where Self::Item: Primitive];
-        Max: Read __amp_max(self) -> Option<Self::Item> [where Self::Item: Primitive];
+        Min: Read __amp_min(self) -> Option<Self::Item> => OrderOf<Self::Item>;
+        Max: Read __amp_max(self) -> Option<Self::Item> => OrderOf<Self::Item>;
         MinBy: Read __amp_min_by[F: FnMut(&Self::Item, &Self::Item) -> std::cmp::Ordering](self, _: F) -> Option<Self::Item>;
         MaxBy: Read __amp_max_by[F: FnMut(&Self::Item, &Self::Item) -> std::cmp::Ordering](self, _: F) -> Option<Self::Item>;
         MinByKey: Read __amp_min_by_key[B: Primitive, F: FnMut(&Self::Item) -> B](self, _: F) -> Option<Self::Item>;

@@ -11,7 +11,7 @@
 use std::marker::PhantomData;
 
 use super::conjure::conjure;
-use super::operators::Primitive;
+use super::operators::{Compare, Primitive, op};
 use super::slots::never;
 use crate::Element;
 use crate::description::{Callee, Fact, Function, Meaning};
@@ -60,17 +60,18 @@ mod options;
 mod slices;
 
 pub use free::FreeFunction;
-pub use generic::{CheckedByReference, Conversion};
+pub use generic::{CheckedByReference, Conversion, Extreme};
 pub use geometry::{ComponentsMethod, ViewMethod};
 pub use halves::{HalfMethod, HalfTwins};
 pub use iterators::{IntoIteratorMethod, IteratorMethod, RangeMethod};
-pub use numbers::{BoolMethod, FloatMethod, IntMethod, NumberMethod, OrderMethod};
+pub use numbers::{BoolMethod, FloatMethod, IntMethod, NumberMethod, OrderMethod, OrderingMethod};
 pub use options::OptionMethod;
 pub use slices::{ArrayMethod, SliceMethod};
 
 /// The traits that a shadow imports.
 pub mod in_scope {
     pub use super::FunctionTwin as _;
+    pub use super::free::OwnFunction as _;
     pub use super::generic::{
         AnyTwins as _, CloneTwins as _, FloatConstants as _, IntConstants as _,
         NumberConstants as _,
@@ -80,7 +81,7 @@ pub mod in_scope {
     pub use super::iterators::{IntoIteratorTwins as _, IteratorTwins as _, RangeTwins as _};
     pub use super::numbers::{
         BoolTwins as _, FloatTwins as _, IntTwins as _, NumberTwins as _, OrderTwins as _,
-        PartialOrderTwins as _,
+        OrderingTwins as _, PartialOrderTwins as _,
     };
     pub use super::options::OptionTwins as _;
     pub use super::slices::{ArrayTwins as _, SliceTwins as _};
@@ -100,6 +101,7 @@ pub enum Method {
     Clone,
     Components(ComponentsMethod),
     Conversion(Conversion),
+    Extreme(Extreme),
     Float(FloatMethod),
     Free(FreeFunction),
     Half(HalfMethod),
@@ -109,6 +111,7 @@ pub enum Method {
     Number(NumberMethod),
     Option(OptionMethod),
     Order(OrderMethod),
+    Ordering(OrderingMethod),
     PartialCmp,
     Range(RangeMethod),
     Slice(SliceMethod),
@@ -161,7 +164,7 @@ pub struct UnmarkedFunction {}
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot call this function",
     label = "not marked `#[restrict]`",
-    note = "put `#[restrict]` on its definition; name a function of `std` with its module, as in `mem::swap`"
+    note = "put `#[restrict]` on its definition; docs/language.md lists the functions of `std` that kernels have"
 )]
 pub trait RestrictedFunction {}
 
@@ -226,6 +229,15 @@ pub struct ScalarOf<T>(PhantomData<T>);
 impl<T: Primitive> Hint for ScalarOf<T> {
     fn fact() -> Option<Fact> {
         Some(Fact::Scalar(T::SCALAR))
+    }
+}
+
+/// Hints at how two values of type `T` are ordered.
+pub struct OrderOf<T>(PhantomData<T>);
+
+impl<T: Compare<op::PartialOrd>> Hint for OrderOf<T> {
+    fn fact() -> Option<Fact> {
+        Some(Fact::Meaning(T::meaning()))
     }
 }
 

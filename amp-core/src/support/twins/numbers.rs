@@ -200,6 +200,21 @@ twins! {
 
 impl BoolTwins for bool {}
 
+twins! {
+    Ordering(OrderingMethod): trait OrderingTwins [: Sized] {
+        IsEq: Read __amp_is_eq(self) -> bool;
+        IsNe: Read __amp_is_ne(self) -> bool;
+        IsLt: Read __amp_is_lt(self) -> bool;
+        IsLe: Read __amp_is_le(self) -> bool;
+        IsGt: Read __amp_is_gt(self) -> bool;
+        IsGe: Read __amp_is_ge(self) -> bool;
+        Reverse: Read __amp_reverse(self) -> Self;
+        Then: Read __amp_then(self, _: Self) -> Self;
+    }
+}
+
+impl OrderingTwins for Ordering {}
+
 pub struct PartialCmp;
 
 impl Twin for PartialCmp {

@@ -168,21 +168,50 @@ impl Translator<'_> {
                 let turbofish = take_turbofish(&mut callee.path);
                 let alias = format_ident!("{}_{}", twin_name(&name), self.slots.len(), span = span);
                 let twin = quote_spanned!(span=> #alias::__amp_twin #turbofish);
-                import = Some(alias);
+                let (fallback, check) = self
+                    .imported_from_std(&callee, &alias, &mut call.args)
+                    .unzip();
+                import = Some((alias, fallback.unwrap_or(quote!(UnmarkedFunction)), check));
                 twin
             }
         });
         let Probe { slot, fact } = self.probe("call", span);
         see_call(expr, &slot);
-        if let Some(alias) = import {
+        if let Some((alias, fallback, check)) = import {
             // The import brings the function's twin if it has one. If not, the outer struct is
-            // found instead, and its bound explains what is wrong.
+            // found instead, which is `std`'s twin or explains what is wrong.
             *expr = Expr::Verbatim(quote_spanned! {span=> ({
-                use __amp::UnmarkedFunction as #alias;
-                { use #callee as #alias; #expr }
+                use __amp::#fallback as #alias;
+                { use #callee as #alias; let __amp_result = #expr; #check __amp_result }
             })});
         }
         ExprKind::Call(arguments, fact)
+    }
+
+    /// If a bare name may be a function of `std`, its twin and the check that it is, unless marked.
+    fn imported_from_std(
+        &mut self,
+        callee: &ExprPath,
+        alias: &Ident,
+        arguments: &mut Punctuated<Expr, Token![,]>,
+    ) -> Option<(TokenStream, TokenStream)> {
+        let name = callee.path.get_ident()?;
+        let module = match name.to_string().as_str() {
+            "min" | "max" => quote!(cmp),
+            "swap" | "replace" => quote!(mem),
+            _ => return None,
+        };
+        let (function, check) = (self.slot(), format_ident!("__amp_is_{name}"));
+        let slots: Vec<_> = arguments.iter().map(|_| self.slot()).collect();
+        for (argument, slot) in arguments.iter_mut().zip(&slots) {
+            see(argument, "value", slot);
+        }
+        // Calling it is what settles its type arguments.
+        let check = quote_spanned! {name.span()=>
+            __amp::see::value(#function, #name)(#(__amp::see::sample(#slots)),*);
+            #alias::#check(__amp::see::sample(#function), ::core::#module::#name);
+        };
+        Some((quote!(imported::#name), check))
     }
 
     pub(super) fn struct_literal(&mut self, expr: &mut Expr) -> ExprKind {

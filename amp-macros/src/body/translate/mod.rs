@@ -146,14 +146,19 @@ impl<'a> Translator<'a> {
         FactId(self.facts.len() - 1)
     }
 
+    fn slot(&mut self) -> Ident {
+        let slot = format_ident!("__amp_{}", self.slots.len());
+        self.slots.push(slot.clone());
+        slot
+    }
+
     /// A new slot, read by `__amp::fact::reader`. If that fails, the error is at `span`.
     fn probe(&mut self, reader: &str, span: Span) -> Probe {
         self.probe_with(reader, None, span)
     }
 
     fn probe_with(&mut self, reader: &str, operator: Option<&str>, span: Span) -> Probe {
-        let slot = format_ident!("__amp_{}", self.slots.len());
-        self.slots.push(slot.clone());
+        let slot = self.slot();
         // Were the call the user's and the slot not, rustc would blame the whole macro.
         let span = slot.span().located_at(span);
         let argument = Ident::new(&slot.to_string(), span);

@@ -158,7 +158,7 @@ impl Translator<'_> {
             }
             (Action::Assign | Action::BorrowMut, _) => uses.written = Some(start_of(expr)),
             (Action::Receiver(method, _), Route::Direct) if changes_a_slice(method) => {
-                uses.written = Some(start_of(expr));
+                uses.written_if_slice = true;
             }
             (Action::Receiver(_, slot), Route::Subscripted) => {
                 uses.element_methods.push(slot.clone())
