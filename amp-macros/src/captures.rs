@@ -99,7 +99,9 @@ impl Capture {
         let mut name = if is_plain {
             self.root.clone()
         } else {
-            let words = self.name().replace("r#", "").replace('.', "_");
+            let words = self
+                .name()
+                .replace(|c: char| !c.is_ascii_alphanumeric(), "_");
             format_ident!("_{words}_{}", self.number)
         };
         name.set_span(span);

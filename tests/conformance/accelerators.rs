@@ -17,7 +17,8 @@ pub fn views() -> &'static [AcceleratorView] {
         });
         let names: Vec<_> = accelerators.iter().map(ToString::to_string).collect();
         // Straight to the stream, which the test harness does not capture.
-        writeln!(std::io::stderr(), "running on: {}", names.join("; ")).unwrap();
+        let line = format!("running on: {}\n", names.join("; "));
+        std::io::stderr().write_all(line.as_bytes()).unwrap();
         for part in only
             .split_terminator(',')
             .chain(required.split_terminator(','))

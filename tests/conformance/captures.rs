@@ -9,8 +9,8 @@ use crate::harness::everywhere;
 
 #[test]
 fn owners_of_slices() {
-    let (boxed, counted, shared): (Box<[u32]>, Rc<Vec<u32>>, Arc<[u32]>) =
-        ([1, 2].into(), vec![10, 20].into(), [100, 200].into());
+    let (boxed, shared) = (Box::<[u32]>::from([1, 2]), Arc::<[u32]>::from([100, 200]));
+    let counted = Rc::new(vec![10, 20]);
     everywhere(|view| {
         let locked = Mutex::new(vec![0; 2]);
         let (mut guard, mut array) = (locked.lock().unwrap(), [0; 2]);

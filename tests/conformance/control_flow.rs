@@ -1,4 +1,10 @@
 //! Branches, loops and jumps.
+#![expect(
+    clippy::manual_is_multiple_of,
+    clippy::never_loop,
+    clippy::let_and_return,
+    reason = "that spelling is what is tested"
+)]
 
 use amp::prelude::*;
 

@@ -1,4 +1,11 @@
 //! Tuples, arrays, structs, enums and constants: as locals, captures and elements.
+#![expect(
+    clippy::op_ref,
+    clippy::partialeq_to_none,
+    clippy::unnecessary_lazy_evaluations,
+    clippy::needless_range_loop,
+    reason = "that spelling is what is tested"
+)]
 
 use amp::prelude::*;
 

@@ -1,4 +1,8 @@
 //! Each kind of domain runs each of its items once.
+#![expect(
+    clippy::reversed_empty_ranges,
+    reason = "that spelling is what is tested"
+)]
 
 use amp::prelude::*;
 

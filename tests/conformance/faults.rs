@@ -1,4 +1,9 @@
 //! Panics become errors that say what, where and for which item.
+#![expect(
+    clippy::bool_assert_comparison,
+    clippy::unnecessary_literal_unwrap,
+    reason = "that spelling is what is tested"
+)]
 
 use amp::ErrorKind;
 use amp::prelude::*;

@@ -1,4 +1,10 @@
 //! The operators, methods and casts of every integer type, on the values at its edges.
+#![expect(
+    clippy::bool_comparison,
+    clippy::unnecessary_cast,
+    clippy::excessive_precision,
+    reason = "that spelling is what is tested"
+)]
 
 use crate::harness::pairs;
 

@@ -1,4 +1,9 @@
 //! Iterators over ranges, slices and arrays.
+#![expect(
+    clippy::iter_count,
+    clippy::while_let_on_iterator,
+    reason = "that spelling is what is tested"
+)]
 
 use amp::prelude::*;
 

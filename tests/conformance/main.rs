@@ -4,8 +4,8 @@
 //! commas, parts of the names of accelerators that have to be among those found, and
 //! `AMP_TEST_ONLY` likewise leaves out all others.
 #![expect(
-    clippy::all,
-    reason = "kernels are written in roundabout ways, to exercise the syntax in question"
+    clippy::useless_vec,
+    reason = "a `Vec` is captured in another way than an array"
 )]
 
 #[macro_use]
@@ -24,8 +24,10 @@ mod functions;
 mod halves;
 mod integers;
 mod iterators;
+mod operators;
 mod panics;
 mod patterns;
 mod printing;
 mod references;
+mod traits;
 mod traps;

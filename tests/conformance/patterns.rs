@@ -1,4 +1,10 @@
 //! `match` and its patterns.
+#![expect(
+    clippy::manual_is_multiple_of,
+    clippy::match_overlapping_arm,
+    clippy::manual_range_patterns,
+    reason = "that spelling is what is tested"
+)]
 
 use amp::prelude::*;
 

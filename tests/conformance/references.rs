@@ -1,4 +1,5 @@
 //! References and slices, whatever memory they point into.
+#![expect(clippy::needless_borrow, reason = "that spelling is what is tested")]
 
 use amp::prelude::*;
 
@@ -117,7 +118,7 @@ fn sub_slices_and_their_methods() {
             head.first().copied(),
             tail.last().copied(),
             data.get(i).copied(),
-            data.get(i..4).map(|part| total(part)),
+            data.get(i..4).map(total),
         );
         (head.len(), tail.is_empty(), ends, head.contains(&3))
     });

@@ -1,5 +1,11 @@
 //! Where OpenCL C means something else than Rust, and faults that other GPU libraries have had.
 //! Operands come through `black_box`, so that it is the device that computes each result.
+#![expect(
+    clippy::precedence,
+    clippy::manual_checked_ops,
+    clippy::mut_range_bound,
+    reason = "that spelling is what is tested"
+)]
 
 use std::hint::black_box;
 

@@ -11,6 +11,7 @@ mod accelerators;
 mod checks;
 mod independence;
 mod large;
+mod requirements;
 mod spy;
 mod transfers;
 mod widening;

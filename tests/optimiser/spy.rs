@@ -31,11 +31,14 @@ impl Seen {
         LAST.take().expect("a launch")
     }
 
-    pub fn source(&self) -> String {
+    pub fn program(&self) -> amp_compiler::Program {
         self.planner
             .generate(&self.plan.launch.variant, &GPU)
             .unwrap()
-            .source
+    }
+
+    pub fn source(&self) -> String {
+        self.program().source
     }
 
     /// What is done to the capture with this name.

@@ -14,6 +14,7 @@ mod compare;
 mod control;
 mod expressions;
 mod flow;
+mod formatting;
 mod frame;
 mod memory;
 mod messages;
@@ -22,6 +23,7 @@ mod operators;
 mod patterns;
 mod places;
 mod references;
+mod subscripts;
 mod value;
 
 use std::any::TypeId;

@@ -259,9 +259,11 @@ impl VisitMut for Resolver {
     }
 
     fn visit_field_value_mut(&mut self, field: &mut syn::FieldValue) {
-        // `Point { x }` has to be written out once `x` is a marker.
-        field.colon_token.get_or_insert_default();
         self.visit_expr_mut(&mut field.expr);
+        // `Point { x }` has to be written out once `x` is a marker.
+        if Marker::Outside.read(&field.expr).is_some() {
+            field.colon_token.get_or_insert_default();
+        }
     }
 
     fn visit_arm_mut(&mut self, arm: &mut syn::Arm) {

@@ -1,0 +1,176 @@
+//! Subscripts of arrays, slices and views, with their bounds checks.
+
+use amp_core::OutOfBounds;
+
+use super::builder::{boolean, usize};
+use super::expressions::Access;
+use super::messages::Text;
+use super::places::Outline;
+use super::value::{Kind, Place, RangeKind, Value};
+use super::{Flow, Lowerer};
+use crate::ir::{Operand, Scalar};
+
+/// A range inside a slice, not yet known to fit.
+pub(super) struct Span {
+    pub fits: Operand,
+    pub start: Operand,
+    pub len: Operand,
+    /// The end as the message gives it.
+    end: Operand,
+}
+
+fn index_message(payload: &[u64]) -> String {
+    format!(
+        "index out of bounds: the len is {} but the index is {}",
+        payload[0], payload[1]
+    )
+}
+
+fn range_message(payload: &[u64]) -> String {
+    match [payload[0], payload[1], payload[2]] {
+        [start, _, len] if start > len => {
+            format!("range start index {start} out of range for slice of length {len}")
+        }
+        [start, end, len] if start > end && end <= len => {
+            format!("slice index starts at {start} but ends at {end}")
+        }
+        [_, end, len] => format!("range end index {end} out of range for slice of length {len}"),
+    }
+}
+
+/// The payload is the rank, the extent and the index.
+fn view_message(payload: &[u64]) -> String {
+    let words: Vec<_> = payload.iter().map(|&word| word as usize).collect();
+    let (extent, rest) = words[1..].split_at(words[0]);
+    OutOfBounds {
+        extent,
+        index: &rest[..extent.len()],
+    }
+    .to_string()
+}
+
+impl Lowerer {
+    pub(super) fn check_index(&self, index: Operand, len: Operand) -> Flow<()> {
+        self.check(
+            self.lt(index, len),
+            Text::Computed(index_message),
+            &[len, index],
+        )
+    }
+
+    /// Where `key` lies in a slice of `len`, if it is a range.
+    pub(super) fn span(&mut self, key: &Place, len: Operand) -> Flow<Option<Span>> {
+        let Outline::Record(
+            Kind::Range(RangeKind {
+                has_start,
+                has_end,
+                inclusive,
+            }),
+            _,
+        ) = self.outline(key)?
+        else {
+            return Ok(None);
+        };
+        let mut bound = |present: bool, name: &str, absent| {
+            if !present {
+                return Ok(absent);
+            }
+            let bound = self.member(key, &amp_core::tree::Member::Named(name.into()))?;
+            self.read_scalar(&bound)
+        };
+        let (start, given) = (
+            bound(has_start, "start", usize(0))?,
+            bound(has_end, "end", len)?,
+        );
+        let (ends_inside, end) = if inclusive {
+            (self.lt(given, len), self.offset(given, 1))
+        } else {
+            (self.le(given, len), given)
+        };
+        let fits = self.and(ends_inside, self.le(start, end));
+        Ok(Some(Span {
+            fits,
+            start,
+            len: self.sub(end, start),
+            end: self.select(ends_inside, end, given),
+        }))
+    }
+
+    /// Rust's `base[key]` on an array, slice or view.
+    pub(super) fn subscript(&mut self, base: &Place, key: Value, access: Access) -> Flow<Place> {
+        let key = Place::from(key);
+        if let Outline::Record(Kind::View, _) = self.outline(base)? {
+            return self.subscript_view(base, &key, access);
+        }
+        let len = self.len(base)?;
+        if let Some(span) = self.span(&key, len)? {
+            self.check(
+                span.fits,
+                Text::Computed(range_message),
+                &[span.start, span.end, len],
+            )?;
+            let whole = self.sequence(base)?;
+            let part = self.subsequence(&whole, span.start, span.len);
+            self.lend(&part.first, part.len, access);
+            return Ok(Place::Sequence(part));
+        }
+        let index = self.read_scalar(&key)?;
+        self.check_index(index, len)?;
+        let element = self.element(base, index)?;
+        self.lend(&element, usize(1), access);
+        Ok(element)
+    }
+
+    /// The components of a subscript of any integer type, as `usize`s.
+    pub(super) fn index_components(&mut self, key: &Place) -> Flow<Vec<Operand>> {
+        let components = self.components(key)?.into_iter().map(|component| {
+            let narrowed = self.cast(component, Scalar::USIZE);
+            if self.ty(component).size() <= Scalar::USIZE.size() {
+                return narrowed;
+            }
+            let fits = |ty| {
+                self.eq(
+                    self.cast(self.cast(component, ty), self.ty(component)),
+                    component,
+                )
+            };
+            self.select(
+                self.or(fits(Scalar::USIZE), fits(Scalar::ISIZE)),
+                narrowed,
+                usize(usize::MAX),
+            )
+        });
+        Ok(components.collect())
+    }
+
+    pub(super) fn extent_contains(&self, extent: &[Operand], index: &[Operand]) -> Operand {
+        index
+            .iter()
+            .zip(extent)
+            .fold(boolean(true), |inside, (&component, &len)| {
+                self.and(inside, self.lt(component, len))
+            })
+    }
+
+    fn subscript_view(&mut self, view: &Place, key: &Place, access: Access) -> Flow<Place> {
+        let [first, extent, strides] = self.fields(view)?;
+        let (extent, strides) = (self.components(&extent)?, self.components(&strides)?);
+        let index = self.index_components(key)?;
+        let payload = [&[usize(extent.len())], &extent[..], &index[..]].concat();
+        self.check(
+            self.extent_contains(&extent, &index),
+            Text::Computed(view_message),
+            &payload,
+        )?;
+        let position = index
+            .iter()
+            .zip(strides)
+            .fold(usize(0), |sum, (&component, stride)| {
+                self.add(sum, self.mul(component, stride))
+            });
+        let first = self.dereference(&first)?;
+        let element = self.advance(&first, position);
+        self.lend(&element, usize(1), access);
+        Ok(element)
+    }
+}
