@@ -62,7 +62,7 @@ pub(crate) fn strike(program: Handle, options: &str) -> Option<i32> {
 }
 
 #[expect(unsafe_code)]
-fn segfault() -> ! {
+pub(crate) fn segfault() -> ! {
     let unmapped = hint::black_box(std::ptr::dangling_mut::<u64>());
     // SAFETY: a volatile write outside every allocation is left to the hardware, which traps.
     unsafe { unmapped.write_volatile(0) };

@@ -142,6 +142,9 @@ hooks! {
         });
     4 clCreateContext(a: P, count: u32, devices: *const Handle, b: P, c: P, status: *mut i32) -> Handle = |real| {
         assert_eq!(count, 1, "a context spans several devices");
+        if is_victim(*devices) && FAULTS.disguises.contains(&Disguise::CrashesWhenOpened) {
+            builds::segfault();
+        }
         let is_helper = std::env::args().next().is_some_and(|name| name == "amp-build-helper");
         if is_helper && is_victim(*devices) && FAULTS.disguises.contains(&Disguise::Exclusive) {
             return refuse(status, DEVICE_NOT_AVAILABLE);

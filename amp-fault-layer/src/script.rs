@@ -14,7 +14,7 @@ pub(crate) const VARIABLE: &str = "AMP_FAULTS";
 pub struct Faults {
     /// The position of the device that misbehaves, among its platform's devices.
     pub victim: usize,
-    /// What it claims about itself.
+    /// How it differs from the real device.
     pub disguises: Vec<Disguise>,
     /// How its compiler fails.
     pub build: Option<BuildFault>,
@@ -26,7 +26,7 @@ pub struct Faults {
     pub journal: Option<PathBuf>,
 }
 
-/// A false answer about the device.
+/// Something that is not true of the real device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Disguise {
     /// It is a GPU with memory of its own.
@@ -37,6 +37,8 @@ pub enum Disguise {
     ArgumentBytes(usize),
     /// It admits one process, and so no build helper.
     Exclusive,
+    /// Its driver crashes when a context is created.
+    CrashesWhenOpened,
     /// Its driver is of another version.
     OtherDriverVersion,
 }

@@ -134,7 +134,7 @@ impl Theatre {
         self.run(&mut self.command(scene), 0)
     }
 
-    /// Runs a command, which must exit with `code`, in time.
+    /// Runs a command, which must exit with `code`, in time. `AMP_TEST_SHOW` prints its output.
     #[track_caller]
     pub fn run(&self, command: &mut Command, code: i32) -> Played {
         let [stdout, stderr] = [(); 2].map(|()| tempfile::NamedTempFile::new().unwrap());
@@ -153,6 +153,9 @@ impl Theatre {
             "it ended with {status} under {:?}\n{stdout}{stderr}",
             self.faults
         );
+        if env::var_os("AMP_TEST_SHOW").is_some() {
+            println!("{stdout}{stderr}");
+        }
         Played { stdout, stderr }
     }
 

@@ -9,7 +9,7 @@ use crate::Result;
 
 /// How long one timed batch should last, so that the clock and a final wait do not count.
 const BATCH: Duration = Duration::from_millis(15);
-const ROUNDS: usize = 9;
+const ROUNDS: usize = 15;
 
 /// Something to time: it repeats its work the given number of times, and waits for the end.
 pub type Contender<'a> = &'a mut dyn FnMut(usize) -> Result;

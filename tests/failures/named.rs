@@ -45,6 +45,14 @@ fn one_device_of_two_fails_and_the_other_works(mut theatre: Theatre) {
     ]);
 
     theatre.faults.call = None;
+    theatre.faults.disguises.push(Disguise::CrashesWhenOpened);
+    theatre.play(fails_on_the_victim_alone).says(&[
+        "DeviceUnavailable",
+        "stage: opening the device",
+        "SIGSEGV",
+    ]);
+
+    theatre.faults.disguises.pop();
     theatre.break_builds(
         "",
         BuildEffect::Refuse {

@@ -10,6 +10,7 @@ use crate::ramp;
 
 crate::cases![
     threads_share_a_kernel_and_its_input,
+    queues_run_one_kernel_at_growing_sizes,
     launches_work_inside_rayon,
     queues_are_ordered_by_the_data_that_they_share,
     thousands_of_queued_launches_all_run,
@@ -44,6 +45,21 @@ fn threads_share_a_kernel_and_its_input(on: &AcceleratorView) -> Result<()> {
             .into_iter()
             .try_for_each(|thread| thread.join().unwrap())
     })
+}
+
+/// PoCL 5 can abort if such launches overlap.
+fn queues_run_one_kernel_at_growing_sizes(on: &AcceleratorView) -> Result<()> {
+    let is_slow = on.accelerator().kind() == amp::AcceleratorKind::Simulator;
+    let (rounds, step) = if is_slow { (40, 1) } else { (400, 2000) };
+    let mut arrays: Vec<_> = (0..4)
+        .map(|_| Array::<u32>::zeros_on(&on.accelerator().create_view(), rounds * step))
+        .collect::<Result<_>>()?;
+    for round in 0..rounds {
+        let array = &mut arrays[round % 4];
+        parallel_for_each!((round + 1) * step, |i| array[i] = array[i].wrapping_add(1))?;
+    }
+    assert!(arrays.iter().all(|array| array[0] as usize == rounds / 4));
+    Ok(())
 }
 
 fn launches_work_inside_rayon(on: &AcceleratorView) -> Result<()> {

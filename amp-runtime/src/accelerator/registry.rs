@@ -6,7 +6,7 @@ use std::sync::{LazyLock, OnceLock};
 use parking_lot::RwLock;
 
 use super::{Accelerator, AcceleratorKind, AcceleratorView};
-use crate::cl::{self, Platform, Unusable};
+use crate::cl::{self, POCL, Platform, Unusable};
 use crate::error::{Error, ErrorKind, Label, Result};
 use crate::opencl::Device;
 use crate::settings;
@@ -21,9 +21,6 @@ pub(super) static HOST: Entry = Entry {
     device: None,
     default_view: OnceLock::new(),
 };
-
-/// PoCL reaches a GPU only through its vendor's software, and so less well than the vendor's driver.
-const POCL: &str = "Portable Computing Language";
 
 /// A driver, which is started only if one of its devices might be wanted.
 struct Driver {
@@ -68,12 +65,13 @@ fn drivers() -> impl Iterator<Item = &'static Driver> {
 }
 
 /// Smaller is better. Vendors count compute units differently, so a GPU with memory of its own
-/// beats one without, whatever their counts.
+/// beats one without, whatever their counts. PoCL reaches a GPU only through its vendor's software,
+/// and so less well than the vendor's driver.
 fn rank(accelerator: &Accelerator) -> impl Ord + use<> {
     let details = accelerator.info().map(|info| {
         let throughput = u64::from(info.compute_units) * u64::from(info.clock_mhz);
         (
-            info.platform == POCL,
+            info.is_pocl(),
             info.shares_host_memory,
             Reverse((throughput, info.memory)),
         )

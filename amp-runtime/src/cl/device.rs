@@ -11,6 +11,9 @@ use ocl::ffi;
 use super::query::query;
 use super::{CallResult, Status};
 
+/// The name of PoCL's platform.
+pub(crate) const POCL: &str = "Portable Computing Language";
+
 /// A root device and its platform. Neither is ever released.
 #[derive(Clone, Copy)]
 pub(crate) struct DeviceId {
@@ -57,6 +60,10 @@ pub(crate) struct DeviceInfo {
 }
 
 impl DeviceInfo {
+    pub(crate) fn is_pocl(&self) -> bool {
+        self.platform == POCL
+    }
+
     pub(crate) fn has_f64(&self) -> bool {
         self.has_extension("cl_khr_fp64")
     }

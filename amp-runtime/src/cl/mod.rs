@@ -59,7 +59,9 @@ mod turns;
 
 pub(crate) use context::{Buffer, Context};
 pub use device::Unusable;
-pub(crate) use device::{DeviceId, DeviceInfo, DeviceType, FIRST_ENVIRONMENT, Platform, platforms};
+pub(crate) use device::{
+    DeviceId, DeviceInfo, DeviceType, FIRST_ENVIRONMENT, POCL, Platform, platforms,
+};
 pub(crate) use program::{Kernel, Program};
 pub(crate) use queue::{CommandQueue, Event, PinnedBlock, WorkSize};
 pub(crate) use status::{CallError, CallResult, Status};

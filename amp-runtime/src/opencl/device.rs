@@ -8,8 +8,12 @@ use parking_lot::Mutex;
 use super::pool::Pool;
 use super::staging::Lane;
 use crate::build::Builder;
-use crate::cl::{Buffer, CallError, CallResult, Context, DeviceId, DeviceInfo, DeviceType, Status};
+use crate::cl::{
+    Buffer, CallError, CallResult, CommandQueue, Context, DeviceId, DeviceInfo, DeviceType, Status,
+};
 use crate::error::{Error, ErrorKind, Label, Result, Stage};
+
+const CHECK_DRIVER: &str = "run `cargo amp doctor` to test the device and its driver";
 
 pub(crate) struct Device {
     pub(crate) id: DeviceId,
@@ -19,6 +23,9 @@ pub(crate) struct Device {
     pub(super) pool: Pool,
     pub(super) spare_lanes: Mutex<Vec<Lane>>,
     context: Retried<Context>,
+    /// Serves every view of a device on which kernels must not overlap. PoCL's CPU driver
+    /// miscounts its references, and aborts, when one kernel runs at two sizes at once.
+    pub(super) only_queue: Option<Retried<CommandQueue>>,
 }
 
 /// A value that is made once, at first use, and attempted again after a failure.
@@ -59,6 +66,7 @@ impl Device {
             pool: Pool::new(&info),
             spare_lanes: Mutex::default(),
             context: Retried::new(),
+            only_queue: (info.is_pocl() && info.device_type == DeviceType::Cpu).then(Retried::new),
             info,
         }
     }
@@ -99,11 +107,22 @@ impl Device {
         }
     }
 
+    pub(crate) fn unopenable(&self, cause: &dyn fmt::Display) -> Error {
+        Error::new(
+            ErrorKind::DeviceUnavailable,
+            "the device could not be opened",
+        )
+        .on(self)
+        .during(Stage::Opening)
+        .note(Label::Cause, cause)
+        .note(Label::Help, CHECK_DRIVER)
+    }
+
     /// Explains a call that failed on this device.
     pub(crate) fn error(&self, stage: Stage, cause: CallError) -> Error {
         const FREE_MEMORY: &str =
             "drop the arrays and views that are no longer needed, or work on less data at a time";
-        const CHECK_DRIVER: &str = "run `cargo amp doctor` to test the device and its driver";
+
         const RESTART: &str = "if the driver has reset the device, the program must start again to use it; the system log may say why";
         let short_of_memory = match cause.status {
             // NVIDIA reports a kernel that crashed in the same way.
@@ -111,11 +130,7 @@ impl Device {
             status => status.is_out_of_memory(),
         };
         let (kind, message, help) = match stage {
-            Stage::Opening => (
-                ErrorKind::DeviceUnavailable,
-                "the device could not be opened",
-                CHECK_DRIVER,
-            ),
+            Stage::Opening => return self.unopenable(&cause),
             _ if short_of_memory => (ErrorKind::OutOfMemory, "out of memory", FREE_MEMORY),
             Stage::Running => (
                 ErrorKind::DeviceLost,

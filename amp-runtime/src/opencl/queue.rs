@@ -71,8 +71,12 @@ impl Queue {
         queue
     }
 
+    fn slot(&self) -> &Retried<CommandQueue> {
+        self.device.only_queue.as_ref().unwrap_or(&self.commands)
+    }
+
     pub(crate) fn commands(&self) -> Result<&CommandQueue> {
-        self.commands.get_or_make(|| {
+        self.slot().get_or_make(|| {
             CommandQueue::new(self.device.context()?)
                 .map_err(|cause| self.device.error(Stage::Opening, cause))
         })
@@ -209,7 +213,7 @@ impl Queue {
     }
 
     pub(crate) fn flush(&self) -> Result<()> {
-        let flushed = self.commands.get().map_or(Ok(()), CommandQueue::flush);
+        let flushed = self.slot().get().map_or(Ok(()), CommandQueue::flush);
         flushed.map_err(|cause| self.condemn(Stage::Running, cause))
     }
 }

@@ -26,6 +26,8 @@ const OUTPUT_END_BYTES: u64 = 32 << 10;
 pub(in crate::build) enum Trouble {
     /// It never began the job, for this reason.
     NotStarted(String),
+    /// The driver crashed or hung before the job, while it opened the device.
+    Opening(Failure),
     Failed(Failure),
 }
 
@@ -37,6 +39,8 @@ pub(in crate::build) struct Helper {
     output: File,
     output_read: u64,
     scratch: Option<PathBuf>,
+    /// Whether it has got as far as our own code.
+    has_greeted: bool,
 }
 
 impl Helper {
@@ -65,6 +69,7 @@ impl Helper {
             output,
             output_read: 0,
             scratch: None,
+            has_greeted: false,
         };
         send(
             &helper.socket,
@@ -87,9 +92,23 @@ impl Helper {
         match self.begin(job, time_to_open) {
             Ok(()) => meanwhile(),
             Err(error) if is_timeout(&error) => {
-                return Err(self.failed(Ending::Timeout(time_to_open).into()));
+                return Err(Trouble::Opening(
+                    self.with_output(Ending::Timeout(time_to_open).into()),
+                ));
             }
-            Err(error) => return Err(Trouble::NotStarted(error.to_string())),
+            Err(error) => {
+                // `stop` kills a helper that has not crashed, and so does the helper itself.
+                let crash = self
+                    .stop()
+                    .and_then(|status| status.signal())
+                    .filter(|&signal| signal != libc::SIGKILL);
+                return Err(match crash {
+                    Some(signal) if self.has_greeted => {
+                        Trouble::Opening(self.with_output(Ending::Signal(signal).into()))
+                    }
+                    _ => Trouble::NotStarted(error.to_string()),
+                });
+            }
         }
         let outcome =
             self.socket
@@ -99,25 +118,25 @@ impl Helper {
                     Reply::Failed(failure) => Ok(Err(failure)),
                     _ => Err(ErrorKind::InvalidData.into()),
                 });
-        match outcome {
+        let failure = match outcome {
             Ok(Ok(binary)) => {
                 let output = self.new_output();
                 if !output.is_empty() {
                     tracing::debug!(output, "the driver's compiler printed something");
                 }
-                Ok(binary)
+                return Ok(binary);
             }
-            Ok(Err(failure)) => Err(self.failed(failure)),
-            Err(error) if is_timeout(&error) => Err(self.failed(Ending::Timeout(limit).into())),
+            Ok(Err(failure)) => failure,
+            Err(error) if is_timeout(&error) => Ending::Timeout(limit).into(),
             Err(_) => {
                 let status = self.stop();
-                let ending = match status.and_then(|status| status.signal()) {
-                    Some(signal) => Ending::Signal(signal),
-                    None => Ending::Exit(status.and_then(|status| status.code())),
-                };
-                Err(self.failed(ending.into()))
+                match status.and_then(|status| status.signal()) {
+                    Some(signal) => Ending::Signal(signal).into(),
+                    None => Ending::Exit(status.and_then(|status| status.code())).into(),
+                }
             }
-        }
+        };
+        Err(Trouble::Failed(self.with_output(failure)))
     }
 
     fn begin(&mut self, job: &Job, limit: Duration) -> io::Result<()> {
@@ -126,7 +145,7 @@ impl Helper {
         send(&self.socket, &Request::Build(job.clone()))?;
         loop {
             match receive(&self.socket)? {
-                Reply::Hello { scratch } => self.scratch = scratch,
+                Reply::Hello { scratch } => (self.scratch, self.has_greeted) = (scratch, true),
                 Reply::Started => return Ok(()),
                 Reply::NoDevice(reason) => return Err(io::Error::other(reason)),
                 _ => return Err(ErrorKind::InvalidData.into()),
@@ -134,12 +153,12 @@ impl Helper {
         }
     }
 
-    fn failed(&mut self, mut failure: Failure) -> Trouble {
+    fn with_output(&mut self, mut failure: Failure) -> Failure {
         let printed = self.new_output();
         if !failure.output.contains(&printed) {
             failure.output = format!("{}\n{printed}", failure.output).trim().to_owned();
         }
-        Trouble::Failed(failure)
+        failure
     }
 
     /// What the helper has printed since the last call.
