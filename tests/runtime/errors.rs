@@ -7,6 +7,7 @@ use crate::{panic_of, ramp};
 
 crate::cases![
     a_fault_names_its_line_item_and_accelerator,
+    a_panic_inside_std_names_the_users_line,
     the_next_launch_is_not_blamed,
     every_way_of_reading_gives_the_error,
     poison_spreads_to_what_is_computed_from_it,
@@ -53,6 +54,19 @@ fn a_fault_names_its_line_item_and_accelerator(on: &AcceleratorView) -> Result<(
     ] {
         assert!(text.contains(part), "{text}");
     }
+    Ok(())
+}
+
+fn a_panic_inside_std_names_the_users_line(on: &AcceleratorView) -> Result<()> {
+    let mut sums = [0];
+    let line = line!() + 2;
+    let outcome = parallel_for_each!(on, 1, |i| {
+        sums[i] = (0..9_usize).step_by(i).count();
+    });
+    assert_eq!(
+        outcome.unwrap_err().location().map(|at| at.line),
+        Some(line)
+    );
     Ok(())
 }
 

@@ -130,6 +130,21 @@ impl Messages {
         }
     }
 
+    /// Where the check with exactly this text is, if there is only one such place. On `host`, a
+    /// panic inside the standard library does not name the user's line.
+    pub fn location_of(&self, text: &str) -> Option<&Location> {
+        let has_text =
+            |message: &&Message| matches!(&message.text, Text::Fixed(fixed) if fixed == text);
+        let mut locations = self
+            .0
+            .iter()
+            .filter(has_text)
+            .map(|message| &message.location);
+        locations
+            .next()
+            .filter(|&first| locations.all(|other| other == first))
+    }
+
     /// The output that a print's record stands for.
     pub fn print(&self, message: MessageId, payload: &[u64]) -> Printed {
         let Message { text, stream, .. } = &self.0[message.0 as usize];

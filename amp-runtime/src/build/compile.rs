@@ -77,9 +77,9 @@ impl Ending {
     }
 }
 
+#[cfg(unix)]
 fn signal_name(signal: i32) -> Option<&'static str> {
-    #[cfg(unix)]
-    return Some(match signal {
+    Some(match signal {
         libc::SIGABRT => "SIGABRT",
         libc::SIGBUS => "SIGBUS",
         libc::SIGFPE => "SIGFPE",
@@ -89,9 +89,12 @@ fn signal_name(signal: i32) -> Option<&'static str> {
         libc::SIGTERM => "SIGTERM",
         libc::SIGTRAP => "SIGTRAP",
         _ => return None,
-    });
-    #[cfg(not(unix))]
-    return None;
+    })
+}
+
+#[cfg(not(unix))]
+fn signal_name(_: i32) -> Option<&'static str> {
+    None
 }
 
 impl fmt::Display for Ending {

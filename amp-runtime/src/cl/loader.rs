@@ -88,6 +88,7 @@ impl Missing for () {
 
 /// Defines the symbol `$name` as a jump to the function of that name. It is weak and hidden, so
 /// that it neither leaks from a shared library nor clashes with another version of this crate.
+#[allow(unused_macros, reason = "only some targets have it")]
 macro_rules! weak_symbol {
     ($name:ident, $jump:literal) => {
         std::arch::global_asm!(
@@ -133,4 +134,5 @@ macro_rules! forward {
     )*};
 }
 
+#[allow(unused_imports, reason = "only some targets use `weak_symbol`")]
 pub(super) use {forward, weak_symbol};

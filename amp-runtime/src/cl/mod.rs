@@ -58,10 +58,10 @@ mod status;
 mod turns;
 
 pub(crate) use context::{Buffer, Context};
+#[cfg(target_os = "linux")]
+pub(crate) use device::FIRST_ENVIRONMENT;
 pub use device::Unusable;
-pub(crate) use device::{
-    DeviceId, DeviceInfo, DeviceType, FIRST_ENVIRONMENT, POCL, Platform, platforms,
-};
+pub(crate) use device::{DeviceId, DeviceInfo, DeviceType, POCL, Platform, platforms};
 pub(crate) use program::{Kernel, Program};
 pub(crate) use queue::{CommandQueue, Event, PinnedBlock, WorkSize};
 pub(crate) use status::{CallError, CallResult, Status};

@@ -164,13 +164,11 @@ impl Launch<'_> {
             runner.run(0..self.items)
         };
         outcome.map_err(|(item, Caught { message, location })| {
-            let location = location.filter(|location| !is_in_std(location));
-            self.fault(
-                FaultKind::of_message(&message),
-                message,
-                location.as_ref(),
-                item,
-            )
+            let location = location
+                .as_ref()
+                .filter(|location| !is_in_std(location))
+                .or_else(|| self.instance.messages.location_of(&message));
+            self.fault(FaultKind::of_message(&message), message, location, item)
         })
     }
 }
