@@ -15,7 +15,7 @@ use std::sync::OnceLock;
 use std::{mem, ptr, slice};
 
 use crate::builds::{self, LOGS, SOURCES};
-use crate::state::{BUFFERS, FAULTS, Handle, adopt, failure, is_victim, record};
+use crate::state::{BUFFERS, FAULTS, Handle, UNAWAITED, adopt, failure, is_victim, record};
 use crate::{Disguise, Entry};
 
 const SUCCESS: i32 = 0;
@@ -30,6 +30,8 @@ const DRIVER_VERSION: u32 = 0x102D;
 const DEVICE_EXTENSIONS: u32 = 0x1030;
 const DEVICE_HOST_UNIFIED_MEMORY: u32 = 0x1035;
 const PROGRAM_BUILD_LOG: u32 = 0x1183;
+const EVENT_STATUS: u32 = 0x11D3;
+const RUNNING: i32 = 1;
 
 /// The addresses of the functions below this layer, and of ours.
 static BELOW: OnceLock<Vec<usize>> = OnceLock::new();
@@ -66,6 +68,7 @@ unsafe fn enqueue(
     let status = act(name, queue, real);
     if let (SUCCESS, Some(event)) = (status, event.as_ref()) {
         adopt(*event, is_victim(queue));
+        UNAWAITED.lock().insert(*event);
     }
     status
 }
@@ -119,6 +122,7 @@ fn disguised(property: u32) -> Option<Vec<u8>> {
             (Disguise::ArgumentBytes(bytes), DEVICE_MAX_PARAMETER_SIZE) => {
                 Some(bytes.to_ne_bytes().into())
             }
+            (Disguise::CommandsFail(status), EVENT_STATUS) => Some(status.to_ne_bytes().into()),
             (Disguise::OtherDriverVersion, DRIVER_VERSION) => Some(b"other\0".into()),
             _ => None,
         })
@@ -206,9 +210,18 @@ hooks! {
     40 clGetKernelWorkGroupInfo(kernel: Handle, a: P, b: u32, c: P, d: P, e: P) -> i32 = |real|
         act("clGetKernelWorkGroupInfo", kernel, || real(kernel, a, b, c, d, e));
     41 clWaitForEvents(count: u32, events: *const Handle) -> i32 = |real|
-        act("clWaitForEvents", *events, || real(count, events));
-    42 clGetEventInfo(event: Handle, a: u32, b: P, c: P, d: P) -> i32 = |real|
-        act("clGetEventInfo", event, || real(event, a, b, c, d));
+        act("clWaitForEvents", *events, || {
+            UNAWAITED.lock().remove(&*events);
+            real(count, events)
+        });
+    // An event is running until it is waited for, so that the same calls are made in every run.
+    42 clGetEventInfo(event: Handle, property: u32, room: usize, value: *mut u8, size: *mut usize) -> i32 = |real|
+        act("clGetEventInfo", event, || match disguised(property) {
+            _ if property != EVENT_STATUS || !is_victim(event) => real(event, property, room, value, size),
+            _ if UNAWAITED.lock().contains(&event) => answer(&RUNNING.to_ne_bytes(), room, value, size),
+            Some(bytes) => answer(&bytes, room, value, size),
+            None => real(event, property, room, value, size),
+        });
     44 clReleaseEvent(event: Handle) -> i32 = |real| act("clReleaseEvent", event, || real(event));
     46 clFlush(queue: Handle) -> i32 = |real| act("clFlush", queue, || real(queue));
     // A lost device runs nothing more, so even a failing call leaves the queue empty.

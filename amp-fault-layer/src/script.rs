@@ -39,6 +39,8 @@ pub enum Disguise {
     Exclusive,
     /// Its driver crashes when a context is created.
     CrashesWhenOpened,
+    /// Its commands end with this status, which only their events tell of.
+    CommandsFail(i32),
     /// Its driver is of another version.
     OtherDriverVersion,
 }

@@ -24,6 +24,9 @@ static VICTIMS: Mutex<BTreeSet<Handle>> = Mutex::new(BTreeSet::new());
 /// The size of each of the victim's buffers.
 pub(crate) static BUFFERS: Mutex<BTreeMap<Handle, usize>> = Mutex::new(BTreeMap::new());
 
+/// The events that nobody has waited for.
+pub(crate) static UNAWAITED: Mutex<BTreeSet<Handle>> = Mutex::new(BTreeSet::new());
+
 pub(crate) fn is_victim(handle: Handle) -> bool {
     VICTIMS.lock().contains(&handle)
 }

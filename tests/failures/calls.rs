@@ -15,6 +15,7 @@ crate::repertoire! {
         each_call_fails_on_shared_memory,
         each_call_of_a_build_fails_in_turn,
         a_lost_device_is_reported_to_whoever_touches_its_data,
+        a_kernel_whose_event_fails_is_an_error,
         a_failed_write_back_is_reported_exactly_once,
         the_pool_is_freed_before_memory_runs_out,
         freed_buffers_are_used_again,
@@ -226,6 +227,18 @@ fn loses_the_device() -> Result<()> {
     let error = parallel_for_each!(&bystander()?, 2, |i| copy[i] = view[i]).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::DeviceLost);
     Ok(())
+}
+
+fn a_kernel_whose_event_fails_is_an_error(mut theatre: Theatre) {
+    theatre
+        .faults
+        .disguises
+        .push(Disguise::CommandsFail(OUT_OF_RESOURCES));
+    theatre.play(is_right_or_says_why).says(&[
+        "DeviceLost",
+        "TransferFailed",
+        "a queued command returned CL_OUT_OF_RESOURCES",
+    ]);
 }
 
 fn a_failed_write_back_is_reported_exactly_once(mut theatre: Theatre) {
