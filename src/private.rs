@@ -22,7 +22,7 @@ pub use amp_core::support::operators::{
 };
 pub use amp_core::support::slots::{Declared, Slot, fact, never, see};
 pub use amp_core::support::twins::free::{FreeTwins, imported};
-pub use amp_core::support::twins::generic::{AnyTwins, GenericOrder};
+pub use amp_core::support::twins::generic::{AnyTwins, CloneTwins, ClonedInPlace, GenericOrder};
 pub use amp_core::support::twins::{
     Call, Never, Restricted, Twin, UnmarkedFunction, in_scope, marked, marked_operator,
 };

@@ -46,10 +46,14 @@ pub enum Fact {
     Depth(usize),
     /// The value of a path.
     Constant(Constant),
+    /// What the value of a path refers to.
+    ConstantRef(Constant),
     /// The struct or enum that a constructor makes.
     Declaration(Declaration),
     /// What a call, operator or subscript does.
     Meaning(Meaning),
+    /// The same for a compound assignment that rustc does not make into a call.
+    Inline(Meaning),
     /// The text of a panic or a print.
     Format(Format),
 }

@@ -30,6 +30,7 @@ pub trait Number:
     + Primitive
     + Compare<op::PartialEq>
     + Compare<op::PartialOrd>
+    + Compare<op::Ord>
     + GenericNumber
     + sealed::Sealed
 {

@@ -134,7 +134,7 @@ impl Capture {
         let [slot, borrowed, captured] =
             ["type", "borrowed", "captured"].map(|role| self.local(role));
         let origin = if self.may_be_constant() {
-            quote!(__amp::Origin::of(|| { __amp::Slot::of(&#path); }))
+            quote!(__amp::Origin::of(|| __amp::Slot::of(&#path)))
         } else {
             quote!(__amp::Origin::Variable)
         };

@@ -355,3 +355,43 @@ fn indices_and_extents() {
         )
     });
 }
+
+#[test]
+fn constant_slices_are_references() {
+    mod tables {
+        pub const SHORT: &[(u8, u8)] = &[(1, 2)];
+        pub const LONG: &[(u8, u8)] = &[(3, 4), (5, 6)];
+    }
+
+    agree!(2, |i| {
+        let mut sum = 0;
+        for (&(a, b), &letter) in (if i == 0 { tables::SHORT } else { tables::LONG })
+            .iter()
+            .zip(b"ab")
+        {
+            sum += u32::from(a * b) + u32::from(letter);
+        }
+        sum
+    });
+}
+
+#[test]
+fn what_a_static_dereferences_to_is_read_at_each_launch() {
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
+    struct Choice(AtomicUsize);
+
+    impl std::ops::Deref for Choice {
+        type Target = [u8; 1];
+
+        fn deref(&self) -> &[u8; 1] {
+            &[[1], [2]][self.0.load(Ordering::Relaxed)]
+        }
+    }
+
+    static CHOICE: Choice = Choice(AtomicUsize::new(0));
+    for choice in 0..2 {
+        CHOICE.0.store(choice, Ordering::Relaxed);
+        agree!(1, |i| CHOICE[i]);
+    }
+}

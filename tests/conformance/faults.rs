@@ -32,18 +32,14 @@ fn an_index_past_a_slice() {
     let x = vec![1; 100];
     everywhere(|view| {
         let mut y = vec![0; 101];
-        let (line, message) = (
-            line!(),
-            "index out of bounds: the len is 100 but the index is 100",
-        );
-        let read = parallel_for_each!(view, 101, |i| {
-            y[i] = x[i];
-        });
-        assert_fault(read, ErrorKind::OutOfBounds, message, line + 2, &[100]);
+        let message = "index out of bounds: the len is 100 but the index is 100";
+        let (line, read) = (line!(), parallel_for_each!(view, 101, |i| y[i] = x[i]));
+        assert_fault(read, ErrorKind::OutOfBounds, message, line, &[100]);
+        let line = line!();
         let written = parallel_for_each!(view, 1..101, |i| {
             y[..100][i] = 1;
         });
-        assert_fault(written, ErrorKind::OutOfBounds, message, line + 6, &[100]);
+        assert_fault(written, ErrorKind::OutOfBounds, message, line + 2, &[100]);
         Ok(())
     });
 }
@@ -108,7 +104,7 @@ fn every_panicking_macro_has_rusts_message() {
                 State::Idle
             },
         );
-        assert!(i != 0 && limit > 1.0);
+        assert!(i != 0 && [limit].iter().all(|x| *x > -1.0));
         assert!(
             i != 1,
             "item {i} is over {limit:>width$.2} or {}{{}}",

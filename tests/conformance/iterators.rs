@@ -236,3 +236,57 @@ fn arrays_are_made_mapped_and_changed() {
         )
     });
 }
+
+#[test]
+fn zip_does_not_map_past_the_shorter_slice() {
+    let (x, weights) = (vec![1, 2, 3], vec![4, 5, 6]);
+    agree!(2, |i| (0..8)
+        .map(|k| x[i + k])
+        .zip(&weights)
+        .map(|(a, b)| a * b)
+        .sum::<i32>());
+    agree!(4, |i| {
+        let mut calls = 0;
+        let total: usize = x
+            .iter()
+            .map(|_| {
+                calls += 1;
+                calls
+            })
+            .take(2)
+            .zip(0..i)
+            .map(|(a, b)| a + b)
+            .sum();
+        (calls, total)
+    });
+}
+
+#[test]
+fn an_iterator_over_an_array_owns_it() {
+    agree!(2, |i| {
+        let mut all: [_; 20] = std::array::from_fn(|k| [k + i, 0].into_iter());
+        (all[3].next(), all[4].next(), all[3].next())
+    });
+}
+
+#[test]
+fn extremes_and_clones_are_the_types_own() {
+    #[restrict]
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Element)]
+    struct Backwards(usize);
+
+    #[restrict]
+    impl Ord for Backwards {
+        fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+            other.0.cmp(&self.0)
+        }
+    }
+
+    impl PartialOrd for Backwards {
+        fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+            Some(self.cmp(other))
+        }
+    }
+
+    agree!(3, |i| [Backwards(i), Backwards(1)].iter().cloned().max());
+}

@@ -13,7 +13,6 @@ struct Point {
     y: Option<u8>,
 }
 
-const LINE: u32 = line!();
 fn print_everywhere() {
     for view in views() {
         let points = [
@@ -53,7 +52,11 @@ fn output_is_formatted_as_rust_formats_it() {
             .filter(|seen| *seen == line)
             .count()
     };
-    let debug = |value| format!("[{}:{}:16] i * 10 = {value}", file!(), LINE + 6);
+    let line = 1 + include_str!("printing.rs")
+        .lines()
+        .position(|line| line.contains("if dbg!"))
+        .unwrap();
+    let debug = |value| format!("[{}:{line}:16] i * 10 = {value}", file!());
     for (stream, line) in [
         (&output.stdout, "> 0: Point { x: 0.1, y: None }   0.10 %s"),
         (

@@ -240,3 +240,20 @@ fn structs_hold_views() {
         Ok(())
     });
 }
+
+#[test]
+fn assignments_and_constructors_strip_references_too() {
+    agree!(3, |i| {
+        let (mut value, mut other) = (i, 5);
+        let mut borrowed = &mut value;
+        let mut chosen: &usize = &other;
+        if i > 0 {
+            chosen = &borrowed;
+        }
+        let wrapped: Option<&usize> = Some(&borrowed);
+        let copies = (*chosen, *wrapped.unwrap());
+        *borrowed += 10;
+        std::mem::swap(&mut other, &mut borrowed);
+        (copies, value, other)
+    });
+}

@@ -191,3 +191,68 @@ fn any_rust_name_will_do() {
     });
     assert_eq!(results, [40]);
 }
+
+#[test]
+fn a_wrapped_i16_stays_wrapped_when_it_is_widened() {
+    let (halves, floats) = (vec![i16::MIN, -1, i16::MAX], vec![-7e4, -1.0, 7e4]);
+    agree!(3, |i| i64::from(halves[i].wrapping_neg()));
+    agree!(3, |i| i64::from(halves[i].wrapping_abs()));
+    agree!(3, |i| i64::from((floats[i] as i16).wrapping_mul(-1)));
+    agree!(3, |i| i64::from(-i32::from(halves[i]) as i16));
+    agree!(3, |i| i32::from((halves[i] as u16).wrapping_neg() as i16));
+}
+
+#[test]
+fn a_receiver_is_read_before_the_arguments() {
+    #[derive(Clone, Copy, Element)]
+    struct State(u32);
+
+    #[restrict]
+    impl State {
+        fn advance(&mut self) -> u32 {
+            self.0 += 7;
+            self.0
+        }
+
+        fn join(self, low: u32) -> u32 {
+            self.0 * 100 + low
+        }
+
+        fn both(&mut self) -> u32 {
+            self.join(self.advance())
+        }
+    }
+
+    agree!(2, |i| {
+        let (number, option) = (&mut (i as u32), &mut Some(i));
+        (
+            State(i as u32).both(),
+            number.wrapping_add(std::mem::replace(number, 50)),
+            option.xor(option.take()),
+        )
+    });
+}
+
+#[test]
+fn a_compound_assignment_that_is_a_call_finds_its_place_first() {
+    #[restrict]
+    fn next(count: &mut usize) -> usize {
+        *count += 1;
+        *count
+    }
+
+    #[restrict]
+    fn generic<T: amp::Float>() -> [T; 3] {
+        let (mut sums, mut count) = ([T::zero(); 3], 0);
+        sums[next(&mut count)] += T::cast(next(&mut count));
+        sums
+    }
+
+    let results = agree!(1, |i| {
+        let (mut sums, mut count) = ([0; 5], i);
+        sums[next(&mut count)] += &next(&mut count);
+        sums[next(&mut count)] += next(&mut count);
+        (sums, generic::<f32>())
+    });
+    assert_eq!(results, [([0, 2, 0, 0, 3], [0.0, 2.0, 0.0])]);
+}

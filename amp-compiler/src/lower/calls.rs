@@ -135,8 +135,7 @@ impl Lowerer {
         self.call(meaning, all)
     }
 
-    /// Borrows the receiver if it has fewer references than `self` does. If it has more, the
-    /// callee's own pattern strips them.
+    /// Borrows or dereferences the receiver until it has as many references as `self` does.
     fn marked_receiver(&mut self, receiver: &Expr, callee: &Unit) -> Flow<Value> {
         let access = if callee.tree.receiver == Some(Binding::RefMut) {
             Access::Mutable
@@ -158,6 +157,7 @@ impl Lowerer {
             Ok(place.borrow())
         } else {
             self.read(&place)
+                .and_then(|value| self.coerce(value, wanted))
         }
     }
 

@@ -2,6 +2,7 @@
 
 use amp_core::description::Meaning;
 use amp_core::tree::{Comparison, Expr};
+use amp_core::types::ORDERING_VARIANTS;
 
 use super::builder::{known, usize};
 use super::expressions::Access;
@@ -169,8 +170,13 @@ impl Lowerer {
                 .scalar(answer)
                 .map(|equal| self.select(equal, Verdict::Equal.operand(), neither));
         }
+        let answer = Place::from(answer);
+        if matches!(self.outline(&answer)?, Outline::Enum(variants) if *variants == ORDERING_VARIANTS)
+        {
+            return self.tag(&answer);
+        }
         let verdict = self.on_option(
-            &answer.into(),
+            &answer,
             |this, ordering| this.tag(&ordering).map(Value::from),
             |_| Ok(neither.into()),
         )?;

@@ -125,7 +125,7 @@ impl Lowerer {
                 self.operator(*op, self.meaning(*fact), a, b)?
             }
             ExprKind::CompoundAssign(op, target, operand, fact) => {
-                self.compound_assign(*op, self.meaning(*fact), target, operand)?
+                self.compound_assign(*op, *fact, target, operand)?
             }
             ExprKind::Compare(op, a, b, fact) => {
                 self.comparison(*op, &self.meaning(*fact), a, b)?.into()
@@ -200,10 +200,13 @@ impl Lowerer {
     }
 
     pub(super) fn constant_place(&self, fact: FactId) -> Place {
-        let Fact::Constant(constant) = self.fact(fact) else {
-            unreachable!("the macro asked for a constant")
-        };
-        Place::Memory(Memory::constant(constant))
+        match self.fact(fact) {
+            Fact::Constant(constant) => Place::Memory(Memory::constant(constant)),
+            Fact::ConstantRef(constant) => {
+                Place::Memory(Memory::constant(constant)).borrow().into()
+            }
+            _ => unreachable!("the macro asked for a constant"),
+        }
     }
 
     pub(super) fn constant(&mut self, constant: types::Constant) -> Flow<Value> {

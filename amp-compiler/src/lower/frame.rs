@@ -134,7 +134,7 @@ impl Lowerer {
     }
 
     pub(super) fn meaning(&self, fact: FactId) -> Meaning {
-        let Fact::Meaning(meaning) = self.fact(fact) else {
+        let (Fact::Meaning(meaning) | Fact::Inline(meaning)) = self.fact(fact) else {
             unreachable!("the macro asked for a meaning")
         };
         meaning

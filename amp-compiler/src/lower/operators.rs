@@ -1,6 +1,6 @@
 //! Arithmetic and bitwise operators, with the checks that Rust makes.
 
-use amp_core::description::Meaning;
+use amp_core::description::{Fact, Meaning};
 use amp_core::tree::{Expr, ExprKind, FactId, Operator};
 
 use super::builder::{boolean, number};
@@ -83,12 +83,13 @@ impl Lowerer {
     pub(super) fn compound_assign(
         &mut self,
         op: Operator,
-        meaning: Meaning,
+        fact: FactId,
         target: &Expr,
         operand: &Expr,
     ) -> Flow<Value> {
-        // The right side comes first only for primitives, where there is no call.
-        let (target, operand) = if let Meaning::Primitive(_) = meaning {
+        let meaning = self.meaning(fact);
+        // The right side comes first only where there is no call.
+        let (target, operand) = if let Fact::Inline(_) = self.fact(fact) {
             let operand = self.value(operand)?;
             (self.place(target, Access::Mutable)?, operand)
         } else {

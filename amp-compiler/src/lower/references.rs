@@ -179,10 +179,8 @@ impl Lowerer {
     pub(super) fn dereference(&mut self, place: &Place) -> Flow<Place> {
         match (self.follow(place)?, self.outline(place)?) {
             (Some(target), _) => Ok(target),
-            // A `Vec` is its slice, a `kernel!` its closure and a constant slice its array.
-            (None, Outline::Slice | Outline::Array(_) | Outline::Record(Kind::Closure(_), _)) => {
-                Ok(place.clone())
-            }
+            // A `Vec` is its slice, and a `kernel!` its closure.
+            (None, Outline::Slice | Outline::Record(Kind::Closure(_), _)) => Ok(place.clone()),
             (None, _) => Err(self.unexpected("a reference")),
         }
     }

@@ -3,10 +3,25 @@
 use super::helpers::Helper;
 use super::scalars::type_name;
 use super::writer::Writer;
+use crate::Processor;
 use crate::ir::{Binary, Comparison, Expression, FloatMode, Math, Operand, Scalar, Unary};
 
 impl Writer<'_> {
     pub(super) fn expression(&mut self, expression: &Expression, result: Scalar) -> String {
+        let text = self.operation(expression, result);
+        let computes = matches!(
+            expression,
+            Expression::Unary(..) | Expression::Binary(..) | Expression::Cast(_)
+        );
+        // NVIDIA's assembler folds a 16-bit operation into the sign extension that follows and
+        // loses its wrap: `-i16::MIN` widens to 32768. A zero that it cannot see keeps them apart.
+        if computes && result == Scalar::I16 && self.target.processor == Processor::Gpu {
+            return format!("(short)({text}) | (short)get_global_offset(0)");
+        }
+        text
+    }
+
+    fn operation(&mut self, expression: &Expression, result: Scalar) -> String {
         let operands = expression.operands();
         let texts: Vec<_> = operands.iter().map(|&&x| self.operand(x)).collect();
         match (expression, &texts[..]) {

@@ -4,6 +4,7 @@
 //! do. It holds these instead, and each thread makes its own stand-ins for the user's variables.
 #![expect(unsafe_code, reason = "shares borrowed captures between host threads")]
 
+use std::any::TypeId;
 use std::convert::identity;
 use std::marker::PhantomData;
 use std::mem::{MaybeUninit, needs_drop};
@@ -50,16 +51,16 @@ impl<C: ?Sized, M> Described for Captured<'_, C, M> {
 pub enum Origin {
     /// A local variable.
     Variable,
-    /// A constant or a static.
-    Constant,
+    /// A constant or a static of this type. What it dereferences to may still change.
+    Constant(TypeId),
 }
 
 impl Origin {
     /// Tells which a name is from a closure that mentions it, and so captures it if it can.
     #[inline]
-    pub fn of<F: Fn()>(_mention: F) -> Self {
+    pub fn of<X: ?Sized, F: Fn() -> Slot<X>>(_mention: F) -> Self {
         if size_of::<F>() == 0 {
-            Self::Constant
+            Self::Constant(typeid::of::<X>())
         } else {
             Self::Variable
         }
@@ -103,7 +104,7 @@ impl<'a, C: Capture + ?Sized> Borrow<'a> for &'a C {
     #[inline]
     fn whole(self, origin: Origin, bindings: &mut Bindings<'a>) -> Captured<'a, C, Read> {
         let mut describe: fn(&C) -> CaptureType = |value| value.describe(Access::Read);
-        if C::IS_ELEMENT && origin == Origin::Constant {
+        if C::IS_ELEMENT && origin == Origin::Constant(typeid::of::<C>()) {
             describe =
                 |value| CaptureType::Constant(value.to_constant().expect("it is an element"));
         } else {

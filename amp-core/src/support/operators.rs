@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::marker::PhantomData;
+use std::slice::SliceIndex;
 
 use crate::container::View;
 use crate::description::Meaning;
@@ -20,7 +21,7 @@ pub mod op {
         Add Sub Mul Div Rem BitAnd BitOr BitXor Shl Shr Neg Not
         AddAssign SubAssign MulAssign DivAssign RemAssign
         BitAndAssign BitOrAssign BitXorAssign ShlAssign ShrAssign
-        PartialEq PartialOrd From
+        PartialEq PartialOrd Ord From
     }
 }
 
@@ -33,6 +34,9 @@ pub trait Primitive {
     /// Which one.
     const SCALAR: Scalar;
 }
+
+/// A primitive type by its own name: no reference, and no bound implies it.
+pub trait Concrete: Primitive {}
 
 /// The operator or conversion `Op`, as a kernel runs it.
 #[diagnostic::on_unimplemented(
@@ -115,6 +119,8 @@ macro_rules! primitives {
             const SCALAR: Scalar = Scalar::$scalar;
         }
 
+        impl Concrete for $ty {}
+
         means! { impl[Op] Compare<Op>, $ty = Meaning::Primitive(Self::SCALAR); }
     )*};
 }
@@ -147,8 +153,8 @@ means! {
     impl[Op, L: Primitive, R: Primitive] Operator<Op, R>, L = Meaning::Primitive(L::SCALAR);
     impl[Op, R, const N: usize] Operator<Op, R>, Index<N> = Meaning::BuiltIn;
 
-    impl[T, I, M] Indexed<I, M>, [T] = Meaning::BuiltIn;
-    impl[T, I, M, const N: usize] Indexed<I, M>, [T; N] = Meaning::BuiltIn;
+    impl[T, I: SliceIndex<[T]>, M] Indexed<I, M>, [T] = Meaning::BuiltIn;
+    impl[T, I: SliceIndex<[T]>, M, const N: usize] Indexed<I, M>, [T; N] = Meaning::BuiltIn;
     impl[C: View, I, M] Indexed<I, M>, C = Meaning::BuiltIn;
     impl[I, M, const N: usize] Indexed<I, M>, Index<N> = Meaning::BuiltIn;
     impl[I, M, const N: usize] Indexed<I, M>, Extent<N> = Meaning::BuiltIn;

@@ -38,6 +38,9 @@ impl<T: ?Sized> Copy for Slot<T> {}
 pub trait Declared {
     /// Its fields and variants.
     const DECLARATION: Declaration;
+
+    /// Where an impl checks that the type has no `Deref`.
+    fn check() {}
 }
 
 impl<T> Declared for Option<T> {
@@ -181,6 +184,37 @@ pub mod see {
     #[diagnostic::do_not_recommend]
     impl<T> Agree for (T, T) {}
 
+    /// A type that does not implement `Deref`, or one that does.
+    pub struct Dereferencing<T: ?Sized>(pub Slot<T>);
+
+    impl<T: std::ops::Deref + ?Sized> Dereferencing<T> {
+        /// Preferred to [`Direct::__amp_direct`] when it applies.
+        pub fn __amp_direct(&self) -> &T {
+            never()
+        }
+    }
+
+    /// The fallback for [`Dereferencing::__amp_direct`].
+    pub trait Direct {
+        /// Says that the type has no `Deref`.
+        fn __amp_direct(&self) {}
+    }
+
+    impl<T: ?Sized> Direct for Dereferencing<T> {}
+
+    /// The result for a type with no `Deref`.
+    #[diagnostic::on_unimplemented(
+        message = "a kernel cannot use a type that implements `Deref`, because Rust calls it unseen",
+        note = "remove the impl, and name the field instead"
+    )]
+    pub trait NoDeref {}
+
+    #[diagnostic::do_not_recommend]
+    impl NoDeref for () {}
+
+    /// Compiles only for a type with no `Deref`.
+    pub fn no_deref(_: impl NoDeref) {}
+
     /// Compiles only if a kernel would call what the host calls.
     pub fn agree(_: impl Agree) {}
 }
@@ -191,9 +225,9 @@ pub mod fact {
 
     use super::{Declared, Slot};
     use crate::Element;
-    use crate::description::{Fact, Format, Function};
+    use crate::description::{Fact, Format, Function, Meaning};
     use crate::support::conjure::conjure;
-    use crate::support::operators::{Compare, Indexed, Operator, Primitive};
+    use crate::support::operators::{Compare, Concrete, Indexed, Operator, Primitive};
     use crate::support::twins::Twin;
     use crate::types::{Constant, Type};
 
@@ -210,7 +244,7 @@ pub mod fact {
     }
 
     /// The meaning of an operator that cannot be the user's own.
-    pub const BUILT_IN: Reader = || Fact::Meaning(crate::description::Meaning::BuiltIn);
+    pub const BUILT_IN: Reader = || Fact::Meaning(Meaning::BuiltIn);
 
     /// See [`Fact::Scalar`].
     pub fn scalar<T: Primitive>(_: Slot<T>) -> Reader {
@@ -237,7 +271,7 @@ pub mod fact {
 
     /// See [`Fact::Constant`].
     pub fn constant<T: ConstantValue, F: Fn() -> T + Copy>(_: Slot<F>) -> Reader {
-        || Fact::Constant(conjure::<F>()().to_constant())
+        || conjure::<F>()().to_fact()
     }
 
     /// See [`Fact::Declaration`].
@@ -255,7 +289,27 @@ pub mod fact {
         || Fact::Meaning(L::meaning())
     }
 
-    /// The meaning of a compound assignment.
+    /// The meaning of a compound assignment, unless [`Slot::__amp_assign`] applies.
+    pub trait CalledAssign<L, R>: Sized {
+        /// Its meaning, as a call.
+        fn __amp_assign<Op>(self, _: Op) -> Reader
+        where
+            L: Operator<Op, R>,
+        {
+            || Fact::Meaning(L::meaning())
+        }
+    }
+
+    impl<L, R> CalledAssign<L, R> for Slot<(&L, &R)> {}
+
+    impl<L: Concrete, R: Concrete> Slot<(&L, &R)> {
+        /// The meaning of a compound assignment whose operands are known to be primitives.
+        pub fn __amp_assign<Op>(self, _: Op) -> Reader {
+            || Fact::Inline(Meaning::Primitive(L::SCALAR))
+        }
+    }
+
+    /// The meaning of a compound assignment to a variable, where the order cannot show.
     pub fn assign<Op, L: Operator<Op, R>, R>(_: Op, _: Slot<(&L, &R)>) -> Reader {
         || Fact::Meaning(L::meaning())
     }
@@ -293,25 +347,25 @@ pub mod fact {
     )]
     pub trait ConstantValue {
         /// Its value.
-        fn to_constant(&self) -> Constant;
+        fn to_fact(&self) -> Fact;
     }
 
     #[diagnostic::do_not_recommend]
     impl<T: Element> ConstantValue for T {
-        fn to_constant(&self) -> Constant {
-            Constant::of(self)
+        fn to_fact(&self) -> Fact {
+            Fact::Constant(Constant::of(self))
         }
     }
 
     impl<T: Element, const N: usize> ConstantValue for &[T; N] {
-        fn to_constant(&self) -> Constant {
-            Constant::of(*self)
+        fn to_fact(&self) -> Fact {
+            Fact::ConstantRef(Constant::of(*self))
         }
     }
 
     impl<T: Element> ConstantValue for &[T] {
-        fn to_constant(&self) -> Constant {
-            Constant::of_slice(self)
+        fn to_fact(&self) -> Fact {
+            Fact::ConstantRef(Constant::of_slice(self))
         }
     }
 }

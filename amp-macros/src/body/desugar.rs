@@ -2,7 +2,7 @@
 
 use amp_core::tree::Destination;
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
@@ -78,8 +78,22 @@ fn trailing_message(input: ParseStream<'_>) -> syn::Result<Option<Formatting>> {
     (!input.is_empty()).then(|| input.parse()).transpose()
 }
 
-fn stringified(expr: &Expr) -> syn::Result<Expr> {
-    syn::parse2(quote!(::core::stringify!(#expr)))
+/// The text of `expr`, which is the only argument of `call` if that `is_alone`. Tokens lose their
+/// spacing in a macro, so the source is used where it holds the whole expression.
+fn stringified(expr: &Expr, call: &Macro, is_alone: bool) -> syn::Result<Expr> {
+    let source = call
+        .delimiter
+        .span()
+        .join()
+        .source_text()
+        .filter(|text| is_alone && !text.contains(['$', '\n']));
+    match source
+        .as_deref()
+        .and_then(|text| text.get(1..text.len().checked_sub(1)?))
+    {
+        Some(text) => syn::parse2(text.trim().trim_end_matches(',').to_token_stream()),
+        None => syn::parse2(quote!(::core::stringify!(#expr))),
+    }
 }
 
 impl Desugar<'_> {
@@ -145,7 +159,7 @@ impl Desugar<'_> {
             if name == "assert" {
                 let source = Formatting::empty(span)
                     .under("assertion failed: {condition}")
-                    .with_argument("condition", stringified(&first)?);
+                    .with_argument("condition", stringified(&first, call, true)?);
                 let panic = self.message(
                     Destination::Panic,
                     trailing_message(input)?.unwrap_or(source),
@@ -185,11 +199,12 @@ impl Desugar<'_> {
                 .with_argument("place", syn::parse2(quote!(#place))?))
         };
         let mut printed = Vec::new();
-        for operand in call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)? {
+        let operands = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)?;
+        for operand in &operands {
             let value = Ident::new("value", own);
             let text = heading()?
                 .followed_by(" {source} = {value:#?}\n")
-                .with_argument("source", stringified(&operand)?)
+                .with_argument("source", stringified(operand, call, operands.len() == 1)?)
                 .with_argument("value", path_to(value.clone()));
             let print = self.message(Destination::Stderr, text, span);
             printed.push(quote_spanned!(own=> match (#operand) { #value => { #print; #value } }));

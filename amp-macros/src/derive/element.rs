@@ -162,6 +162,7 @@ fn comparisons(shape: &Shape<'_>, name: &syn::Ident) -> TokenStream {
     );
     let variants = quote!(&[#(#variants),*]);
     let tests = [
+        (quote!(Ord), quote!(|a, b| ::core::cmp::Ord::cmp(a, b))),
         (quote!(PartialEq), quote!(|a, b| (a == b, a != b))),
         (
             quote!(PartialOrd),

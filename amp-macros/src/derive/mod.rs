@@ -4,10 +4,11 @@ mod capture;
 mod element;
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{Data, DeriveInput, Fields, Generics, Member, Type};
 
+use crate::body::hidden;
 pub use capture::expand as capture;
 pub use element::expand as element;
 
@@ -103,9 +104,17 @@ impl<'a> Shape<'a> {
             quote!(__amp::Declaration::Struct(#(#fields)*))
         };
         let (name, (generics, arguments, bounds)) = (&input.ident, input.generics.split_for_impl());
+        let no_deref = quote_spanned! {hidden(name.span())=>
+            __amp::see::no_deref(__amp::see::Dereferencing::<Self>(__amp::Slot::NEW).__amp_direct());
+        };
         quote! {
             impl #generics __amp::Declared for #name #arguments #bounds {
                 const DECLARATION: __amp::Declaration = #declaration;
+
+                fn check() {
+                    use __amp::see::Direct as _;
+                    #no_deref
+                }
             }
             impl #generics __amp::Subscripted for #name #arguments #bounds {}
         }

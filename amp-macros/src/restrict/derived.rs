@@ -6,6 +6,7 @@ use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::{DeriveInput, Path, Token};
 
+use super::traits::standard_origin;
 use crate::body::hidden;
 use crate::derive::{Shape, bounded};
 
@@ -23,25 +24,40 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
                 .filter_map(|mut path| Some(path.segments.pop()?.into_value().ident)),
         );
     }
-    derived.retain(|name| name == "PartialEq" || name == "PartialOrd" || name == "Default");
+    derived.retain(|name| {
+        ["PartialEq", "PartialOrd", "Ord", "Default", "Clone"]
+            .iter()
+            .any(|known| name == known)
+    });
     if derived.is_empty() {
-        let message = "on a type, `#[restrict]` goes above a `#[derive]` of `PartialEq`, `PartialOrd` or `Default`";
+        let message = "on a type, `#[restrict]` goes above a `#[derive]` of `PartialEq`, `PartialOrd`, `Ord`, `Default` or `Clone`";
         return Err(syn::Error::new_spanned(&input.ident, message));
     }
     let shape = Shape::of(input)?;
     let (name, private) = (&input.ident, quote!(::amp::__private));
     let impls = derived.iter().filter_map(|derived| {
-        if derived == "Default" {
-            let mut generics = input.generics.clone();
+        let meaning = |body| quote!(fn meaning() -> #private::Meaning { #body });
+        if let Some(check) = standard_origin(&quote!(#derived), derived) {
+            let (counterpart, bound, item) = if derived == "Default" {
+                let constant = quote!(#check #private::constant_default::<Self>());
+                (
+                    quote!(#private::Defaulted),
+                    quote!(::amp::Element),
+                    meaning(constant),
+                )
+            } else {
+                (
+                    quote!(#private::ClonedInPlace),
+                    quote!(::core::marker::Copy),
+                    quote!(fn check() #check),
+                )
+            };
+            let mut generics = bounded(&input.generics, &counterpart);
             generics
                 .make_where_clause()
                 .predicates
-                .push(syn::parse_quote!(Self: ::amp::Element + ::core::default::Default));
-            return Some((
-                generics,
-                quote!(#private::Defaulted),
-                quote!(#private::constant_default::<Self>()),
-            ));
+                .push(syn::parse_quote!(for<'__amp> Self: #bound + #derived));
+            return Some((generics, counterpart, item));
         }
         let compare = quote!(#private::Compare<#private::op::#derived>);
         let variants = shape.variants.iter().map(|variant| {
@@ -50,16 +66,17 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
                 .map(|ty| quote_spanned!(hidden(ty.span())=> <#ty as #compare>::meaning()));
             quote!(::std::vec![#(#fields),*])
         });
-        let meaning = quote!(#private::Meaning::Fieldwise(::std::vec![#(#variants),*]));
+        let meaning = meaning(quote!(#private::Meaning::Fieldwise(::std::vec![#(#variants),*])));
         // `#[derive(Element)]` already compares these.
         (!shape.is_plain_enum()).then(|| (bounded(&input.generics, &compare), compare, meaning))
     });
-    let impls = impls.map(|(generics, counterpart, meaning)| {
+    let impls = impls.map(|(generics, counterpart, item)| {
         let (generics, arguments, bounds) = generics.split_for_impl();
         quote! {
             #[automatically_derived]
+            #[allow(unused_imports)]
             impl #generics #counterpart for #name #arguments #bounds {
-                fn meaning() -> #private::Meaning { #meaning }
+                #item
             }
         }
     });

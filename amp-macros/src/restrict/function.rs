@@ -198,7 +198,7 @@ impl Function<'_> {
                 let samples = quote!(#(::amp::__private::see::sample(#slots)),*);
                 Some(same_origin(
                     name,
-                    &quote!(#path),
+                    [&quote!(#path); 2],
                     &quote!(::<#(#generics),*>),
                     Some(samples),
                 ))

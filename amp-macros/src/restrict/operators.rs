@@ -9,13 +9,14 @@ use syn::{
 };
 
 use super::function::{Function, Owner};
+use super::traits::standard_origin;
 use crate::body;
 
 const OPERATORS: [&str; 10] = [
     "Add", "Sub", "Mul", "Div", "Rem", "BitAnd", "BitOr", "BitXor", "Shl", "Shr",
 ];
 /// Kernels never call these, so marking them changes nothing.
-const INERT: [&str; 6] = ["Copy", "Clone", "Eq", "Ord", "Debug", "Display"];
+const INERT: [&str; 5] = ["Copy", "Clone", "Eq", "Debug", "Display"];
 const UNAVAILABLE: [&str; 7] = [
     "Deref",
     "DerefMut",
@@ -41,7 +42,9 @@ fn counterpart(path: &Path, own_type: &TokenStream) -> Option<TokenStream> {
     let (name, argument) = (&last.ident, argument.unwrap_or_else(|| own_type.clone()));
     let private = quote!(::amp::__private);
     Some(match name.to_string().as_str() {
-        "PartialEq" | "PartialOrd" => quote!(#private::Compare<#private::op::#name, #argument>),
+        "PartialEq" | "PartialOrd" | "Ord" => {
+            quote!(#private::Compare<#private::op::#name, #argument>)
+        }
         "Index" => quote!(#private::Indexed<#argument, #private::Read>),
         "IndexMut" => quote!(#private::Indexed<#argument, #private::Write>),
         "Default" => quote!(#private::Defaulted),
@@ -112,6 +115,7 @@ pub fn implied_by<'a>(
         implied.extend(counterpart(path, ty));
         if is_among(path, &["Ord"]) {
             implied.push(quote!(::amp::__private::GenericOrder));
+            implied.extend(counterpart(&syn::parse_quote!(PartialOrd), ty));
         }
         if is_among(path, &["Ord", "Eq", "PartialOrd"]) {
             implied.extend(counterpart(&syn::parse_quote!(PartialEq), ty));
@@ -137,8 +141,7 @@ pub fn expand(item: &ItemImpl, path: &Path) -> syn::Result<TokenStream> {
         return Ok(TokenStream::new());
     };
     if let Some(extra) = methods.next() {
-        let message =
-            "kernels derive the other comparisons from `eq` or `partial_cmp`; define only that";
+        let message = "kernels derive the other comparisons from `eq`, `partial_cmp` or `cmp`; define only that";
         return Err(syn::Error::new_spanned(&extra.sig.ident, message));
     }
     let mut owner = path.clone();
@@ -168,11 +171,15 @@ pub fn expand(item: &ItemImpl, path: &Path) -> syn::Result<TokenStream> {
             "leave this lifetime to be inferred",
         ));
     }
+    let check = path
+        .segments
+        .last()
+        .and_then(|last| standard_origin(&quote!(#path), &last.ident));
     let quiet = body::quiet();
     Ok(quote! {
         #quiet
         impl #generics #counterpart for #ty #bounds {
-            fn meaning() -> ::amp::__private::Meaning #meaning
+            fn meaning() -> ::amp::__private::Meaning { #check #meaning }
         }
     })
 }

@@ -67,7 +67,7 @@ fn hiding_check(item: &ItemTrait, methods: &[syn::Ident]) -> TokenStream {
     let export = matches!(visibility, Visibility::Public(_)).then(|| quote!(#[macro_export]));
     let checks = methods
         .iter()
-        .map(|method| same_origin(method, &quote!($Trait), &quote!(), None));
+        .map(|method| same_origin(method, [&quote!($Trait); 2], &quote!(), None));
     quote! {
         #[doc(hidden)]
         #[allow(unused_macros, non_local_definitions)]
@@ -87,11 +87,11 @@ fn hiding_check(item: &ItemTrait, methods: &[syn::Ident]) -> TokenStream {
 /// inherent. Calling them with `arguments` settles the type arguments that `turbofish` cannot.
 pub fn same_origin(
     method: &syn::Ident,
-    path: &TokenStream,
+    [path, twin_path]: [&TokenStream; 2],
     turbofish: &TokenStream,
     arguments: Option<TokenStream>,
 ) -> TokenStream {
-    let origins = [method.clone(), twin_name(method)].map(|name| {
+    let origins = [(method.clone(), path), (twin_name(method), twin_path)].map(|(name, path)| {
         let calls = arguments.as_ref().map(|arguments| quote!(both.0(#arguments); both.1(#arguments);));
         quote!({
             let both = ::amp::__private::see::Functions(Self::#name #turbofish, <Self as #path>::#name #turbofish);
@@ -103,6 +103,22 @@ pub fn same_origin(
         use ::amp::__private::see::Differ as _;
         ::amp::__private::see::agree((#(#origins),*));
     }}
+}
+
+/// The same check for `default` or `clone`, whose twins every type has.
+pub fn standard_origin(standard: &TokenStream, name: &syn::Ident) -> Option<TokenStream> {
+    let (method, twins) = match name.to_string().as_str() {
+        "Default" => ("default", quote!(::amp::__private::AnyTwins)),
+        "Clone" => ("clone", quote!(::amp::__private::CloneTwins)),
+        _ => return None,
+    };
+    let check = same_origin(
+        &syn::Ident::new(method, name.span()),
+        [standard, &twins],
+        &quote!(),
+        None,
+    );
+    Some(quote!({ #[allow(unused_imports)] use #twins as _; #check }))
 }
 
 pub fn expand_impl(item: &ItemImpl, path: &syn::Path) -> syn::Result<TokenStream> {

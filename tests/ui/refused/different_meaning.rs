@@ -16,7 +16,7 @@ impl Shape for Overriding {
     }
 }
 
-#[derive(Clone, Copy, Element)]
+#[derive(Clone, Copy, Default, Element)]
 struct Hiding;
 
 impl Hiding {
@@ -46,6 +46,24 @@ impl Scaled<u8> for Hiding {
     }
 }
 
+#[restrict]
+#[derive(Clone, Copy, Default, Element)]
+struct Outer(u32, Hiding);
+
+impl std::ops::Deref for Outer {
+    type Target = Hiding;
+
+    fn deref(&self) -> &Hiding {
+        &self.1
+    }
+}
+
+impl Outer {
+    fn default() -> Self {
+        Self(7, Hiding)
+    }
+}
+
 #[allow(non_snake_case)]
 fn Doubled(x: u32) -> Option<u32> {
     Some(2 * x)
@@ -66,6 +84,7 @@ fn main() {
     let mut y = [0];
     let _ = parallel_for_each!(1, |i| y[i] = Doubled(1).unwrap());
     let _ = parallel_for_each!(1, |i| y[i] = max(1, 2));
+    let _ = parallel_for_each!(1, |i| y[i] = { Hiding.clone(); 1 });
     let _ = parallel_for_each!(1, |i| mem::swap(&mut y[i], &mut 1));
     let _ = parallel_for_each!(1, |i| y[i] = if let zero = i { 1 } else { 2 });
 }

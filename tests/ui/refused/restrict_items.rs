@@ -15,7 +15,7 @@ fn with_options() {}
 const LIMIT: u32 = 1;
 
 #[restrict]
-#[derive(Clone)]
+#[derive(Debug)]
 struct Wrapper(u32);
 
 #[restrict]

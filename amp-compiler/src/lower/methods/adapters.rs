@@ -54,15 +54,18 @@ impl Lowerer {
         let target = self.strip_references(&iterable.clone().into())?;
         match self.outline(&target)? {
             Outline::Record(Kind::Range(_) | Kind::Iterator(_), _) => Ok(iterable),
+            // The iterator holds the array itself, and so can outlive the place that it was in.
+            Outline::Array(len) if by_value => {
+                let elements = Generator::Elements.with([self.settle("", iterable)?]);
+                Ok(counted::iterator(
+                    self,
+                    usize(0),
+                    usize(len),
+                    Generator::Copied.with([elements]),
+                ))
+            }
             Outline::Array(_) | Outline::Slice => {
-                let elements = self
-                    .sequence(&target)
-                    .map(|slice| self.elements_of(slice))?;
-                if by_value {
-                    self.adapt(IteratorMethod::Copied, elements, Vec::new())
-                } else {
-                    Ok(elements)
-                }
+                self.sequence(&target).map(|slice| self.elements_of(slice))
             }
             _ => Err(self.unexpected("a range, slice or array, or an iterator over one")),
         }
@@ -130,14 +133,12 @@ impl Lowerer {
         arguments: &[Value],
     ) -> Flow<Option<Value>> {
         use IteratorMethod as M;
-        let keeps_every_item = matches!(method, M::Copied | M::Cloned | M::Map | M::Enumerate);
-        let Some(counted) = (if keeps_every_item {
-            Counted::of(source)
-        } else {
-            Counted::skippable(source)
-        }) else {
+        let Some(counted) = Counted::of(source) else {
             return Ok(None);
         };
+        if matches!(method, M::Skip | M::StepBy) && counted.maps() {
+            return Ok(None);
+        }
         let Counted {
             start,
             end,
@@ -160,13 +161,18 @@ impl Lowerer {
                 let [count] = self.scalars(arguments.to_vec())?;
                 let (count, len) = (self.cast(count, POSITION), counted.len(self));
                 match method {
-                    M::Take => (start, self.add(start, self.min(len, count)), generator),
+                    M::Take => (zero, self.min(len, count), counted.renumbered(one)),
                     M::Skip => (self.add(start, self.min(len, count)), end, generator),
                     _ => (zero, self.div_ceil(len, count), counted.renumbered(count)),
                 }
             }
             M::Zip => {
-                let Some(other) = Counted::skippable(&arguments[0]) else {
+                // `std` stops at the shorter length if it can subscript both, and otherwise takes
+                // one more item from the first, which a closure can tell.
+                let stops_short = |other: &Counted| {
+                    !counted.maps() || (counted.is_in_order() && other.is_in_order())
+                };
+                let Some(other) = Counted::of(&arguments[0]).filter(stops_short) else {
                     return Ok(None);
                 };
                 let len = self.min(counted.len(self), other.len(self));
@@ -209,7 +215,7 @@ impl Lowerer {
             start,
             end,
             generator,
-        }) = Counted::of(&source)
+        }) = Counted::of(&source).filter(Counted::is_reversible)
         {
             let sum = self.offset(self.add(start, end), -1);
             return Ok(counted::iterator(

@@ -4,9 +4,9 @@
 use super::adapters::Adapter;
 use super::geometry::Bounds;
 use crate::ir::{Binary, Operand, Scalar};
-use crate::lower::builder::{Builder, number};
+use crate::lower::builder::{Builder, known, number};
 use crate::lower::places::Outline;
-use crate::lower::value::{Kind, Place, Value};
+use crate::lower::value::{Kind, Name, Place, Value};
 use crate::lower::{Flow, Lowerer};
 
 /// The type of a position in a counted iterator.
@@ -17,7 +17,7 @@ pub(super) const POSITION: Scalar = Scalar::U64;
 pub(in crate::lower) enum Generator {
     /// The integer at position 0.
     Integers,
-    /// A slice.
+    /// An array or a slice.
     Elements,
     /// A slice and a size.
     Windows,
@@ -53,6 +53,16 @@ pub(super) fn iterator(builder: &Builder, start: Operand, end: Operand, generato
     ])
 }
 
+/// Whether a generator, or one that it draws on, is `found`.
+fn contains(value: &Value, found: &impl Fn(Generator, &[(Name, Value)]) -> bool) -> bool {
+    matches!(value, Value::Record(Kind::Generator(generator), fields)
+        if found(*generator, fields) || fields.iter().any(|(_, field)| contains(field, found)))
+}
+
+fn maps(generator: &Value) -> bool {
+    contains(generator, &|generator, _| generator == Generator::Map)
+}
+
 /// The fields of a counted iterator.
 #[derive(Clone)]
 pub(super) struct Counted {
@@ -82,13 +92,27 @@ impl Counted {
         })
     }
 
-    /// The same, if items can be passed over without running any of the user's code.
-    pub fn skippable(value: &Value) -> Option<Self> {
-        fn maps(value: &Value) -> bool {
-            matches!(value, Value::Record(Kind::Generator(generator), fields)
-                if *generator == Generator::Map || fields.iter().any(|(_, field)| maps(field)))
-        }
-        Self::of(value).filter(|counted| !maps(&counted.generator))
+    /// Whether passing over an item would leave out a call of the user's code.
+    pub fn maps(&self) -> bool {
+        maps(&self.generator)
+    }
+
+    /// Whether it takes consecutive items, first to last.
+    pub fn is_in_order(&self) -> bool {
+        !contains(
+            &self.generator,
+            &|generator, fields| match (generator, fields) {
+                (Generator::Forwards, [_, _, (_, Value::Scalar(step))]) => known(*step) != Some(1),
+                _ => generator == Generator::Backwards,
+            },
+        )
+    }
+
+    /// Whether `std` would start from the back without running the user's code on items cut off there.
+    pub fn is_reversible(&self) -> bool {
+        !contains(&self.generator, &|generator, fields| {
+            generator == Generator::Forwards && maps(&fields[0].1)
+        })
     }
 
     pub fn len(&self, builder: &Builder) -> Operand {

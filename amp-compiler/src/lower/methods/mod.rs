@@ -13,7 +13,7 @@ mod slices;
 
 use amp_core::description::{Fact, Meaning};
 use amp_core::support::twins::{
-    Extreme, FreeFunction, IteratorMethod, Method, OptionMethod, SliceMethod,
+    FreeFunction, IteratorMethod, Method, OptionMethod, SliceMethod, TotalOrder,
 };
 use amp_core::tree::Expr;
 
@@ -92,7 +92,13 @@ impl Lowerer {
                 Access::Shared
             }
             Method::Iterator(All | Any | Find | Nth | Position) => Access::Shared,
-            _ => return self.value(receiver),
+            // A reference may be the receiver itself here.
+            Method::Iterator(_)
+            | Method::IntoIterator(_)
+            | Method::Order(_)
+            | Method::TotalOrder(_) => return self.value(receiver),
+            // It is read before the arguments can change it.
+            _ => return self.value(receiver).and_then(|value| self.coerce(value, 0)),
         };
         let place = self.place(receiver, access)?;
         match (method, &place) {
@@ -139,10 +145,13 @@ impl Lowerer {
             Method::Conversion(_) => self
                 .scalars(arguments)
                 .map(|[value]| self.checked_cast(value, hint.scalar())),
-            Method::Extreme(extreme) => {
+            Method::TotalOrder(method) => {
                 let [a, b] = exactly(arguments);
                 let order = self.order_by(hint.meaning(), &a, &b)?;
-                self.better(order, extreme == Extreme::Max, a, b)
+                match method {
+                    TotalOrder::Cmp => Ok(Value::ordering(order)),
+                    _ => self.better(order, method == TotalOrder::Max, a, b),
+                }
             }
             Method::Float(method) => self
                 .all_scalars(arguments)

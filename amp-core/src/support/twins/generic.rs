@@ -33,13 +33,14 @@ twins! {
 impl<T: Primitive> GenericInt for T {}
 
 twins! {
-    Extreme(Extreme): trait GenericOrder [: Sized + Compare<op::PartialOrd>] {
+    TotalOrder(TotalOrder): trait GenericOrder [: Sized + Compare<op::Ord>] {
         Min: Read __amp_min(self, _: Self) -> Self => OrderOf<Self>;
         Max: Read __amp_max(self, _: Self) -> Self => OrderOf<Self>;
+        Cmp: Read __amp_cmp(&self, _: &Self) -> std::cmp::Ordering => OrderOf<Self>;
     }
 }
 
-impl<T: Compare<op::PartialOrd>> GenericOrder for T {}
+impl<T: Compare<op::Ord>> GenericOrder for T {}
 
 macro_rules! constants {
     ($Trait:ident: $Bound:ident { $($twin:ident = $function:path;)* }) => {
@@ -125,12 +126,20 @@ pub trait CloneTwins: Sized {
 
 impl<T: Clone> CloneTwins for T {}
 
-/// A type whose clone is a copy of its bytes.
+/// A type whose clone is known to be a copy of its bytes.
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot clone `{Self}`",
-    note = "kernels have no heap; copy the elements that you need into a fixed array"
+    note = "copy a `Copy` value with `*` or `copied`, or put `#[restrict]` above its `#[derive(Clone)]`",
+    note = "kernels have no heap; copy the elements of a `Vec` that you need into a fixed array"
 )]
-pub trait ClonedInPlace {}
+pub trait ClonedInPlace: Copy {
+    /// Where an impl checks that no inherent `clone` hides the trait's.
+    fn check() {}
+}
 
 #[diagnostic::do_not_recommend]
-impl<T: Copy> ClonedInPlace for T {}
+impl<T: Primitive + Copy> ClonedInPlace for T {}
+impl<T: ClonedInPlace> ClonedInPlace for Option<T> {}
+impl<T: ClonedInPlace, const N: usize> ClonedInPlace for [T; N] {}
+impl<A: ClonedInPlace, B: ClonedInPlace> ClonedInPlace for (A, B) {}
+impl<A: ClonedInPlace, B: ClonedInPlace, C: ClonedInPlace> ClonedInPlace for (A, B, C) {}

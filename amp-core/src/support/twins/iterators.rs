@@ -3,6 +3,7 @@
 use std::iter::{self, Product, Sum};
 use std::ops::{Range, RangeInclusive};
 
+use super::generic::ClonedInPlace;
 use super::{OrderOf, ScalarOf};
 use crate::support::operators::Primitive;
 
@@ -20,7 +21,7 @@ twins! {
         Take: Read __amp_take(self, _: usize) -> iter::Take<Self>;
         Skip: Read __amp_skip(self, _: usize) -> iter::Skip<Self>;
         Copied: Read __amp_copied['a, T: Copy + 'a](self) -> iter::Copied<Self> [where Self: Iterator<Item = &'a T>];
-        Cloned: Read __amp_cloned['a, T: Copy + 'a](self) -> iter::Cloned<Self> [where Self: Iterator<Item = &'a T>];
+        Cloned: Read __amp_cloned['a, T: ClonedInPlace + 'a](self) -> iter::Cloned<Self> [where Self: Iterator<Item = &'a T>];
         Next: Write __amp_next(&mut self) -> Option<Self::Item>;
         Nth: Write __amp_nth(&mut self, _: usize) -> Option<Self::Item>;
         Sum: Read __amp_sum[S: Sum<Self::Item>](self) -> S [where Self::Item: Primitive] => ScalarOf<S>;

@@ -60,7 +60,7 @@ mod options;
 mod slices;
 
 pub use free::FreeFunction;
-pub use generic::{CheckedByReference, Conversion, Extreme};
+pub use generic::{CheckedByReference, Conversion, TotalOrder};
 pub use geometry::{ComponentsMethod, ViewMethod};
 pub use halves::{HalfMethod, HalfTwins};
 pub use iterators::{IntoIteratorMethod, IteratorMethod, RangeMethod};
@@ -89,6 +89,7 @@ pub mod in_scope {
         NotWritten as _, Passed as _, PassedMut as _, Subscripted as _, Written as _,
     };
     pub use crate::support::captured::SubscriptedWhole as _;
+    pub use crate::support::slots::fact::CalledAssign as _;
     pub use crate::support::slots::see::Formatted as _;
 }
 
@@ -101,7 +102,7 @@ pub enum Method {
     Clone,
     Components(ComponentsMethod),
     Conversion(Conversion),
-    Extreme(Extreme),
+    TotalOrder(TotalOrder),
     Float(FloatMethod),
     Free(FreeFunction),
     Half(HalfMethod),
@@ -235,7 +236,7 @@ impl<T: Primitive> Hint for ScalarOf<T> {
 /// Hints at how two values of type `T` are ordered.
 pub struct OrderOf<T>(PhantomData<T>);
 
-impl<T: Compare<op::PartialOrd>> Hint for OrderOf<T> {
+impl<T: Compare<op::Ord>> Hint for OrderOf<T> {
     fn fact() -> Option<Fact> {
         Some(Fact::Meaning(T::meaning()))
     }

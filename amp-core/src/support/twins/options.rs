@@ -1,6 +1,7 @@
 //! Twins of the methods of `Option`.
 
 use super::ScalarOf;
+use super::generic::ClonedInPlace;
 use crate::support::operators::Primitive;
 
 twins! {
@@ -25,7 +26,7 @@ twins! {
         OrElse: Read __amp_or_else[F: FnOnce() -> Option<T>](self, _: F) -> Option<T>;
         Zip: Read __amp_zip[U](self, _: Option<U>) -> Option<(T, U)>;
         Copied: Read __amp_copied(self) -> Option<T::Target> [where T: std::ops::Deref<Target: Copy>];
-        Cloned: Read __amp_cloned(self) -> Option<T::Target> [where T: std::ops::Deref<Target: Copy>];
+        Cloned: Read __amp_cloned(self) -> Option<T::Target> [where T: std::ops::Deref<Target: ClonedInPlace>];
         AsRef: Read __amp_as_ref(&self) -> Option<&T>;
         AsMut: Write __amp_as_mut(&mut self) -> Option<&mut T>;
         Take: Write __amp_take(&mut self) -> Option<T>;

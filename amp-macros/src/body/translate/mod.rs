@@ -237,10 +237,7 @@ impl<'a> Translator<'a> {
             Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
                 ExprKind::Deref(self.used(&mut unary.expr, usage.projected()))
             }
-            Expr::Reference(borrow) if borrow.mutability.is_some() => {
-                ExprKind::BorrowMut(self.used(&mut borrow.expr, Usage::BORROW_MUT))
-            }
-            Expr::Reference(borrow) => ExprKind::Borrow(self.expr(&mut borrow.expr)),
+            Expr::Reference(_) => self.borrow(expr),
             Expr::Lit(_) => self.literal(expr, None),
             Expr::Const(_) => self.constant_expr(expr),
             Expr::Unary(unary) => self.unary(unary, None),

@@ -1,11 +1,12 @@
 //! Unary and binary operators.
 
-use amp_core::tree::{Comparison, ExprKind, FactId, Operator};
-use quote::quote;
+use amp_core::tree::{self, Comparison, ExprKind, FactId, Operator};
+use proc_macro2::{Ident, Span};
+use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{BinOp, UnOp};
 
-use super::places::{Usage, see_place};
+use super::places::{Usage, is_variable, see_place};
 use super::{Probe, Translator};
 use crate::body::spans::see;
 
@@ -74,6 +75,21 @@ impl Translator<'_> {
         }
     }
 
+    /// Which side comes first depends on the types, and shows if finding the place can do anything.
+    fn assignment_probe(&mut self, operator: Operator, target: &tree::Expr, span: Span) -> Probe {
+        let name = format!("{operator:?}Assign");
+        if is_variable(target) {
+            return self.probe_with("assign", Some(&name), span);
+        }
+        let span = Span::call_site().located_at(span);
+        let (slot, name) = (self.slot(), Ident::new(&name, span));
+        let receiver = Ident::new(&slot.to_string(), span);
+        Probe {
+            slot,
+            fact: self.fact(quote_spanned!(span=> #receiver.__amp_assign(__amp::op::#name))),
+        }
+    }
+
     pub(super) fn binary(&mut self, binary: &mut syn::ExprBinary) -> ExprKind {
         let syn::ExprBinary {
             left, op, right, ..
@@ -99,8 +115,7 @@ impl Translator<'_> {
                 ExprKind::Binary(operator, a, b, fact)
             }
             Class::Assign(operator) => {
-                let Probe { slot, fact } =
-                    self.probe_with("assign", Some(&format!("{operator:?}Assign")), op.span());
+                let Probe { slot, fact } = self.assignment_probe(operator, &a, op.span());
                 see_place(left, "left_place", &slot);
                 see(right, "assigned", &slot);
                 ExprKind::CompoundAssign(operator, a, b, fact)

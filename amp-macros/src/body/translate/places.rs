@@ -73,9 +73,11 @@ impl<'a> Usage<'a> {
 
 /// Common methods that nobody gives `&mut self`. Not asking rustc about them shortens the build.
 pub fn takes_a_number(method: &str) -> bool {
-    ["wrapping_", "saturating_", "checked_"]
-        .iter()
-        .any(|prefix| method.starts_with(prefix))
+    let flavoured = method.split_once('_').is_some_and(|(flavour, operation)| {
+        ["wrapping", "saturating", "checked"].contains(&flavour)
+            && ["add", "sub", "mul"].contains(&operation)
+    });
+    flavoured
         || [
             "abs", "sqrt", "exp", "ln", "sin", "cos", "powi", "powf", "mul_add", "min", "max",
             "to_bits",
@@ -171,6 +173,55 @@ impl Translator<'_> {
         uses.whole |= whole;
     }
 
+    pub(super) fn borrow(&mut self, expr: &mut Expr) -> ExprKind {
+        let (borrow, may_hold_reference) = self.borrow_chain(expr);
+        if !may_hold_reference {
+            return *borrow.kind;
+        }
+        // The type expected of the wrapper reaches its argument, so the slot sees the coerced type.
+        ExprKind::Coerce(borrow, self.probe_value(expr, "depth"))
+    }
+
+    /// Translates `&&x` as one, since only the whole is coerced. Also says whether the target may
+    /// be a reference itself.
+    fn borrow_chain(&mut self, expr: &mut Expr) -> (tree::Expr, bool) {
+        let at = self.position(start_of(expr));
+        let Expr::Reference(borrow) = expr else {
+            unreachable!("the caller matched a borrow")
+        };
+        let mutable = borrow.mutability.is_some();
+        let mut inner = &mut *borrow.expr;
+        while let Expr::Paren(paren) = inner {
+            inner = &mut paren.expr;
+        }
+        let (target, may_hold_reference) = if let Expr::Reference(_) = inner {
+            (self.borrow_chain(inner).0, true)
+        } else {
+            let target = self.used(
+                inner,
+                if mutable {
+                    Usage::BORROW_MUT
+                } else {
+                    Usage::READ
+                },
+            );
+            let is_variable = is_variable(&target);
+            (target, is_variable)
+        };
+        let kind = if mutable {
+            ExprKind::BorrowMut(target)
+        } else {
+            ExprKind::Borrow(target)
+        };
+        (
+            tree::Expr {
+                at,
+                kind: kind.into(),
+            },
+            may_hold_reference,
+        )
+    }
+
     pub(super) fn subscript(&mut self, index: &mut syn::ExprIndex, usage: Usage<'_>) -> ExprKind {
         let span = start_of(&index.expr);
         let base = self.used(
@@ -203,6 +254,14 @@ pub fn see_place(expr: &mut Expr, function: &str, slot: &Ident) {
     *expr = Expr::Verbatim(quote_spanned!(span=> &#place));
     see(expr, function, slot);
     *expr = Expr::Verbatim(quote_spanned!(span=> *#expr));
+}
+
+/// Whether `place` is a local variable or a field of one.
+pub fn is_variable(place: &tree::Expr) -> bool {
+    match &*place.kind {
+        ExprKind::Field(base, _) => is_variable(base),
+        kind => matches!(kind, ExprKind::Local(_)),
+    }
 }
 
 fn changes_a_slice(method: &str) -> bool {
