@@ -1,15 +1,21 @@
 //! The accelerators that a suite runs on.
 
+use std::ffi::OsString;
 use std::io::Write;
 use std::sync::LazyLock;
 
 use amp::{Accelerator, AcceleratorView};
+
+/// The environment for a child process. Some loaders cut their list of drivers short as they read it.
+pub static ENVIRONMENT: LazyLock<Vec<(OsString, OsString)>> =
+    LazyLock::new(|| std::env::vars_os().collect());
 
 /// A view of each accelerator, or if `AMP_TEST_ONLY` is set, of each that it names.
 pub fn views() -> &'static [AcceleratorView] {
     static VIEWS: LazyLock<Vec<AcceleratorView>> = LazyLock::new(|| {
         let [only, required] = ["AMP_TEST_ONLY", "AMP_TEST_REQUIRE"]
             .map(|name| std::env::var(name).unwrap_or_default());
+        LazyLock::force(&ENVIRONMENT);
         let mut accelerators = Accelerator::all();
         accelerators.retain(|accelerator| {
             only.split(',')

@@ -1,7 +1,10 @@
 //! The programs that the documentation starts from.
 
+use std::sync::LazyLock;
+
 use amp::prelude::*;
 
+use crate::accelerators::ENVIRONMENT;
 use crate::harness::everywhere;
 
 fn matmul(va: &[f32], vb: &[f32], vc: &mut [f32], [m, w, n]: [usize; 3]) -> amp::Result<()> {
@@ -20,6 +23,7 @@ fn matmul(va: &[f32], vb: &[f32], vc: &mut [f32], [m, w, n]: [usize; 3]) -> amp:
 
 #[test]
 fn matrix_product_on_the_default_accelerator() {
+    LazyLock::force(&ENVIRONMENT);
     let mut c = [0.0; 4];
     matmul(
         &[1.0, 2.0, 3.0, 4.0, 5.0, 6.0],

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use amp::prelude::*;
 
-use crate::accelerators::views;
+use crate::accelerators::{ENVIRONMENT, views};
 
 #[derive(Clone, Copy, Debug, Element)]
 struct Point {
@@ -41,6 +41,7 @@ fn output_is_formatted_as_rust_formats_it() {
     let arguments = ["printing::", "--nocapture", "--quiet"];
     let output = Command::new(env::current_exe().unwrap())
         .args(arguments)
+        .envs(ENVIRONMENT.iter().cloned())
         .env(CHILD, "1")
         .output()
         .unwrap();

@@ -197,9 +197,27 @@ fn a_wrapped_i16_stays_wrapped_when_it_is_widened() {
     let (halves, floats) = (vec![i16::MIN, -1, i16::MAX], vec![-7e4, -1.0, 7e4]);
     agree!(3, |i| i64::from(halves[i].wrapping_neg()));
     agree!(3, |i| i64::from(halves[i].wrapping_abs()));
+    agree!(3, |i| (
+        halves[i].checked_neg(),
+        0_i16.checked_sub(halves[i]),
+        halves[i].checked_mul(-1)
+    ));
     agree!(3, |i| i64::from((floats[i] as i16).wrapping_mul(-1)));
     agree!(3, |i| i64::from(-i32::from(halves[i]) as i16));
     agree!(3, |i| i32::from((halves[i] as u16).wrapping_neg() as i16));
+}
+
+#[test]
+fn a_quotient_is_not_contracted_with_a_sum() {
+    let (large, infinite) = (vec![1e30_f32, 3e38], f32::INFINITY);
+    agree!(2, |i| large[i] / f32::MIN_POSITIVE - infinite);
+    agree!(2, |i| {
+        let mut differences = [0.0; 2];
+        for (k, divisor) in [0.5, 0.25].into_iter().enumerate() {
+            differences[k] = large[i] / divisor - large[1];
+        }
+        differences
+    });
 }
 
 #[test]

@@ -4,6 +4,7 @@
 //! evaluation never decide anything.
 
 mod helpers;
+mod hiding;
 mod memory;
 mod names;
 mod operations;

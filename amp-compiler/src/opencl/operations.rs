@@ -1,30 +1,34 @@
 //! Each operation of the IR, with Rust's meaning.
 
 use super::helpers::Helper;
+use super::hiding::{Hidden, hide};
 use super::scalars::type_name;
 use super::writer::Writer;
-use crate::Processor;
 use crate::ir::{Binary, Comparison, Expression, FloatMode, Math, Operand, Scalar, Unary};
 
 impl Writer<'_> {
     pub(super) fn expression(&mut self, expression: &Expression, result: Scalar) -> String {
-        let text = self.operation(expression, result);
-        let computes = matches!(
-            expression,
-            Expression::Unary(..) | Expression::Binary(..) | Expression::Cast(_)
-        );
-        // NVIDIA's assembler folds a 16-bit operation into the sign extension that follows and
-        // loses its wrap: `-i16::MIN` widens to 32768. A zero that it cannot see keeps them apart.
-        if computes && result == Scalar::I16 && self.target.processor == Processor::Gpu {
-            return format!("(short)({text}) | (short)get_global_offset(0)");
+        if let Some(product) = self.as_product(expression) {
+            return self.expression(&product, result);
         }
-        text
+        let hidden = self.hidden_in(expression, result);
+        let operands = expression.operands().into_iter().enumerate();
+        let texts: Vec<_> = operands
+            .map(|(position, &operand)| match self.operand(operand) {
+                text if hidden.has_operand(position) => hide(&text, self.kernel.type_of(operand)),
+                text => text,
+            })
+            .collect();
+        let text = self.operation(expression, &texts, result);
+        if hidden == Hidden::Result {
+            hide(&text, result)
+        } else {
+            text
+        }
     }
 
-    fn operation(&mut self, expression: &Expression, result: Scalar) -> String {
-        let operands = expression.operands();
-        let texts: Vec<_> = operands.iter().map(|&&x| self.operand(x)).collect();
-        match (expression, &texts[..]) {
+    fn operation(&mut self, expression: &Expression, texts: &[String], result: Scalar) -> String {
+        match (expression, texts) {
             (&Expression::Parameter(parameter), _) => self.parameter(parameter),
             // Some drivers work `get_global_id` out in 32 bits.
             (Expression::Coordinate(k), _) => {
