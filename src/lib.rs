@@ -75,7 +75,7 @@ pub use amp_macros::kernel;
 
 /// Lets kernels call a function, or those of an impl or trait. They remain ordinary functions.
 ///
-/// Above a `#[derive]`, it lets kernels use the derived `PartialEq`, `PartialOrd` and `Default`.
+/// Above a `#[derive]`, it lets kernels use the derived comparisons, `Clone` and `Default`.
 ///
 /// ```
 /// use amp::prelude::*;

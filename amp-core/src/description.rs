@@ -44,6 +44,8 @@ pub enum Fact {
     Length(usize),
     /// How many references deep a type is, to undo a coercion to it.
     Depth(usize),
+    /// Whether a type is `char`, which is otherwise a `u32`.
+    IsChar(bool),
     /// The value of a path.
     Constant(Constant),
     /// What the value of a path refers to.

@@ -107,6 +107,8 @@ pub enum ExprKind {
         start: Option<Expr>,
         end: Option<Expr>,
         inclusive: bool,
+        /// Absent if its spelling shows that it is not of `char`.
+        is_char: Option<FactId>,
     },
     Construct {
         name: String,

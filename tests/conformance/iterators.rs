@@ -7,6 +7,8 @@
 
 use amp::prelude::*;
 
+use crate::harness::everywhere;
+
 /// A number that depends on every item and on their order.
 #[restrict]
 fn digest(items: impl Iterator<Item = i64>) -> i64 {
@@ -289,4 +291,16 @@ fn extremes_and_clones_are_the_types_own() {
     }
 
     agree!(3, |i| [Backwards(i), Backwards(1)].iter().cloned().max());
+}
+
+#[test]
+fn a_range_of_chars_never_gives_a_surrogate() {
+    everywhere(|view| {
+        let (first, last, mut count) = ('\u{d7fe}', '\u{e001}', [0]);
+        match parallel_for_each!(view, 1, |i| count[i] = (first..=last).count()) {
+            Ok(()) => assert_eq!((view.accelerator(), count), (Accelerator::host(), [4])),
+            Err(error) => assert!(error.message().contains("across the surrogates"), "{error}"),
+        }
+        Ok(())
+    });
 }

@@ -250,7 +250,7 @@ fn assignments_and_constructors_strip_references_too() {
         if i > 0 {
             chosen = &borrowed;
         }
-        let wrapped: Option<&usize> = Some(&borrowed);
+        let wrapped: Option<&usize> = if i < 3 { Some(&borrowed) } else { None };
         let copies = (*chosen, *wrapped.unwrap());
         *borrowed += 10;
         std::mem::swap(&mut other, &mut borrowed);

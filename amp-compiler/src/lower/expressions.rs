@@ -159,7 +159,18 @@ impl Lowerer {
                 start,
                 end,
                 inclusive,
-            } => self.range(start.as_ref(), end.as_ref(), *inclusive)?,
+                is_char,
+            } => {
+                let of_chars =
+                    is_char.is_some_and(|fact| matches!(self.fact(fact), Fact::IsChar(true)));
+                let kind = RangeKind {
+                    has_start: start.is_some(),
+                    has_end: end.is_some(),
+                    inclusive: *inclusive,
+                    of_chars,
+                };
+                self.range(start.as_ref(), end.as_ref(), kind)?
+            }
             ExprKind::Construct {
                 name,
                 fields,
@@ -243,24 +254,17 @@ impl Lowerer {
         )
     }
 
-    fn range(&mut self, start: Option<&Expr>, end: Option<&Expr>, inclusive: bool) -> Flow<Value> {
+    fn range(&mut self, start: Option<&Expr>, end: Option<&Expr>, kind: RangeKind) -> Flow<Value> {
         let mut fields = Vec::new();
         for (name, bound) in [("start", start), ("end", end)] {
             if let Some(bound) = bound {
                 fields.push((name, self.value(bound)?));
             }
         }
-        if inclusive {
+        if kind.inclusive {
             fields.push(("exhausted", boolean(false).into()));
         }
-        Ok(Value::Record(
-            Kind::Range(RangeKind {
-                has_start: start.is_some(),
-                has_end: end.is_some(),
-                inclusive,
-            }),
-            fields,
-        ))
+        Ok(Value::Record(Kind::Range(kind), fields))
     }
 
     pub(super) fn variant_position(

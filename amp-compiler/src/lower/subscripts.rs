@@ -65,6 +65,7 @@ impl Lowerer {
                 has_start,
                 has_end,
                 inclusive,
+                ..
             }),
             _,
         ) = self.outline(key)?

@@ -48,6 +48,7 @@ pub(super) struct RangeKind {
     pub has_start: bool,
     pub has_end: bool,
     pub inclusive: bool,
+    pub of_chars: bool,
 }
 
 #[derive(Clone, Debug)]

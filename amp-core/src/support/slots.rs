@@ -251,6 +251,11 @@ pub mod fact {
         || Fact::Scalar(T::SCALAR)
     }
 
+    /// See [`Fact::IsChar`].
+    pub fn is_char<T>(_: Slot<T>) -> Reader {
+        || Fact::IsChar(typeid::of::<T>() == typeid::of::<char>())
+    }
+
     /// See [`Fact::Length`].
     pub fn length<T, const N: usize>(_: Slot<[T; N]>) -> Reader {
         || Fact::Length(N)

@@ -76,7 +76,7 @@ impl Lowerer {
         let Value::Record(Kind::Range(RangeKind { has_end: true, .. }), _) = iterator else {
             return Ok(iterator);
         };
-        self.bounds(&iterator.into())
+        self.iterated_bounds(&iterator.into())
             .map(|bounds| self.count_range(bounds))
     }
 
@@ -196,7 +196,7 @@ impl Lowerer {
         ) = source
         {
             // Counted down from the end itself, which a saturated length would miss.
-            let bounds = self.bounds(&source.into())?;
+            let bounds = self.iterated_bounds(&source.into())?;
             let (last, zero) = (
                 Generator::Integers.with([bounds.end.into()]),
                 number(POSITION, 0),
@@ -252,7 +252,7 @@ impl Lowerer {
             _,
         ) = iterator
         {
-            let bounds = self.bounds(&iterator.into())?;
+            let bounds = self.iterated_bounds(&iterator.into())?;
             return self.count(bounds.start, bounds.end, |this, k, exit| {
                 visit(this, k.into(), exit)
             });
@@ -375,9 +375,10 @@ impl Lowerer {
         if !kind.has_end {
             let start = self.read_scalar(&next)?;
             let after = self.arithmetic(Operator::Add, start, self.like(start, 1))?;
+            self.check_chars(kind, start, after)?;
             return self.write(&next, after).map(|()| start.into());
         }
-        let bounds = self.bounds(range)?;
+        let bounds = self.iterated_bounds(range)?;
         self.require(self.not(bounds.is_empty), ended)?;
         let mut after = self.offset(bounds.start, 1);
         if kind.inclusive {

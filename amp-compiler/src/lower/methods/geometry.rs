@@ -8,7 +8,7 @@ use super::{exactly, with_receiver};
 use crate::ir::Operand;
 use crate::lower::builder::{boolean, usize};
 use crate::lower::places::Outline;
-use crate::lower::value::{Kind, Place, Value};
+use crate::lower::value::{Kind, Place, RangeKind, Value};
 use crate::lower::{Flow, Lowerer};
 
 /// The parts of a range that has both ends.
@@ -96,6 +96,36 @@ impl Lowerer {
             inclusive: kind.inclusive,
             is_empty,
         })
+    }
+
+    /// The bounds of a range that is about to be stepped through.
+    pub(super) fn iterated_bounds(&mut self, range: &Place) -> Flow<Bounds> {
+        let bounds = self.bounds(range)?;
+        if let Outline::Record(Kind::Range(kind), _) = self.outline(range)? {
+            self.check_chars(kind, bounds.start, bounds.end)?;
+        }
+        Ok(bounds)
+    }
+
+    /// Ranges count in `u32`s, which is right unless they would meet one that is no `char`.
+    pub(super) fn check_chars(&self, kind: RangeKind, start: Operand, end: Operand) -> Flow<()> {
+        if !kind.of_chars {
+            return Ok(());
+        }
+        let last_before_gap = self.like(start, 0xD7FF);
+        let on_one_side = self.or(
+            self.le(end, last_before_gap),
+            self.lt(last_before_gap, start),
+        );
+        let valid = self.and(
+            on_one_side,
+            self.le(end, self.like(end, u32::from(char::MAX).into())),
+        );
+        self.check(
+            valid,
+            "a kernel cannot step through a range of `char` across the surrogates; use `u32`",
+            &[],
+        )
     }
 
     pub(super) fn range_method(

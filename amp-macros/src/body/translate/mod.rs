@@ -253,16 +253,30 @@ impl<'a> Translator<'a> {
                 let element = self.expr(&mut repeat.expr);
                 ExprKind::Repeat(element, self.probe_value(expr, "length"))
             }
-            Expr::Range(range) => ExprKind::Range {
-                start: self.optional(&mut range.start),
-                end: self.optional(&mut range.end),
-                inclusive: matches!(range.limits, RangeLimits::Closed(_)),
-            },
+            Expr::Range(range) => self.range(range),
             Expr::Struct(_) => self.struct_literal(expr),
             Expr::Call(_) => self.call(expr),
             Expr::MethodCall(_) => self.method_call(expr),
             Expr::Closure(closure) => self.closure(closure),
             _ => self.control(expr),
+        }
+    }
+
+    fn range(&mut self, range: &mut syn::ExprRange) -> ExprKind {
+        let is_integer = |bound: &Expr| matches!(bound, Expr::Lit(literal) if matches!(literal.lit, syn::Lit::Int(_)));
+        let of_integers = [&range.start, &range.end]
+            .into_iter()
+            .flatten()
+            .any(|bound| is_integer(bound));
+        ExprKind::Range {
+            start: self.optional(&mut range.start),
+            end: self.optional(&mut range.end),
+            inclusive: matches!(range.limits, RangeLimits::Closed(_)),
+            is_char: range
+                .start
+                .as_mut()
+                .filter(|_| !of_integers)
+                .map(|start| self.probe_value(start, "is_char")),
         }
     }
 
