@@ -28,6 +28,21 @@ macro_rules! float_tests {
             }
 
             #[test]
+            fn special_values_that_the_driver_can_see() {
+                #[restrict]
+                fn of(x: $T) -> [$T; 8] {
+                    [x.floor(), x.ceil(), x.trunc(), x.round(), x.round_ties_even(), x.sqrt(), x % 2.0, x.max(1.0)]
+                }
+
+                #[restrict]
+                fn library(x: $T) -> [bool; 9] {
+                    [x.exp(), x.ln(), x.sin(), x.cos(), x.tanh(), x.atan(), x.cbrt(), x.powf(0.3), x.exp2()].map(|y| y.is_nan())
+                }
+
+                agree!(1, |i| ([of($T::NAN), of($T::INFINITY), of($T::MAX)], library($T::NAN), library($T::INFINITY)));
+            }
+
+            #[test]
             fn comparisons_and_classes() {
                 let inputs = pairs(&VALUES);
                 agree!(inputs.len(), |i| {

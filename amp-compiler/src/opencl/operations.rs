@@ -4,6 +4,7 @@ use super::helpers::Helper;
 use super::hiding::{Hidden, hide};
 use super::scalars::type_name;
 use super::writer::Writer;
+use crate::Processor;
 use crate::ir::{Binary, Comparison, Expression, FloatMode, Math, Operand, Scalar, Unary};
 
 impl Writer<'_> {
@@ -47,7 +48,17 @@ impl Writer<'_> {
             (Expression::Bitcast(_), [x]) => format!("as_{}({x})", type_name(result)),
             (Expression::Select(..), [condition, a, b]) => format!("{condition} ? {a} : {b}"),
             (&Expression::Math(function, _), _) => {
-                format!("{}({})", self.function(function, result), texts.join(", "))
+                // PoCL's functions too go wrong on a NaN that its optimiser can see.
+                let unseen = |x: &String| match self.target.processor {
+                    Processor::Gpu => x.clone(),
+                    Processor::Cpu => format!("(volatile {}){{{x}}}", type_name(result)),
+                };
+                let arguments: Vec<_> = texts.iter().map(unseen).collect();
+                format!(
+                    "{}({})",
+                    self.function(function, result),
+                    arguments.join(", ")
+                )
             }
             _ => format!("fma({})", texts.join(", ")),
         }
@@ -82,11 +93,25 @@ impl Writer<'_> {
             Unary::Abs => format!("fabs({x})"),
             Unary::Sqrt if self.rounds_in_software(ty) => format!("amp_sqrt({x})"),
             Unary::Sqrt => format!("sqrt({x})"),
-            Unary::Floor => format!("floor({x})"),
-            Unary::Ceil => format!("ceil({x})"),
-            Unary::Trunc => format!("trunc({x})"),
-            Unary::Round => format!("round({x})"),
-            Unary::RoundTiesEven => format!("rint({x})"),
+            Unary::Floor => self.rounding("floor", ty, x),
+            Unary::Ceil => self.rounding("ceil", ty, x),
+            Unary::Trunc => self.rounding("trunc", ty, x),
+            Unary::Round => self.rounding("round", ty, x),
+            Unary::RoundTiesEven => self.rounding("rint", ty, x),
+        }
+    }
+
+    /// PoCL rounds by way of an integer, which gives rubbish if its optimiser finds the argument to
+    /// be a NaN. Floats too large to have a fraction are left alone as well.
+    fn rounding(&self, function: &str, ty: Scalar, x: &str) -> String {
+        let limit = if ty == Scalar::F32 {
+            "0x1p23f"
+        } else {
+            "0x1p52"
+        };
+        match self.target.processor {
+            Processor::Gpu => format!("{function}({x})"),
+            Processor::Cpu => format!("fabs({x}) < {limit} ? {function}({x}) : {x}"),
         }
     }
 
