@@ -92,6 +92,7 @@ pub fn describe<I: Item<N>, const N: usize>((code, captures): Parts<'_>) -> Desc
 /// # Safety
 ///
 /// `parts` must mirror `host` and `bindings`.
+#[inline(never)]
 pub unsafe fn run<I: Item<N>, const N: usize>(
     site: &'static Site,
     view: Option<&AcceleratorView>,

@@ -227,6 +227,10 @@ impl<I: Item<N>, const N: usize> Space<I, N> {
                 body(I::at(rows.coordinates()));
                 rows.item += 1;
             }
+            // Saves compiling an outer loop that would have only one turn.
+            if N == 1 {
+                break;
+            }
         }
     }
 }

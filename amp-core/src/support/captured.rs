@@ -67,7 +67,7 @@ impl Origin {
     }
 }
 
-/// `&C` or `&mut C`.
+/// `&C` or `&mut C`. Binding is kept out of line, to be compiled for each type and not each kernel.
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot capture this as `{Self}`",
     note = "kernels read `Element`s, and `Vec`s, slices, arrays and views of them; use `#[derive(Clone, Copy, Element)]` on plain data, or `#[derive(Capture)]` on a struct that holds views",
@@ -101,7 +101,7 @@ impl<'a, C: Capture + ?Sized> Borrow<'a> for &'a C {
     type Elements = C;
     type Mode = Read;
 
-    #[inline]
+    #[inline(never)]
     fn whole(self, origin: Origin, bindings: &mut Bindings<'a>) -> Captured<'a, C, Read> {
         let mut describe: fn(&C) -> CaptureType = |value| value.describe(Access::Read);
         if C::IS_ELEMENT && origin == Origin::Constant(typeid::of::<C>()) {
@@ -118,7 +118,7 @@ impl<'a, C: Capture + ?Sized> Borrow<'a> for &'a C {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn elements(self, origin: Origin, bindings: &mut Bindings<'a>) -> Captured<'a, C, Read> {
         self.whole(origin, bindings)
     }
@@ -129,13 +129,13 @@ impl<'a, C: Written + ?Sized> Borrow<'a> for &'a mut C {
     type Elements = C::Elements;
     type Mode = Write;
 
-    #[inline]
+    #[inline(never)]
     fn whole(self, _: Origin, bindings: &mut Bindings<'a>) -> Captured<'a, C, Write> {
         bindings.demand_one_thread();
         Captured::writable(self, bindings)
     }
 
-    #[inline]
+    #[inline(never)]
     fn elements(self, _: Origin, bindings: &mut Bindings<'a>) -> Captured<'a, C::Elements, Write> {
         if C::Elements::IS_USER_TYPE {
             bindings.demand_one_thread();

@@ -235,6 +235,7 @@ pub mod fact {
     pub type Reader = fn() -> Fact;
 
     /// A function with these facts.
+    #[inline(never)]
     pub fn function(tree: &'static [u8], overflow_checks: bool, facts: &[Reader]) -> Function {
         Function {
             tree,
