@@ -3,7 +3,6 @@
 
 use std::any::Any;
 use std::marker::PhantomData;
-use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
 use std::slice;
 
@@ -55,20 +54,9 @@ impl Mode for Write {
 /// the IR numbers them.
 #[derive(Default)]
 pub struct Bindings<'a> {
-    words: ManuallyDrop<Words>,
-    buffers: ManuallyDrop<SmallVec<[Binding<'a>; 8]>>,
+    words: Words,
+    buffers: SmallVec<[Binding<'a>; 8]>,
     one_thread: bool,
-}
-
-/// Out of line, or every kernel's function would compile the lists' own drops twice.
-impl Drop for Bindings<'_> {
-    #[inline(never)]
-    fn drop(&mut self) {
-        self.words.clear();
-        self.words.shrink_to_fit();
-        self.buffers.clear();
-        self.buffers.shrink_to_fit();
-    }
 }
 
 /// The memory behind one buffer.

@@ -227,10 +227,6 @@ impl<I: Item<N>, const N: usize> Space<I, N> {
                 body(I::at(rows.coordinates()));
                 rows.item += 1;
             }
-            // Saves compiling an outer loop that would have only one turn.
-            if N == 1 {
-                break;
-            }
         }
     }
 }
