@@ -233,6 +233,19 @@ impl Lowerer {
         })
     }
 
+    /// The same for a length that may be known only at run time.
+    pub(super) fn each_index(
+        &mut self,
+        len: Operand,
+        mut action: impl FnMut(&mut Self, Operand) -> Flow<()>,
+    ) -> Flow<Value> {
+        match known(len) {
+            Some(len) => self.each_position(len as usize, false, action)?,
+            None => self.count(usize(0), len, |this, position, _| action(this, position))?,
+        }
+        Ok(Value::UNIT)
+    }
+
     /// The array of `len` elements that `make` gives for each position in turn.
     pub(super) fn tabulate(
         &mut self,

@@ -4,7 +4,6 @@ use amp_core::description::Meaning;
 use amp_core::tree::{Comparison, Expr};
 use amp_core::types::ORDERING_VARIANTS;
 
-use super::builder::{known, usize};
 use super::expressions::Access;
 use super::places::{Outline, Part};
 use super::value::{Place, Value, tag};
@@ -253,10 +252,7 @@ impl Lowerer {
             let next = this.then_compare(so_far, |this| this.verdict(question, meaning, &a, &b))?;
             this.write(&verdict, next)
         };
-        match known(common) {
-            Some(len) => self.each_position(len as usize, false, step)?,
-            None => self.count(usize(0), common, |this, position, _| step(this, position))?,
-        }
+        self.each_index(common, step)?;
         let verdict = self.read_scalar(&verdict)?;
         Ok(self.select(
             self.eq(verdict, Verdict::Equal.operand()),

@@ -5,7 +5,7 @@ use amp_core::support::twins::SliceMethod;
 use super::counted::{self, Generator};
 use super::{exactly, with_receiver};
 use crate::ir::{Binary, Operand};
-use crate::lower::builder::{boolean, known, usize};
+use crate::lower::builder::{boolean, usize};
 use crate::lower::messages::Text;
 use crate::lower::value::{Place, Sequence, Value};
 use crate::lower::{Flow, Lowerer};
@@ -159,17 +159,5 @@ impl Lowerer {
                 })?
             }
         })
-    }
-
-    fn each_index(
-        &mut self,
-        len: Operand,
-        mut action: impl FnMut(&mut Self, Operand) -> Flow<()>,
-    ) -> Flow<Value> {
-        match known(len) {
-            Some(len) => self.each_position(len as usize, false, action)?,
-            None => self.count(usize(0), len, |this, position, _| action(this, position))?,
-        }
-        Ok(Value::UNIT)
     }
 }
