@@ -15,6 +15,7 @@ pub mod layout;
 mod location;
 mod number;
 pub mod ops;
+pub mod reshape;
 mod scalar;
 mod subscript;
 pub mod support;
