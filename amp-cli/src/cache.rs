@@ -6,13 +6,17 @@ use amp_runtime::build::Shelf;
 use anyhow::Context;
 use indicatif::{HumanBytes, HumanDuration};
 
-const SHELVES: [(&str, Shelf); 2] = [("kernels", Shelf::Kernels), ("reports", Shelf::Reports)];
+const SHELVES: [(&str, Shelf); 3] = [
+    ("kernels", Shelf::Kernels),
+    ("reports", Shelf::Reports),
+    ("drivers", Shelf::Drivers),
+];
 
 #[derive(Clone, Copy, clap::Subcommand)]
 pub enum Action {
     /// List every file, the least recently used first
     List,
-    /// Remove every built kernel and report
+    /// Remove every built kernel and report, and what is known of the drivers
     Clear,
 }
 

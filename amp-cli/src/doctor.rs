@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use amp::Accelerator;
-use amp_runtime::build::Shelf;
+use amp_runtime::build::{LIBRARIES_VARIABLE, Shelf};
 use anyhow::Result;
 use wait_timeout::ChildExt;
 
@@ -17,14 +17,14 @@ const TIME_LIMIT: Duration = Duration::from_secs(300);
 
 pub fn run(out: &mut impl Write) -> Result<Verdict> {
     // Listing devices can change this: the Khronos loader cuts the text short as it reads it.
-    let libraries = env::var_os(drivers::LIBRARIES);
+    let libraries = env::var_os(LIBRARIES_VARIABLE);
     let mut is_healthy = true;
     for accelerator in Accelerator::all() {
         writeln!(out, "{accelerator}")?;
         out.flush()?;
         is_healthy &= passes_self_test(accelerator, libraries.as_deref(), out)?;
     }
-    for finding in drivers::diagnose(libraries.as_deref()) {
+    for finding in drivers::diagnose() {
         is_healthy &= !finding.is_broken;
         let level = if finding.is_broken { "problem" } else { "note" };
         writeln!(
@@ -68,7 +68,7 @@ fn passes_self_test(
     let mut test = Command::new(env::current_exe()?)
         .args(["self-test", &accelerator.device_path()])
         .env("AMP_CACHE_DIR", cache.path())
-        .envs(libraries.map(|libraries| (drivers::LIBRARIES, libraries)))
+        .envs(libraries.map(|libraries| (LIBRARIES_VARIABLE, libraries)))
         .stdin(Stdio::null())
         .spawn()?;
     match test.wait_timeout(TIME_LIMIT)? {

@@ -1,15 +1,11 @@
 //! Works out why a driver is missing or broken, and what to install.
 
 use std::ffi::OsStr;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use amp::{Accelerator, AcceleratorKind, Unusable};
-
-const VENDORS_FOLDER: &str = "/etc/OpenCL/vendors";
-
-/// The variable that gives the Khronos loader a list of drivers, besides those in the folder.
-pub const LIBRARIES: &str = "OCL_ICD_FILENAMES";
+use amp_runtime::build::{Installed, installed_drivers};
 
 pub struct Finding {
     /// Whether something is installed and does not work, as opposed to being absent.
@@ -118,8 +114,7 @@ impl Software {
     }
 }
 
-/// `libraries` is the value of [`LIBRARIES`].
-pub fn diagnose(libraries: Option<&OsStr>) -> Vec<Finding> {
+pub fn diagnose() -> Vec<Finding> {
     let os_release = fs::read_to_string("/etc/os-release").unwrap_or_default();
     let absent = |cause, software: &Software| Finding {
         is_broken: false,
@@ -150,23 +145,17 @@ pub fn diagnose(libraries: Option<&OsStr>) -> Vec<Finding> {
             _ => broken(problem.to_string()),
         });
     }
-    findings.extend(
-        driver_files()
-            .iter()
-            .filter_map(|file| load_failure(file))
-            .map(broken),
-    );
-
-    let listed = libraries
-        .into_iter()
-        .flat_map(env::split_paths)
-        .filter(|path| !path.as_os_str().is_empty());
-    let failures = listed.filter_map(|library| try_loading(library.as_os_str()).err());
-    findings.extend(failures.map(|cause| {
-        broken(format!(
-            "a driver named in {LIBRARIES} cannot be loaded: {cause}"
-        ))
-    }));
+    // One that has killed a helper must not be loaded here.
+    let untold = installed_drivers().into_iter().filter(|driver| {
+        let is_told = |library| {
+            findings
+                .iter()
+                .any(|told| told.cause.contains(&format!(" {library} ")))
+        };
+        !driver.library.as_ref().is_ok_and(is_told)
+    });
+    let failures: Vec<_> = untold.filter_map(load_failure).map(broken).collect();
+    findings.extend(failures);
 
     let gpus: Vec<_> = Accelerator::all()
         .into_iter()
@@ -197,30 +186,16 @@ fn files_in(folder: &Path) -> Vec<PathBuf> {
     files
 }
 
-/// The files through which the loader finds drivers.
-fn driver_files() -> Vec<PathBuf> {
-    let chosen = Path::new(VENDORS_FOLDER).join(env::var_os("OCL_ICD_VENDORS").unwrap_or_default());
-    let files = if chosen.is_file() {
-        vec![chosen]
-    } else {
-        files_in(&chosen)
-    };
-    files
-        .into_iter()
-        .filter(|file| file.extension().is_some_and(|extension| extension == "icd"))
-        .collect()
-}
-
-/// Why the driver that `file` names cannot be loaded. The loader skips such drivers in silence.
-fn load_failure(file: &Path) -> Option<String> {
-    let cause = match fs::read_to_string(file) {
-        Ok(library) if library.trim().is_empty() => "the file is empty".to_owned(),
-        Ok(library) => try_loading(library.trim().as_ref()).err()?.to_string(),
+/// Why the driver cannot be loaded. The loader skips such drivers in silence.
+fn load_failure(driver: Installed) -> Option<String> {
+    let cause = match driver.library {
+        Ok(library) if library.is_empty() => "the file is empty".to_owned(),
+        Ok(library) => try_loading(library.as_ref()).err()?.to_string(),
         Err(cause) => cause.to_string(),
     };
     Some(format!(
         "the driver named in {} cannot be loaded: {cause}",
-        file.display()
+        driver.named_in.display()
     ))
 }
 

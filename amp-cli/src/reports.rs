@@ -84,10 +84,8 @@ pub fn save(report: &BuildReport, path: &Path) -> Result<()> {
 
 /// What a driver would be given for `kernel`, in the place of the report's own.
 pub fn job_for(kernel: &Kernel, report: &BuildReport) -> Result<Job> {
-    Ok(Job::from(&amp_compiler::write_opencl(
-        kernel,
-        &report.target,
-    )?))
+    let program = amp_compiler::write_opencl(kernel, &report.target)?;
+    Ok(Job::new(&program, report.job.group_size))
 }
 
 /// Shown on standard error, if that is a terminal.

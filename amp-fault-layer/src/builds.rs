@@ -43,7 +43,22 @@ pub(crate) fn strike(program: Handle, options: &str) -> Option<i32> {
     {
         return None;
     }
-    match &fault.effect {
+    suffer(&fault.effect, program)
+}
+
+/// Dies or hangs if the script says so of the function `name`.
+pub(crate) fn risk(name: &str) {
+    if let Some((_, effect)) = FAULTS
+        .fatal_call
+        .as_ref()
+        .filter(|(fatal, _)| fatal == name)
+    {
+        suffer(effect, 0);
+    }
+}
+
+fn suffer(effect: &BuildEffect, program: Handle) -> Option<i32> {
+    match effect {
         BuildEffect::Segfault => segfault(),
         BuildEffect::Abort(output) => {
             eprintln!("{output}");
@@ -62,7 +77,7 @@ pub(crate) fn strike(program: Handle, options: &str) -> Option<i32> {
 }
 
 #[expect(unsafe_code)]
-pub(crate) fn segfault() -> ! {
+fn segfault() -> ! {
     let unmapped = hint::black_box(std::ptr::dangling_mut::<u64>());
     // SAFETY: a volatile write outside every allocation is left to the hardware, which traps.
     unsafe { unmapped.write_volatile(0) };

@@ -15,7 +15,9 @@ use std::sync::OnceLock;
 use std::{mem, ptr, slice};
 
 use crate::builds::{self, LOGS, SOURCES};
-use crate::state::{BUFFERS, FAULTS, Handle, UNAWAITED, adopt, failure, is_victim, record};
+use crate::state::{
+    BUFFERS, FAULTS, Handle, UNAWAITED, adopt, failure, is_victim, monopolise, record,
+};
 use crate::{Disguise, Entry};
 
 const SUCCESS: i32 = 0;
@@ -133,6 +135,7 @@ type P = usize;
 
 hooks! {
     2 clGetDeviceIDs(platform: Handle, kind: u64, room: u32, devices: *mut Handle, count: P) -> i32 = |real| {
+        builds::risk("clGetDeviceIDs");
         let status = real(platform, kind, room, devices, count);
         if status == SUCCESS && FAULTS.victim < room as usize {
             adopt(*devices.add(FAULTS.victim), true);
@@ -146,11 +149,7 @@ hooks! {
         });
     4 clCreateContext(a: P, count: u32, devices: *const Handle, b: P, c: P, status: *mut i32) -> Handle = |real| {
         assert_eq!(count, 1, "a context spans several devices");
-        if is_victim(*devices) && FAULTS.disguises.contains(&Disguise::CrashesWhenOpened) {
-            builds::segfault();
-        }
-        let is_helper = std::env::args().next().is_some_and(|name| name == "amp-build-helper");
-        if is_helper && is_victim(*devices) && FAULTS.disguises.contains(&Disguise::Exclusive) {
+        if is_victim(*devices) && FAULTS.disguises.contains(&Disguise::Exclusive) && !monopolise() {
             return refuse(status, DEVICE_NOT_AVAILABLE);
         }
         create("clCreateContext", *devices, status, || real(a, count, devices, b, c, status))

@@ -5,10 +5,11 @@
 //! build helpers too, and the real drivers.
 
 mod builds;
+mod driver;
 mod hooks;
 mod script;
 mod state;
 mod theatre;
 
-pub use script::{BuildEffect, BuildFault, CallFault, Disguise, Entry, Faults};
+pub use script::{BuildEffect, BuildFault, CallFault, Disguise, Entry, Faults, library};
 pub use theatre::{Played, Test, Theatre, eventually, requested_scene, run_tests};

@@ -20,6 +20,8 @@ pub struct Faults {
     pub build: Option<BuildFault>,
     /// Which of its calls fail.
     pub call: Option<CallFault>,
+    /// A function whose every call has this effect, in any process.
+    pub fatal_call: Option<(String, BuildEffect)>,
     /// The most bytes of buffers that it can hold at once.
     pub memory: Option<usize>,
     /// A file in which every process records what the victim was asked.
@@ -35,10 +37,8 @@ pub enum Disguise {
     NoExtensions,
     /// It takes this many bytes of arguments.
     ArgumentBytes(usize),
-    /// It admits one process, and so no build helper.
+    /// It admits one process at a time.
     Exclusive,
-    /// Its driver crashes when a context is created.
-    CrashesWhenOpened,
     /// Its commands end with this status, which only their events tell of.
     CommandsFail(i32),
     /// Its driver is of another version.
@@ -91,17 +91,26 @@ pub struct CallFault {
     pub status: i32,
 }
 
+/// This crate as a shared library. As a driver, it suffers [`Faults::fatal_call`] in
+/// `clIcdGetPlatformIDsKHR`.
+///
+/// # Panics
+/// Unless it is called from a test, beside which Cargo puts the library.
+pub fn library() -> PathBuf {
+    let test = env::current_exe().expect("the test has a path");
+    let layer = test.with_file_name(format!("{DLL_PREFIX}amp_fault_layer{DLL_SUFFIX}"));
+    assert!(layer.exists(), "{} has not been built", layer.display());
+    layer
+}
+
 impl Faults {
     /// The variables that make a process suffer these faults.
-    ///
-    /// # Panics
-    /// Unless it is called from a test, beside which Cargo puts the layer.
     pub(crate) fn environment(&self) -> [(&'static str, OsString); 2] {
-        let test = env::current_exe().expect("the test has a path");
-        let layer = test.with_file_name(format!("{DLL_PREFIX}amp_fault_layer{DLL_SUFFIX}"));
-        assert!(layer.exists(), "{} has not been built", layer.display());
         let script = serde_json::to_string(self).expect("the journal's path is UTF-8");
-        [("OPENCL_LAYERS", layer.into()), (VARIABLE, script.into())]
+        [
+            ("OPENCL_LAYERS", library().into()),
+            (VARIABLE, script.into()),
+        ]
     }
 }
 

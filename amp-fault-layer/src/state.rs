@@ -1,7 +1,7 @@
 //! Which objects belong to the victim, and which of its calls are due to fail.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::OpenOptions;
+use std::fs::{File, OpenOptions};
 use std::io::Write;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -53,6 +53,9 @@ pub(crate) fn record(entry: &Entry) {
 /// Counts a call on `subject`, and gives its status if it is to fail.
 pub(crate) fn failure(name: &str, subject: Handle) -> Option<i32> {
     static CALLS: AtomicUsize = AtomicUsize::new(0);
+    if is_victim(subject) {
+        crate::builds::risk(name);
+    }
     let fault = FAULTS.call.as_ref().filter(|_| is_victim(subject))?;
     if !fault.names.is_empty() && !fault.names.iter().any(|wanted| wanted == name) {
         return None;
@@ -64,4 +67,19 @@ pub(crate) fn failure(name: &str, subject: Handle) -> Option<i32> {
         record(&Entry::Failed(name.into()));
         fault.status
     })
+}
+
+/// Whether this process has the victim to itself, from now until it ends.
+pub(crate) fn monopolise() -> bool {
+    static CLAIM: Mutex<Option<File>> = Mutex::new(None);
+    let mut claim = CLAIM.lock();
+    if claim.is_none() {
+        let path = FAULTS
+            .journal
+            .as_ref()
+            .map(|path| path.with_extension("lock"));
+        let file = path.and_then(|path| File::create(path).ok());
+        *claim = file.filter(|file| file.try_lock().is_ok());
+    }
+    claim.is_some()
 }

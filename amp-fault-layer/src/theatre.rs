@@ -128,6 +128,21 @@ impl Theatre {
         command
     }
 
+    /// The same, without the superuser's right to ignore permissions.
+    #[cfg(target_os = "linux")]
+    #[expect(unsafe_code)]
+    pub fn command_bound_by_permissions<R>(&self, scene: impl Fn() -> R) -> Command {
+        use std::os::unix::process::CommandExt;
+
+        use rustix::thread::{CapabilitySet, remove_capability_from_bounding_set};
+        let mut command = self.command(scene);
+        // Any other user may not do this, and need not.
+        let give_up = || Ok(_ = remove_capability_from_bounding_set(CapabilitySet::DAC_OVERRIDE));
+        // SAFETY: it makes one system call.
+        unsafe { command.pre_exec(give_up) };
+        command
+    }
+
     /// Plays a scene, which must end well, in time.
     #[track_caller]
     pub fn play<R>(&self, scene: impl Fn() -> R) -> Played {

@@ -14,8 +14,10 @@ crate::repertoire! {
         a_real_hang_of_pocl_is_stopped,
         the_device_still_builds_other_kernels,
         the_drivers_optimiser_is_the_last_thing_to_go,
+        a_build_that_always_fails_is_not_repeated,
+        pocl_compiles_nothing_in_the_program,
     ],
-    scenes: [builds_another_after_a_failure],
+    scenes: [builds_another_after_a_failure, fails_three_times],
 }
 
 fn a_plain_exit_is_an_error(mut theatre: Theatre) {
@@ -127,4 +129,42 @@ fn the_drivers_optimiser_is_the_last_thing_to_go(mut theatre: Theatre) {
             && warning.contains("SIGSEGV"),
         "{warning}"
     );
+}
+
+fn a_build_that_always_fails_is_not_repeated(mut theatre: Theatre) {
+    theatre.break_builds(DOUBLE, BuildEffect::Segfault);
+    theatre.play(crate::settings::fails_to_build);
+    let once = theatre.take_builders().len();
+    theatre.play(fails_three_times).says(&["SIGSEGV"]);
+    assert_eq!(theatre.take_builders().len(), once);
+
+    theatre.break_builds(DOUBLE, BuildEffect::Hang);
+    theatre.set("AMP_BUILD_TIMEOUT", "0.5");
+    for builds in [once, 0] {
+        theatre
+            .play(fails_three_times)
+            .says(&["BuildTimedOut", "cargo amp cache clear"]);
+        assert_eq!(theatre.take_builders().len(), builds);
+    }
+}
+
+fn fails_three_times() -> Result<()> {
+    (0..3).try_for_each(|_| crate::settings::fails_to_build())
+}
+
+fn pocl_compiles_nothing_in_the_program(mut theatre: Theatre) {
+    theatre.set("POCL_DEBUG", "general,llvm");
+    theatre.faults.disguises.clear();
+    for cure in [None, Some("-cl-opt-disable")] {
+        if let Some(cure) = cure {
+            theatre.set("AMP_CACHE_DIR", theatre.path("new cache"));
+            theatre.break_builds(DOUBLE, BuildEffect::Segfault);
+            theatre.faults.build.as_mut().unwrap().cure = Some(cure.into());
+        }
+        let log = theatre.play(doubles).stderr;
+        assert!(
+            log.contains("Using a cached") && !log.contains("Built a"),
+            "{log}"
+        );
+    }
 }

@@ -15,11 +15,12 @@ crate::repertoire! {
         a_damaged_entry_is_built_again,
         entries_under_each_others_names_are_built_again,
         a_cache_that_cannot_be_made_is_done_without,
+        a_read_only_cache_serves_what_it_has,
         it_is_private_and_a_shared_one_is_not_trusted,
         processes_can_fill_it_together,
         the_entries_used_longest_ago_make_room,
     ],
-    scenes: [runs_two_kernels],
+    scenes: [runs_two_kernels, cannot_write_the_cache],
 }
 
 const KERNELS: &str = "cache/kernels";
@@ -77,6 +78,34 @@ fn a_cache_that_cannot_be_made_is_done_without(theatre: Theatre) {
         [builds_in(&theatre, doubles), builds_in(&theatre, doubles)],
         [1, 1]
     );
+}
+
+fn a_read_only_cache_serves_what_it_has(theatre: Theatre) {
+    builds_in(&theatre, doubles);
+    #[cfg(target_os = "linux")]
+    {
+        use std::os::unix::fs::PermissionsExt;
+        let set_mode = |mode| {
+            let mut paths = [theatre.files_in(KERNELS), theatre.files_in("cache")].concat();
+            paths.push(theatre.path("cache"));
+            for path in paths {
+                fs::set_permissions(path, fs::Permissions::from_mode(mode)).unwrap();
+            }
+        };
+        set_mode(0o500);
+        for _ in 0..2 {
+            let mut command = theatre.command_bound_by_permissions(cannot_write_the_cache);
+            assert_eq!(theatre.run(&mut command, 0).stderr, "");
+            assert_eq!(theatre.take_builders().len(), 1);
+        }
+        set_mode(0o700);
+    }
+}
+
+fn cannot_write_the_cache() -> Result<()> {
+    let refusal = File::create(amp::cache_dir().unwrap().join("kernels/probe")).unwrap_err();
+    assert_eq!(refusal.kind(), std::io::ErrorKind::PermissionDenied);
+    runs_two_kernels()
 }
 
 fn it_is_private_and_a_shared_one_is_not_trusted(theatre: Theatre) {

@@ -135,7 +135,7 @@ fn each_call_of_a_build_fails_in_turn(mut theatre: Theatre) {
         "clGetProgramInfo",
         "clCreateKernel",
     ];
-    theatre.set("AMP_CACHE_DIR", theatre.path("journal/cannot be made"));
+    std::fs::write(theatre.path("cache"), "in the way").unwrap();
     let failed = sweep(&mut theatre, &names, 1, UNKNOWN_STATUS, |theatre| {
         drop(theatre.play(doubles_or_says_why))
     });
@@ -292,6 +292,8 @@ fn fills_the_memory() -> Result<()> {
 }
 
 fn freed_buffers_are_used_again(theatre: Theatre) {
+    theatre.play(doubles);
+    theatre.take_journal();
     theatre.play(makes_many_arrays);
     assert_eq!(theatre.take_journal(), [Entry::Allocated(16 << 20)]);
 }

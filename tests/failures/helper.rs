@@ -20,7 +20,7 @@ crate::repertoire! {
         it_sees_the_devices_that_its_parent_listed,
         a_device_that_admits_one_process_is_built_for_in_process,
     ],
-    scenes: [counts_its_children, pauses_between_builds, builds_from_two_threads, changes_its_environment],
+    scenes: [counts_its_children, pauses_between_builds, builds_from_two_threads, changes_its_environment, times_out_on_an_open_device],
 }
 
 /// A process that has ended but not been reaped does not count.
@@ -76,7 +76,7 @@ fn a_parent_killed_during_a_build_leaves_nothing(mut theatre: Theatre) {
     parent.kill().and_then(|()| parent.wait()).unwrap();
     assert!(has_begun && had_files);
     assert_leaves_nothing(&theatre, theatre.take_builders()[0]);
-    assert!(!theatre.path("cache").exists());
+    assert!(!theatre.path("cache/kernels").exists());
 }
 
 fn a_helper_that_has_ended_is_replaced(theatre: Theatre) {
@@ -150,9 +150,14 @@ fn a_device_that_admits_one_process_is_built_for_in_process(mut theatre: Theatre
     );
 
     theatre.set("AMP_CACHE_DIR", theatre.path("another cache"));
-    theatre.set("AMP_BUILD_TIMEOUT", "0.2");
     theatre.break_builds(DOUBLE, BuildEffect::Hang);
     theatre
-        .play(crate::settings::fails_to_build)
+        .play(times_out_on_an_open_device)
         .says(&["BuildTimedOut"]);
+}
+
+fn times_out_on_an_open_device() -> Result<()> {
+    negate(&victim()?)?;
+    amp::set_build_timeout(std::time::Duration::from_millis(200))?;
+    crate::settings::fails_to_build()
 }

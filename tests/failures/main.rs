@@ -7,6 +7,7 @@
 mod builds;
 mod cache;
 mod calls;
+mod drivers;
 mod helper;
 mod kernels;
 mod named;
@@ -33,11 +34,12 @@ macro_rules! repertoire {
 }
 use repertoire;
 
-const MODULES: [Repertoire; 7] = [
+const MODULES: [Repertoire; 8] = [
     named::ALL,
     builds::ALL,
     cache::ALL,
     calls::ALL,
+    drivers::ALL,
     helper::ALL,
     kernels::ALL,
     settings::ALL,

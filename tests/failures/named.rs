@@ -45,14 +45,15 @@ fn one_device_of_two_fails_and_the_other_works(mut theatre: Theatre) {
     ]);
 
     theatre.faults.call = None;
-    theatre.faults.disguises.push(Disguise::CrashesWhenOpened);
+    theatre.set("AMP_CACHE_DIR", theatre.path("new cache"));
+    theatre.faults.fatal_call = Some(("clCreateContext".into(), BuildEffect::Segfault));
     theatre.play(fails_on_the_victim_alone).says(&[
         "DeviceUnavailable",
         "stage: opening the device",
         "SIGSEGV",
     ]);
 
-    theatre.faults.disguises.pop();
+    theatre.faults.fatal_call = None;
     theatre.break_builds(
         "",
         BuildEffect::Refuse {
@@ -68,7 +69,7 @@ fn one_device_of_two_fails_and_the_other_works(mut theatre: Theatre) {
     ]);
 }
 
-fn lists_the_devices() -> Result<()> {
+pub fn lists_the_devices() -> Result<()> {
     assert_eq!(
         Accelerator::all(),
         [bystander()?.accelerator(), Accelerator::host()]

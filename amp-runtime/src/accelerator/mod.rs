@@ -1,6 +1,7 @@
 //! The places where kernels run.
 
 mod registry;
+mod survey;
 mod view;
 
 use std::hash::{Hash, Hasher};

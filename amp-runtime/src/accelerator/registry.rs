@@ -5,8 +5,8 @@ use std::sync::{LazyLock, OnceLock};
 
 use parking_lot::RwLock;
 
-use super::{Accelerator, AcceleratorKind, AcceleratorView};
-use crate::cl::{self, POCL, Platform, Unusable};
+use super::{Accelerator, AcceleratorKind, AcceleratorView, survey};
+use crate::cl::{POCL, Platform, Unusable};
 use crate::error::{Error, ErrorKind, Label, Result};
 use crate::opencl::Device;
 use crate::settings;
@@ -25,18 +25,20 @@ pub(super) static HOST: Entry = Entry {
 /// A driver, which is started only if one of its devices might be wanted.
 struct Driver {
     platform: Platform,
+    position: usize,
     entries: OnceLock<Vec<Result<Entry, Unusable>>>,
 }
 
-static DRIVERS: LazyLock<Result<Vec<Driver>, Unusable>> = LazyLock::new(|| {
-    let platforms = cl::platforms().inspect_err(|problem| tracing::info!("{problem}"))?;
-    Ok(platforms
-        .into_iter()
-        .map(|platform| Driver {
-            platform,
+static DRIVERS: LazyLock<Vec<Result<Driver, Unusable>>> = LazyLock::new(|| {
+    let mut positions = 0..;
+    let enter = |found: Result<_, Unusable>| {
+        Ok(Driver {
+            platform: found.inspect_err(|problem| tracing::info!("{problem}"))?,
+            position: positions.next().unwrap_or_default(),
             entries: OnceLock::new(),
         })
-        .collect())
+    };
+    survey::platforms().into_iter().map(enter).collect()
 });
 
 static DEFAULT: RwLock<Option<Accelerator>> = RwLock::new(None);
@@ -45,13 +47,13 @@ impl Driver {
     fn entries(&self) -> &[Result<Entry, Unusable>] {
         self.entries.get_or_init(|| {
             let enter = |found: Result<_, Unusable>| {
-                let (id, info) = found.inspect_err(|problem| tracing::info!("{problem}"))?;
                 Ok(Entry {
-                    device: Some(Device::new(id, info)),
+                    device: Some(found.inspect_err(|problem| tracing::info!("{problem}"))?),
                     default_view: OnceLock::new(),
                 })
             };
-            self.platform.devices().into_iter().map(enter).collect()
+            let devices = survey::devices(&self.platform, self.position);
+            devices.into_iter().map(enter).collect()
         })
     }
 
@@ -94,9 +96,8 @@ pub(super) fn unusable() -> Vec<Unusable> {
         .flat_map(Driver::entries)
         .filter_map(|entry| entry.as_ref().err());
     DRIVERS
-        .as_ref()
-        .err()
-        .into_iter()
+        .iter()
+        .filter_map(|driver| driver.as_ref().err())
         .chain(of_devices)
         .cloned()
         .collect()

@@ -7,10 +7,11 @@ use std::time::Duration;
 #[cfg(target_os = "linux")]
 use parking_lot::Mutex;
 
-use super::cache::DeviceCache;
+use super::cache::Drawer;
 use super::compile::compile;
+use super::failures::Failures;
 #[cfg(target_os = "linux")]
-use super::helper::{Helper, Trouble};
+use super::helper::{Post, Trouble, has_passed};
 use super::{Ending, Failure, Job};
 use crate::cl::{Context, DeviceInfo};
 use crate::error::{Error, ErrorKind, Result, Stage, warn};
@@ -34,17 +35,19 @@ enum NoHelper {
 
 /// Builds for one device.
 pub(crate) struct Builder {
-    pub(super) cache: DeviceCache,
+    pub(super) cache: Drawer,
+    pub(super) failures: Failures,
     /// Set when the first kernel has to be built in this process.
     pub(super) why_no_helper: OnceLock<String>,
     #[cfg(target_os = "linux")]
-    helper: Mutex<Option<Helper>>,
+    helper: Mutex<Post>,
 }
 
 impl Builder {
     pub(crate) fn new(info: &DeviceInfo) -> Self {
         Self {
-            cache: DeviceCache::new(info),
+            cache: Drawer::of_device(info),
+            failures: Failures::default(),
             why_no_helper: OnceLock::new(),
             #[cfg(target_os = "linux")]
             helper: Mutex::default(),
@@ -73,47 +76,89 @@ impl Builder {
         }
         build_in_process(context, job.clone(), limit)
     }
+}
 
-    #[cfg(target_os = "linux")]
+#[cfg(target_os = "linux")]
+fn opening(device: &Device) -> super::Step {
+    super::Step::Open(device.address.clone(), device.info.name.clone())
+}
+
+#[cfg(target_os = "linux")]
+impl Builder {
+    /// Whether no process has opened the device under the drivers that are installed now.
+    pub(crate) fn is_untried(device: &Device) -> bool {
+        !has_passed(&opening(device))
+    }
+
+    /// Fails if opening the device, for the first time, killed or hung a helper.
+    pub(crate) fn rehearse_opening(device: &Device) -> Result<()> {
+        if Self::is_untried(device)
+            && let Err(NoHelper::Fatal(error)) = open(&mut device.builder.helper.lock(), device)
+        {
+            return Err(error);
+        }
+        Ok(())
+    }
+
+    /// Ends the helper unless it is at work, and says whether that freed the device of one.
+    pub(crate) fn dismiss_helper(&self) -> bool {
+        self.helper
+            .try_lock()
+            .is_some_and(|mut post| post.dismiss())
+    }
+
     fn build_in_helper(
         &self,
         device: &Device,
         job: &Job,
         limit: Duration,
     ) -> Result<Built, NoHelper> {
-        let mut slot = self.helper.lock();
-        loop {
-            let is_new = slot.is_none();
-            let mut helper = match slot.take() {
-                Some(helper) => helper,
-                None => Helper::start(&device.info)
-                    .map_err(|error| NoHelper::Because(error.to_string()))?,
-            };
+        let mut post = self.helper.lock();
+        let mut attempt = || {
+            open(&mut post, device)?;
             // Drivers create one context at a time, so ours is best made while the helper compiles.
             // A failure to make it shows again later.
-            match helper.build(job, limit, || drop(device.context())) {
-                Ok(binary) => {
-                    *slot = Some(helper);
-                    return Ok(Ok(binary));
-                }
-                // Even after a mere refusal the compiler's state is in doubt, so it is not reused.
-                Err(Trouble::Failed(failure)) => return Ok(Err(failure)),
-                // It has ended for want of work.
-                Err(_) if !is_new => {}
-                Err(Trouble::NotStarted(reason)) => return Err(NoHelper::Because(reason)),
-                Err(Trouble::Opening(failure)) if device.is_open() => {
-                    return Err(NoHelper::Because(failure.ending.to_string()));
-                }
-                Err(Trouble::Opening(failure)) => {
-                    return Err(NoHelper::Fatal(
-                        device.unopenable(&failure.ending).with_log(failure.output),
-                    ));
-                }
-            }
+            Ok(post.build(job, limit, || drop(device.context())))
+        };
+        let outcome = match attempt()? {
+            // It has ended for want of work.
+            Err(Trouble::NotStarted(_)) => attempt()?,
+            outcome => outcome,
+        };
+        match outcome {
+            Ok(binary) => Ok(Ok(binary)),
+            Err(Trouble::Failed(failure)) => Ok(Err(failure)),
+            Err(Trouble::NotStarted(why) | Trouble::Declined(why)) => Err(NoHelper::Because(why)),
         }
     }
+}
 
-    #[cfg(not(target_os = "linux"))]
+#[cfg(target_os = "linux")]
+fn open(post: &mut Post, device: &Device) -> Result<(), NoHelper> {
+    post.open(&opening(device))
+        .map_err(|trouble| match trouble {
+            Trouble::NotStarted(why) | Trouble::Declined(why) => NoHelper::Because(why),
+            Trouble::Failed(failure) => match failure.ending.of("the driver") {
+                cause if device.is_open() => NoHelper::Because(cause),
+                cause => NoHelper::Fatal(device.unopenable(&cause).with_log(failure.output)),
+            },
+        })
+}
+
+#[cfg(not(target_os = "linux"))]
+impl Builder {
+    pub(crate) fn is_untried(_: &Device) -> bool {
+        false
+    }
+
+    pub(crate) fn rehearse_opening(_: &Device) -> Result<()> {
+        Ok(())
+    }
+
+    pub(crate) fn dismiss_helper(&self) -> bool {
+        false
+    }
+
     fn build_in_helper(&self, _: &Device, _: &Job, _: Duration) -> Result<Built, NoHelper> {
         Err(NoHelper::Because(
             "the helper process exists only on Linux".into(),

@@ -19,6 +19,8 @@ pub enum Shelf {
     Kernels,
     /// Reports of builds that failed.
     Reports,
+    /// What the installed drivers are known to survive.
+    Drivers,
 }
 
 /// A file on a [`Shelf`].
@@ -40,6 +42,7 @@ impl Shelf {
         Ok(root.join(match self {
             Self::Kernels => "kernels",
             Self::Reports => "reports",
+            Self::Drivers => "drivers",
         }))
     }
 
@@ -48,6 +51,7 @@ impl Shelf {
         match self {
             Self::Kernels => 256 << 20,
             Self::Reports => 64 << 20,
+            Self::Drivers => 1 << 20,
         }
     }
 
@@ -55,6 +59,7 @@ impl Shelf {
         match self {
             Self::Kernels => ".amp-kernel",
             Self::Reports => ".amp-report.json",
+            Self::Drivers => ".amp-drivers",
         }
     }
 
@@ -170,13 +175,23 @@ pub(crate) fn digest<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> blake3::H
     hasher.finalize()
 }
 
-/// The entries of one model of device under one version of its driver.
-pub(super) struct DeviceCache {
+/// The checksummed entries of a shelf that concern one thing.
+pub(super) struct Drawer {
+    shelf: Shelf,
     identity: blake3::Hash,
 }
 
-impl DeviceCache {
-    pub(super) fn new(info: &DeviceInfo) -> Self {
+impl Drawer {
+    #[cfg(target_os = "linux")]
+    pub(super) fn of_installed_drivers() -> Self {
+        Self {
+            shelf: Shelf::Drivers,
+            identity: digest([crate::cl::fingerprint().as_bytes()]),
+        }
+    }
+
+    /// For one model of device under one version of its driver.
+    pub(super) fn of_device(info: &DeviceInfo) -> Self {
         let identity = [
             &info.name,
             &info.version,
@@ -185,6 +200,7 @@ impl DeviceCache {
             &info.platform_version,
         ];
         Self {
+            shelf: Shelf::Kernels,
             identity: digest(identity.map(String::as_bytes)),
         }
     }
@@ -196,7 +212,7 @@ impl DeviceCache {
 
     pub(super) fn get(&self, key: &[&str]) -> Option<Vec<u8>> {
         let stem = self.stem(key);
-        let contents = Shelf::Kernels.load(&stem).ok()?;
+        let contents = self.shelf.load(&stem).ok()?;
         let (checksum, value) = contents.split_first_chunk::<{ blake3::OUT_LEN }>()?;
         // The name is part of the sum, so a whole entry under another's name is refused too.
         (digest([stem.as_bytes(), value]) == *checksum).then(|| value.to_vec())
@@ -205,8 +221,8 @@ impl DeviceCache {
     pub(super) fn put(&self, key: &[&str], value: &[u8]) {
         let stem = self.stem(key);
         let checksum = digest([stem.as_bytes(), value]);
-        if let Err(error) = Shelf::Kernels.store(&stem, &[checksum.as_bytes(), value]) {
-            tracing::info!(%error, "a built kernel could not be cached");
+        if let Err(error) = self.shelf.store(&stem, &[checksum.as_bytes(), value]) {
+            tracing::info!(%error, "the cache could not be written");
         }
     }
 }

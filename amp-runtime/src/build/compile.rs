@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::cl::{CallError, Context, Program, Status};
+use crate::cl::{CallError, CallResult, Context, Kernel, Program, Status};
 use crate::error::ErrorKind;
 
 /// What a driver is asked to build.
@@ -17,6 +17,8 @@ pub struct Job {
     pub options: String,
     /// The name of the kernel function.
     pub entry: String,
+    /// The local size of its launches, for a driver that compiles once for each.
+    pub group_size: usize,
 }
 
 /// How a build ended without a binary.
@@ -97,26 +99,26 @@ fn signal_name(_: i32) -> Option<&'static str> {
     None
 }
 
+impl Ending {
+    /// Says that `culprit` ended like this.
+    pub(crate) fn of(&self, culprit: &str) -> String {
+        match self {
+            Self::Refused { call, status } => format!("{call} returned {}", Status::from(*status)),
+            Self::NoBinary => "the driver returned an empty binary".into(),
+            Self::Signal(signal) => match signal_name(*signal) {
+                Some(name) => format!("{culprit} crashed with signal {signal} ({name})"),
+                None => format!("{culprit} crashed with signal {signal}"),
+            },
+            Self::Exit(Some(code)) => format!("{culprit} exited with code {code}"),
+            Self::Exit(None) => format!("{culprit} ended its process"),
+            Self::Timeout(limit) => format!("{culprit} did not finish within {limit:?}"),
+        }
+    }
+}
+
 impl fmt::Display for Ending {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Refused { call, status } => {
-                write!(f, "{call} returned {}", Status::from(*status))
-            }
-            Self::NoBinary => write!(f, "the driver returned an empty binary"),
-            Self::Signal(signal) => match signal_name(*signal) {
-                Some(name) => write!(
-                    f,
-                    "the driver's compiler crashed with signal {signal} ({name})"
-                ),
-                None => write!(f, "the driver's compiler crashed with signal {signal}"),
-            },
-            Self::Exit(Some(code)) => write!(f, "the driver's compiler exited with code {code}"),
-            Self::Exit(None) => write!(f, "the driver's compiler ended its process"),
-            Self::Timeout(limit) => {
-                write!(f, "the driver's compiler did not finish within {limit:?}")
-            }
-        }
+        f.write_str(&self.of("the driver's compiler"))
     }
 }
 
@@ -136,4 +138,16 @@ pub(super) fn compile(context: &Context, job: &Job) -> Result<Vec<u8>, Failure> 
         .log()
         .unwrap_or_else(|error| format!("the log could not be read: {error}"));
     Err(Failure { output, ..failure })
+}
+
+/// The kernel `entry` of a binary from [`compile`].
+pub(super) fn load(
+    context: &Context,
+    binary: &[u8],
+    options: &str,
+    entry: &str,
+) -> CallResult<Kernel> {
+    let program = Program::from_binary(context, binary)?;
+    program.build(options)?;
+    program.kernel(entry)
 }

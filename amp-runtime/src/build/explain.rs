@@ -52,7 +52,7 @@ pub(super) fn explain(attempts: &[Attempt]) -> Error {
     if matches!(failure.ending, Ending::Timeout(_)) {
         error = error.note(
             Label::Help,
-            "if the kernel is merely large, raise AMP_BUILD_TIMEOUT",
+            "if the kernel is merely large, raise AMP_BUILD_TIMEOUT; with the same limit it is not tried again for an hour, or until `cargo amp cache clear`",
         );
     }
     error

@@ -4,7 +4,8 @@ use amp_compiler::ir::{ParameterId, Scalar};
 use amp_compiler::{Argument, Program};
 use parking_lot::Mutex;
 
-use crate::cl::{self, Buffer, Kernel};
+use super::compile::load;
+use crate::cl::{Buffer, Kernel};
 use crate::error::{Result, Stage};
 use crate::opencl::Device;
 
@@ -25,11 +26,7 @@ pub(crate) struct Loaded {
 impl Loaded {
     pub(super) fn new(device: &Device, program: &Program, binary: &[u8]) -> Result<Self> {
         let context = device.context()?;
-        let kernel = device.with_memory(|| {
-            let loaded = cl::Program::from_binary(context, binary)?;
-            loaded.build(&program.options)?;
-            loaded.kernel(&program.entry)
-        });
+        let kernel = device.with_memory(|| load(context, binary, &program.options, &program.entry));
         let kernel = kernel.map_err(|cause| device.error(Stage::Loading, cause))?;
         let tables = (!program.tables.is_empty())
             .then(|| device.buffer(|context| context.allocate_with(&program.tables)));

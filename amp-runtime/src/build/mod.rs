@@ -4,20 +4,24 @@ mod builder;
 mod cache;
 mod compile;
 mod explain;
+mod failures;
 #[cfg(target_os = "linux")]
 mod helper;
 mod loaded;
 mod order;
+mod rehearsal;
 mod report;
 mod requirements;
 
 use crate::Accelerator;
+pub use crate::cl::{Installed, LIBRARIES_VARIABLE, installed_drivers};
 use crate::error::{Error, ErrorKind, Result};
 pub(crate) use builder::Builder;
 pub use cache::{CacheEntry, Shelf};
 pub use compile::{Ending, Failure, Job};
 pub(crate) use loaded::Loaded;
 pub(crate) use order::{Order, Remedy};
+pub(crate) use rehearsal::{Step, rehearse};
 pub use report::BuildReport;
 pub(crate) use requirements::{check_for_host, target_of};
 

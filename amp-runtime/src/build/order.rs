@@ -44,12 +44,14 @@ impl fmt::Display for Remedy {
     }
 }
 
-impl From<&Program> for Job {
-    fn from(program: &Program) -> Self {
+impl Job {
+    /// The job of building `program` for launches with this local size.
+    pub fn new(program: &Program, group_size: usize) -> Self {
         Self {
             source: program.source.clone(),
             options: program.options.clone(),
             entry: program.entry.clone(),
+            group_size,
         }
     }
 }
@@ -60,6 +62,7 @@ pub(crate) struct Order<'a> {
     pub(crate) planner: &'a Planner,
     pub(crate) grid: Grid<'a>,
     pub(crate) variant: &'a Variant,
+    pub(crate) group_size: usize,
     pub(crate) target: Target,
 }
 
@@ -78,12 +81,12 @@ impl Order<'_> {
         if let Some(remedy) = Remedy::ALL
             .into_iter()
             .find(|remedy| memo.as_deref() == Some(&[*remedy as u8]))
-            && let Ok(loaded) = self.load(&self.remedied(remedy)?)?
+            && let Ok(loaded) = self.load(&self.remedied(remedy)?, Some(remedy))?
         {
             return Ok((Some(remedy), loaded));
         }
 
-        let mut attempts = match self.load(&wanted)? {
+        let mut attempts = match self.load(&wanted, None)? {
             Ok(loaded) => return Ok((None, loaded)),
             Err(failure) => vec![Attempt {
                 remedy: None,
@@ -93,14 +96,7 @@ impl Order<'_> {
         };
         for remedy in Remedy::ALL {
             let program = self.remedied(remedy)?;
-            let earlier = attempts
-                .iter()
-                .find(|earlier| Job::from(&earlier.program) == Job::from(&program));
-            let outcome = match earlier {
-                Some(earlier) => Err(earlier.failure.clone()),
-                None => self.load(&program)?,
-            };
-            match outcome {
+            match self.load(&program, Some(remedy))? {
                 Ok(loaded) => {
                     cache.put(&memo_key, &[remedy as u8]);
                     self.warn_of(remedy, &attempts[0].failure);
@@ -120,7 +116,7 @@ impl Order<'_> {
             self.device,
             kernel,
             self.target,
-            (&wanted).into(),
+            Job::new(&wanted, self.group_size),
             attempts.swap_remove(0).failure,
         );
         Err(match report.file() {
@@ -158,13 +154,24 @@ impl Order<'_> {
     }
 
     /// The outer error is one that other code would not get round.
-    fn load(&self, program: &Program) -> Result<Result<Loaded, Failure>> {
+    fn load(&self, program: &Program, remedy: Option<Remedy>) -> Result<Result<Loaded, Failure>> {
         requirements::check(program, self.device)?;
         dump(program);
-        let (cache, key) = (
-            &self.device.builder.cache,
-            ["binary", &program.source, &program.options],
-        );
+        let group_size = remedy.map_or(self.group_size, |remedy| {
+            self.planner
+                .fallback(self.grid, remedy.fallback())
+                .group_size
+        });
+        // Only PoCL's binaries depend on it.
+        let shape = if self.device.info.is_pocl() {
+            group_size.to_string()
+        } else {
+            String::new()
+        };
+        let Builder {
+            cache, failures, ..
+        } = &self.device.builder;
+        let key = ["binary", &program.source, &program.options, &shape];
         if let Some(binary) = cache.get(&key) {
             self.device.context()?;
             match Loaded::new(self.device, program, &binary) {
@@ -174,10 +181,17 @@ impl Order<'_> {
                 }
             }
         }
+        let limit = settings::build_timeout()?;
+        if let Some(failure) = failures.recall(cache, &key, limit) {
+            return Ok(Err(failure));
+        }
         tracing::debug!(entry = program.entry, device = %self.device, "building");
-        let binary = match Builder::build(self.device, &program.into())? {
+        let binary = match Builder::build(self.device, &Job::new(program, group_size))? {
             Ok(binary) => binary,
-            Err(failure) => return Ok(Err(failure)),
+            Err(failure) => {
+                failures.note(cache, &key, limit, &failure);
+                return Ok(Err(failure));
+            }
         };
         let loaded = Loaded::new(self.device, program, &binary)?;
         cache.put(&key, &binary);

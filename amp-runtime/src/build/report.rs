@@ -36,7 +36,7 @@ pub struct BuildReport {
 
 impl BuildReport {
     /// Changes whenever a report of the old form, or with the old IR, would be misread.
-    pub const FORMAT: u32 = 1;
+    pub const FORMAT: u32 = 2;
 
     pub(super) fn new(
         device: &Device,

@@ -1,15 +1,11 @@
-//! Lists the devices and reads their properties.
+//! The properties of a device.
 
 #![allow(unsafe_code)]
 
-use std::ffi::{OsString, c_void};
-use std::sync::LazyLock;
-use std::{env, ptr};
-
 use ocl::ffi;
 
+use super::CallResult;
 use super::query::query;
-use super::{CallResult, Status};
 
 /// The name of PoCL's platform.
 pub(crate) const POCL: &str = "Portable Computing Language";
@@ -79,149 +75,8 @@ impl DeviceInfo {
     }
 }
 
-/// Something that keeps OpenCL devices from being listed.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Unusable {
-    /// The OpenCL loader library could not be loaded, for this reason.
-    #[error("the OpenCL library could not be loaded: {0}")]
-    NoLibrary(String),
-    /// The loader found no driver that starts.
-    #[error("the OpenCL library finds no driver")]
-    NoDriver,
-    /// A driver or a device failed when it was listed, or lacks something essential.
-    #[error("{subject} was left out when devices were listed: {cause}")]
-    Broken {
-        /// Its name.
-        subject: String,
-        /// What is wrong with it.
-        cause: String,
-    },
-}
-
-/// The environment before any driver was asked for its devices. Another process needs it to find
-/// the same ones, because the Khronos loader cuts `OCL_ICD_FILENAMES` short as it reads it.
-pub(crate) static FIRST_ENVIRONMENT: LazyLock<Vec<(OsString, OsString)>> =
-    LazyLock::new(|| env::vars_os().collect());
-
-/// One driver. Listing its devices starts it, which can take tens of milliseconds.
-pub(crate) struct Platform {
-    id: ffi::cl_platform_id,
-    position: usize,
-    pub(crate) name: String,
-}
-
-// SAFETY: as for `DeviceId`.
-unsafe impl Send for Platform {}
-// SAFETY: as above.
-unsafe impl Sync for Platform {}
-
-/// Every driver, in the loader's order.
-pub(crate) fn platforms() -> Result<Vec<Platform>, Unusable> {
-    LazyLock::force(&FIRST_ENVIRONMENT);
-    #[cfg(load_opencl)]
-    if let Some(cause) = super::loader::failure() {
-        return Err(Unusable::NoLibrary(cause.to_owned()));
-    }
-    // SAFETY: `handles` passes room for `room` handles.
-    let ids = handles(|room, out, count| unsafe { call!(clGetPlatformIDs(room, out, count)) });
-    let ids = ids.map_err(|error| broken("the OpenCL loader", error))?;
-    if ids.is_empty() {
-        return Err(Unusable::NoDriver);
-    }
-    let describe = |(position, id)| {
-        let name = query!(clGetPlatformInfo(id, ffi::CL_PLATFORM_NAME)).text();
-        Platform {
-            id,
-            position,
-            name: name.unwrap_or_else(|_| format!("platform {position}")),
-        }
-    };
-    Ok(ids.into_iter().enumerate().map(describe).collect())
-}
-
-fn broken(subject: &str, cause: impl ToString) -> Unusable {
-    Unusable::Broken {
-        subject: subject.into(),
-        cause: cause.to_string(),
-    }
-}
-
-impl Platform {
-    /// Each device, or what is wrong with it. Some drivers lose devices when threads ask together.
-    pub(crate) fn devices(&self) -> Vec<Result<(DeviceId, DeviceInfo), Unusable>> {
-        // SAFETY: the platform is valid, and `handles` passes room for `room` handles.
-        let devices = handles(|room, out, count| unsafe {
-            call!(clGetDeviceIDs(
-                self.id,
-                ffi::CL_DEVICE_TYPE_ALL,
-                room,
-                out,
-                count
-            ))
-        });
-        match devices {
-            Ok(devices) if devices.is_empty() => vec![Err(broken(
-                &self.name,
-                "the driver is installed but finds no device",
-            ))],
-            Ok(devices) => devices
-                .into_iter()
-                .enumerate()
-                .map(|(index, device)| self.examine(index, device))
-                .collect(),
-            Err(error) => vec![Err(broken(&self.name, error))],
-        }
-    }
-
-    fn examine(
-        &self,
-        index: usize,
-        device: ffi::cl_device_id,
-    ) -> Result<(DeviceId, DeviceInfo), Unusable> {
-        let id = DeviceId {
-            platform: self.id,
-            device,
-        };
-        let unusable = |cause: &dyn std::fmt::Display| {
-            let name = id
-                .text(ffi::CL_DEVICE_NAME)
-                .unwrap_or_else(|_| format!("device {index}"));
-            broken(&format!("{name} of {}", self.name), cause)
-        };
-        if let Some(obstacle) = id.obstacle().map_err(|error| unusable(&error))? {
-            return Err(unusable(&obstacle));
-        }
-        let info = id
-            .info([self.position, index], &self.name)
-            .map_err(|error| unusable(&error))?;
-        if info.device_type == DeviceType::Simulator {
-            super::turns::require();
-        }
-        Ok((id, info))
-    }
-}
-
-/// Runs a call that first counts handles and then returns them.
-fn handles(
-    list: impl Fn(u32, *mut *mut c_void, *mut u32) -> CallResult<()>,
-) -> CallResult<Vec<*mut c_void>> {
-    let mut count = 0;
-    match list(0, ptr::null_mut(), &raw mut count).map_err(|error| (error.status, error)) {
-        Err((Status::PLATFORM_NOT_FOUND | Status::DEVICE_NOT_FOUND, _)) => return Ok(Vec::new()),
-        Err((_, error)) => return Err(error),
-        Ok(()) => {}
-    }
-    let mut handles = vec![ptr::null_mut(); count as usize];
-    if count > 0 {
-        list(count, handles.as_mut_ptr(), ptr::null_mut())?;
-    }
-    handles.retain(|handle| !handle.is_null());
-    Ok(handles)
-}
-
 impl DeviceId {
-    fn text(self, name: ffi::cl_device_info) -> CallResult<String> {
+    pub(super) fn text(self, name: ffi::cl_device_info) -> CallResult<String> {
         query!(clGetDeviceInfo(self.device, name)).text()
     }
 
@@ -234,7 +89,7 @@ impl DeviceId {
     }
 
     /// Why kernels could not keep Rust's meaning on this device, or not run at all.
-    fn obstacle(self) -> CallResult<Option<&'static str>> {
+    pub(super) fn obstacle(self) -> CallResult<Option<&'static str>> {
         let version = self.text(ffi::CL_DEVICE_VERSION)?;
         Ok(if !self.flag(ffi::CL_DEVICE_AVAILABLE)? {
             Some("the driver reports it as not available")
@@ -255,7 +110,7 @@ impl DeviceId {
         })
     }
 
-    fn info(self, position: [usize; 2], platform: &str) -> CallResult<DeviceInfo> {
+    pub(super) fn info(self, position: [usize; 2], platform: &str) -> CallResult<DeviceInfo> {
         let types: u64 = self.value(ffi::CL_DEVICE_TYPE)?;
         let floats: u64 = self.value(ffi::CL_DEVICE_SINGLE_FP_CONFIG)?;
         let group_shape = query!(clGetDeviceInfo(

@@ -63,10 +63,8 @@ pub(super) fn failure() -> Option<&'static str> {
 
 /// The address of the real function called `name`, which ends in a zero byte.
 pub(super) fn resolve(name: &str) -> Option<NonNull<c_void>> {
-    SOURCE
-        .as_ref()
-        .ok()?
-        .find(CStr::from_bytes_with_nul(name.as_bytes()).ok()?)
+    let name = CStr::from_bytes_with_nul(name.as_bytes()).ok()?;
+    super::direct::stand_in(name.to_bytes()).or_else(|| SOURCE.as_ref().ok()?.find(name))
 }
 
 /// What a function returns when the library lacks it.

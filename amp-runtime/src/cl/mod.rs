@@ -48,9 +48,13 @@ macro_rules! handle {
 mod context;
 mod device;
 #[cfg(load_opencl)]
+mod direct;
+#[cfg(load_opencl)]
 mod entry_points;
+mod installed;
 #[cfg(load_opencl)]
 mod loader;
+mod platform;
 mod program;
 mod query;
 mod queue;
@@ -58,10 +62,13 @@ mod status;
 mod turns;
 
 pub(crate) use context::{Buffer, Context};
+pub(crate) use device::{DeviceId, DeviceInfo, DeviceType, POCL};
+pub(crate) use installed::FIRST_ENVIRONMENT;
 #[cfg(target_os = "linux")]
-pub(crate) use device::FIRST_ENVIRONMENT;
-pub use device::Unusable;
-pub(crate) use device::{DeviceId, DeviceInfo, DeviceType, POCL, Platform, platforms};
+pub(crate) use installed::fingerprint;
+pub use installed::{Installed, LIBRARIES_VARIABLE, installed_drivers};
+pub use platform::Unusable;
+pub(crate) use platform::{DeviceAddress, Platform, PlatformAddress, Route, check_for_library};
 pub(crate) use program::{Kernel, Program};
 pub(crate) use queue::{CommandQueue, Event, PinnedBlock, WorkSize};
 pub(crate) use status::{CallError, CallResult, Status};

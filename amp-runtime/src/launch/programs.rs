@@ -90,6 +90,7 @@ impl Programs {
                 planner,
                 grid: launch.grid,
                 variant: &key.0,
+                group_size: plan.launch.group_size,
                 target,
             })
             .fulfil()?

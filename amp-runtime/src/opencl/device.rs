@@ -1,7 +1,8 @@
 //! One device, and everything that belongs to it alone.
 
-use std::fmt;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{fmt, thread};
 
 use parking_lot::Mutex;
 
@@ -9,20 +10,28 @@ use super::pool::Pool;
 use super::staging::Lane;
 use crate::build::Builder;
 use crate::cl::{
-    Buffer, CallError, CallResult, CommandQueue, Context, DeviceId, DeviceInfo, DeviceType, Status,
+    Buffer, CallError, CallResult, CommandQueue, Context, DeviceAddress, DeviceId, DeviceInfo,
+    DeviceType, Status,
 };
 use crate::error::{Error, ErrorKind, Label, Result, Stage};
 
 const CHECK_DRIVER: &str = "run `cargo amp doctor` to test the device and its driver";
 
+/// Copying an array of this size on the host costs too little to notice.
+const SMALL_ARRAY_BYTES: usize = 8 << 20;
+/// Beyond this, the second copy costs more than opening the device during a build saves.
+const MOST_WAITING_BYTES: usize = 256 << 20;
+
 pub(crate) struct Device {
     pub(crate) id: DeviceId,
+    pub(crate) address: DeviceAddress,
     pub(crate) info: DeviceInfo,
-
     pub(crate) builder: Builder,
     pub(super) pool: Pool,
     pub(super) spare_lanes: Mutex<Vec<Lane>>,
     context: Retried<Context>,
+    /// How many more bytes of large arrays may wait on the host.
+    room_to_wait: OnceLock<AtomicUsize>,
     /// Serves every view of a device on which kernels must not overlap. PoCL's CPU driver
     /// miscounts its references, and aborts, when one kernel runs at two sizes at once.
     pub(super) only_queue: Option<Retried<CommandQueue>>,
@@ -59,9 +68,11 @@ impl<T> Retried<T> {
 }
 
 impl Device {
-    pub(crate) fn new(id: DeviceId, info: DeviceInfo) -> Self {
+    pub(crate) fn new(id: DeviceId, address: DeviceAddress, info: DeviceInfo) -> Self {
         Self {
             id,
+            address,
+            room_to_wait: OnceLock::new(),
             builder: Builder::new(&info),
             pool: Pool::new(&info),
             spare_lanes: Mutex::default(),
@@ -72,9 +83,39 @@ impl Device {
     }
 
     pub(crate) fn context(&self) -> Result<&Context> {
+        if let Some(context) = self.context.get() {
+            return Ok(context);
+        }
+        Builder::rehearse_opening(self)?;
         self.context.get_or_make(|| {
-            Context::new(self.id).map_err(|cause| self.error(Stage::Opening, cause))
+            let context = match Context::new(self.id) {
+                // The device may admit only one process.
+                Err(_) if self.builder.dismiss_helper() => Context::new(self.id),
+                context => context,
+            };
+            context.map_err(|cause| self.error(Stage::Opening, cause))
         })
+    }
+
+    /// Whether a new array of this size is to wait on the host, so that the device is opened while
+    /// the first kernel is built and not before. A large one waits only if a build is sure.
+    pub(crate) fn lets_wait(&'static self, bytes: usize) -> bool {
+        if self.is_open() || bytes <= SMALL_ARRAY_BYTES {
+            return !self.is_open();
+        }
+        let room = self.room_to_wait.get_or_init(|| {
+            let is_untried = Builder::is_untried(self);
+            if is_untried {
+                // A failure is remembered, and shows when the device is needed.
+                drop(thread::Builder::new().spawn(|| Builder::rehearse_opening(self)));
+            }
+            AtomicUsize::new(if is_untried { MOST_WAITING_BYTES } else { 0 })
+        });
+        let take = |room: usize| room.checked_sub(bytes);
+        bytes as u64 <= self.info.max_allocation
+            && room
+                .fetch_update(Ordering::Relaxed, Ordering::Relaxed, take)
+                .is_ok()
     }
 
     pub(crate) fn is_open(&self) -> bool {

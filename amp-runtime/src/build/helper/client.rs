@@ -14,24 +14,23 @@ use rustix::process::{self, Pid, Signal, WaitId, WaitIdOptions};
 
 use super::divert;
 use super::protocol::{Reply, Request, receive, receive_frame, send};
-use crate::build::{Ending, Failure, Job};
-use crate::cl::DeviceInfo;
+use crate::build::{Ending, Failure};
 
-/// Opening a device can take seconds, however short the limit on builds is.
-const LEAST_TIME_TO_OPEN: Duration = Duration::from_secs(30);
+/// How long a helper may take to start and to accept a request.
+const TIME_TO_BEGIN: Duration = Duration::from_secs(30);
 /// How much is kept of each end of the compiler's output.
 const OUTPUT_END_BYTES: u64 = 32 << 10;
 
-/// Why a helper returned no binary.
+/// Why a helper did not do what it was asked.
 pub(in crate::build) enum Trouble {
-    /// It never began the job, for this reason.
+    /// It never began, for this reason.
     NotStarted(String),
-    /// The driver crashed or hung before the job, while it opened the device.
-    Opening(Failure),
+    /// It cannot use the device, for this reason.
+    Declined(String),
     Failed(Failure),
 }
 
-pub(in crate::build) struct Helper {
+pub(super) struct Helper {
     /// `None` once it has been reaped.
     process: Option<Child>,
     socket: UnixStream,
@@ -39,12 +38,10 @@ pub(in crate::build) struct Helper {
     output: File,
     output_read: u64,
     scratch: Option<PathBuf>,
-    /// Whether it has got as far as our own code.
-    has_greeted: bool,
 }
 
 impl Helper {
-    pub(in crate::build) fn start(device: &DeviceInfo) -> io::Result<Self> {
+    pub(super) fn start() -> io::Result<Self> {
         let mut command = divert::command().map_err(io::Error::other)?;
         let (socket, far_end) = UnixStream::pair()?;
         let output = File::from(rustix::fs::memfd_create(
@@ -53,8 +50,6 @@ impl Helper {
         )?);
         let process = command
             .arg0("amp-build-helper")
-            // PoCL would otherwise compile again in the parent, for the shape of the first launch.
-            .env("POCL_BINARY_SPECIALIZE_WG", "1-1-1-goffs0-smallgrid")
             .stdin(OwnedFd::from(far_end))
             .stdout(output.try_clone()?)
             .stderr(output.try_clone()?)
@@ -63,70 +58,44 @@ impl Helper {
             .process_group(0)
             .spawn()?;
         drop(command);
-        let helper = Self {
+        Ok(Self {
             process: Some(process),
             socket,
             output,
             output_read: 0,
             scratch: None,
-            has_greeted: false,
-        };
-        send(
-            &helper.socket,
-            &Request::Open {
-                position: device.position,
-                name: device.name.clone(),
-            },
-        )?;
-        Ok(helper)
+        })
     }
 
-    /// Runs `meanwhile` once the helper has opened the device and begun.
-    pub(in crate::build) fn build(
+    /// Runs `meanwhile` once the helper has begun.
+    pub(super) fn ask(
         &mut self,
-        job: &Job,
+        request: &Request,
         limit: Duration,
         meanwhile: impl FnOnce(),
     ) -> Result<Vec<u8>, Trouble> {
-        let time_to_open = limit.max(LEAST_TIME_TO_OPEN);
-        match self.begin(job, time_to_open) {
-            Ok(()) => meanwhile(),
-            Err(error) if is_timeout(&error) => {
-                return Err(Trouble::Opening(
-                    self.with_output(Ending::Timeout(time_to_open).into()),
-                ));
-            }
-            Err(error) => {
-                // `stop` kills a helper that has not crashed, and so does the helper itself.
-                let crash = self
-                    .stop()
-                    .and_then(|status| status.signal())
-                    .filter(|&signal| signal != libc::SIGKILL);
-                return Err(match crash {
-                    Some(signal) if self.has_greeted => {
-                        Trouble::Opening(self.with_output(Ending::Signal(signal).into()))
-                    }
-                    _ => Trouble::NotStarted(error.to_string()),
-                });
-            }
-        }
+        self.begin(request)
+            .map_err(|error| Trouble::NotStarted(error.to_string()))?;
+        meanwhile();
         let outcome =
             self.socket
                 .set_read_timeout(Some(limit))
                 .and_then(|()| match receive(&self.socket)? {
-                    Reply::Built => receive_frame(&self.socket).map(Ok),
-                    Reply::Failed(failure) => Ok(Err(failure)),
+                    Reply::Done => receive_frame(&self.socket).map(Ok),
+                    Reply::Declined(reason) => Ok(Err(Trouble::Declined(reason))),
+                    Reply::Failed(failure) => Ok(Err(Trouble::Failed(failure))),
                     _ => Err(ErrorKind::InvalidData.into()),
                 });
         let failure = match outcome {
             Ok(Ok(binary)) => {
                 let output = self.new_output();
                 if !output.is_empty() {
-                    tracing::debug!(output, "the driver's compiler printed something");
+                    tracing::debug!(output, "the driver printed something");
                 }
                 return Ok(binary);
             }
-            Ok(Err(failure)) => failure,
+            Ok(Err(Trouble::Failed(failure))) => failure,
+            Ok(Err(trouble)) => return Err(trouble),
             Err(error) if is_timeout(&error) => Ending::Timeout(limit).into(),
             Err(_) => {
                 let status = self.stop();
@@ -139,15 +108,14 @@ impl Helper {
         Err(Trouble::Failed(self.with_output(failure)))
     }
 
-    fn begin(&mut self, job: &Job, limit: Duration) -> io::Result<()> {
-        self.socket.set_read_timeout(Some(limit))?;
-        self.socket.set_write_timeout(Some(limit))?;
-        send(&self.socket, &Request::Build(job.clone()))?;
+    fn begin(&mut self, request: &Request) -> io::Result<()> {
+        self.socket.set_read_timeout(Some(TIME_TO_BEGIN))?;
+        self.socket.set_write_timeout(Some(TIME_TO_BEGIN))?;
+        send(&self.socket, request)?;
         loop {
             match receive(&self.socket)? {
-                Reply::Hello { scratch } => (self.scratch, self.has_greeted) = (scratch, true),
+                Reply::Hello { scratch } => self.scratch = scratch,
                 Reply::Started => return Ok(()),
-                Reply::NoDevice(reason) => return Err(io::Error::other(reason)),
                 _ => return Err(ErrorKind::InvalidData.into()),
             }
         }

@@ -7,15 +7,12 @@ use std::path::PathBuf;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::build::{Failure, Job};
+use crate::build::{Failure, Job, Step};
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Request {
-    /// Comes first, and has no reply of its own.
-    Open {
-        position: [usize; 2],
-        name: String,
-    },
+    Take(Step),
+    /// For the device that has been opened.
     Build(Job),
 }
 
@@ -25,12 +22,12 @@ pub(super) enum Reply {
     Hello {
         scratch: Option<PathBuf>,
     },
-    /// The helper cannot use the device, for this reason.
-    NoDevice(String),
-    /// From here on a crash is the kernel's doing.
+    /// From here on a crash is the request's doing.
     Started,
-    /// The binary follows in a frame of its own.
-    Built,
+    /// The binary follows in a frame of its own, which for a step is empty.
+    Done,
+    /// The driver would not open the device, for this reason.
+    Declined(String),
     Failed(Failure),
 }
 

@@ -1,19 +1,25 @@
 //! The helper's side: builds on request, and leaves nothing behind.
 
+use std::error::Error;
 use std::fs::{self, File};
 use std::io;
+use std::mem::{self, ManuallyDrop};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
 use rustix::process::{self, Resource, Rlimit, Signal};
 
+use super::divert;
 use super::protocol::{Reply, Request, receive, send, send_frame};
-use crate::build::compile::compile;
-use crate::cl::{self, Context};
+use crate::build::compile::{compile, load};
+use crate::build::{Failure, Job, Step};
+use crate::cl::{
+    CommandQueue, Context, DeviceAddress, DeviceId, DeviceInfo, Platform, PlatformAddress,
+};
 
 /// A context holds device memory, so an idle helper ends. The parent starts another if needed.
 const IDLE_LIMIT: Duration = Duration::from_secs(30);
@@ -53,43 +59,77 @@ fn converse(scratch: Option<&Path>) -> io::Result<()> {
         leave(scratch.as_deref())
     })?;
 
-    let context = open(&requests);
-    while let Ok(Request::Build(job)) = requests.recv_timeout(IDLE_LIMIT) {
-        let context = match &context {
-            Ok(context) => context,
-            Err(reason) => return send(&socket, &Reply::NoDevice(reason.clone())),
-        };
+    // Releasing it could hang, and the process is about to end.
+    let mut context = ManuallyDrop::new(None);
+    while let Ok(request) = requests.recv_timeout(IDLE_LIMIT) {
         send(&socket, &Reply::Started)?;
-        match compile(context, &job) {
-            Ok(binary) => {
-                send(&socket, &Reply::Built).and_then(|()| send_frame(&socket, &binary))?
+        let outcome = match (request, &*context) {
+            (Request::Take(Step::Open(address, name)), _) => open(&address, &name)
+                .map(|opened| *context = Some(opened))
+                .map(|()| Vec::new())
+                .map_err(|cause| Reply::Declined(cause.to_string())),
+            // A refusal is for the parent to meet by itself.
+            (Request::Take(step), _) => {
+                drop(list(&step));
+                Ok(Vec::new())
             }
-            Err(failure) => send(&socket, &Reply::Failed(failure))?,
+            (Request::Build(job), Some(context)) => build(context, &job).map_err(Reply::Failed),
+            (Request::Build(_), None) => Err(Reply::Declined("no device is open".into())),
+        };
+        match outcome {
+            Ok(binary) => {
+                send(&socket, &Reply::Done).and_then(|()| send_frame(&socket, &binary))?
+            }
+            Err(reply) => send(&socket, &reply)?,
         }
     }
-    // Releasing it could hang, and the process is about to end.
-    std::mem::forget(context);
     Ok(())
 }
 
-fn open(requests: &Receiver<Request>) -> Result<Context, String> {
-    let platforms = cl::platforms().map_err(|problem| problem.to_string())?;
-    let Ok(Request::Open { position, name }) = requests.recv_timeout(IDLE_LIMIT) else {
-        return Err("no device was named".into());
-    };
-    let named = |platform: &cl::Platform| {
-        platform
-            .devices()
-            .into_iter()
-            .flatten()
-            .find(|(_, info)| info.name == name && info.position[1] == position[1])
-    };
-    // The loader's order of drivers is the same as in the parent, unless one has changed since.
-    let mut likeliest_first = platforms.get(position[0]).into_iter().chain(&platforms);
-    let (id, _) = likeliest_first
-        .find_map(named)
-        .ok_or("the helper does not see the device")?;
-    Context::new(id).map_err(|error| error.to_string())
+type Outcome<T> = Result<T, Box<dyn Error>>;
+
+const NOT_SEEN: &str = "the helper does not see the device";
+
+fn platform(address: &PlatformAddress) -> Outcome<Platform> {
+    let platforms = address.route.platforms()?;
+    Ok(platforms.into_iter().nth(address.index).ok_or(NOT_SEEN)?)
+}
+
+fn examine(address: &DeviceAddress) -> Outcome<(DeviceId, DeviceInfo)> {
+    let platform = platform(&address.platform)?;
+    let id = *platform.devices()?.get(address.index).ok_or(NOT_SEEN)?;
+    Ok((
+        id,
+        platform.examine(id, [address.platform.index, address.index])?,
+    ))
+}
+
+fn list(step: &Step) -> Outcome<()> {
+    match step {
+        Step::ListPlatforms(route) => drop(route.platforms()?),
+        Step::ListDevices(address) => drop(platform(address)?.devices()?),
+        Step::Examine(address) | Step::Open(address, _) => drop(examine(address)?),
+    }
+    Ok(())
+}
+
+fn open(address: &DeviceAddress, name: &str) -> Outcome<Context> {
+    let (id, info) = examine(address)?;
+    if info.name != name {
+        return Err(NOT_SEEN.into());
+    }
+    let context = Context::new(id)?;
+    // Some drivers start the device only for its first queue.
+    mem::forget(CommandQueue::new(&context)?);
+    Ok(context)
+}
+
+/// A binary that the driver has also been seen to load.
+fn build(context: &Context, job: &Job) -> Result<Vec<u8>, Failure> {
+    divert::prepare_pocl_for(job.group_size);
+    let binary = compile(context, job)?;
+    load(context, &binary, &job.options, &job.entry)?;
+    Ok(binary)
 }
 
 /// Ends the helper and whatever its compiler has started, without running exit handlers.

@@ -25,9 +25,6 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::opencl::{Queue, Ticket};
 use locked::Locked;
 
-/// The largest array that waits on the host until its device is opened for something else.
-const MOST_WAITING_BYTES: usize = 8 << 20;
-
 /// What an operation does with the elements of a storage or slice.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Usage {
@@ -42,6 +39,8 @@ pub(crate) struct Storage {
     pub(crate) len: usize,
     /// Where an array lives. Borrowed memory has no home.
     pub(crate) home: Option<AcceleratorView>,
+    /// Whether the array stays on the host until its device is opened for something else.
+    waits: bool,
     /// An array on a device has none until the host needs it.
     host: OnceLock<HostMemory>,
     state: Mutex<State>,
@@ -132,8 +131,10 @@ impl Storage {
         host: OnceLock<HostMemory>,
         state: State,
     ) -> Result<Self> {
-        device_size(codec, len)?;
+        let bytes = device_size(codec, len)?;
+        let queue = home.as_ref().and_then(AcceleratorView::queue);
         Ok(Self {
+            waits: queue.is_some_and(|queue| queue.device.lets_wait(bytes)),
             codec,
             len,
             home,
@@ -144,15 +145,11 @@ impl Storage {
     }
 
     /// Where an array's new contents go, unless that is the host.
-    ///
-    /// A small array does not open its device. If the first kernel has to be built, the device is
-    /// then opened during the build, and not before it.
     fn home_queue(&self) -> Option<&Arc<Queue>> {
-        let is_large = self.len * self.codec.device.size > MOST_WAITING_BYTES;
         self.home
             .as_ref()?
             .queue()
-            .filter(|queue| is_large || queue.device.is_open())
+            .filter(|queue| !self.waits || queue.device.is_open())
     }
 
     /// The host's copy, if there is one yet.
