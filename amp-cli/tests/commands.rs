@@ -197,7 +197,13 @@ fn an_anonymous_report_has_no_names_and_still_fails(mut theatre: Theatre) {
 fn bad_reports_are_errors(theatre: Theatre) {
     let cases = [
         ("{\"format\": 999}", "it has format 999"),
-        ("{\"format\": 1}", "missing field"),
+        (
+            &format!(
+                "{{\"format\": {}}}",
+                amp_runtime::build::BuildReport::FORMAT
+            ),
+            "missing field",
+        ),
         ("{\"form", "EOF"),
         ("", "EOF"),
     ];
