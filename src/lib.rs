@@ -23,9 +23,10 @@ pub use amp_core::domain::Domain;
 pub use amp_core::support::kernel::Kernel;
 pub use amp_core::{Element, Extent, Float, Index, Int, Location, Number, Subscript, ops};
 pub use amp_runtime::{
-    Accelerator, AcceleratorKind, AcceleratorView, Array, ArrayView, ArrayViewMut, Error,
-    ErrorKind, Result, Stage, Traffic, Unusable, cache_dir, set_build_timeout, set_cache_dir,
-    set_dump_dir,
+    Accelerator, AcceleratorKind, AcceleratorView, Array, ArrayView, ArrayViewMut,
+    CompletionFuture, CopySource, CopyTarget, Error, ErrorKind, PendingCopy, QueuingMode, Result,
+    Stage, Timestamps, Traffic, Unusable, cache_dir, copy, copy_async, set_build_timeout,
+    set_cache_dir, set_dump_dir,
 };
 pub use num_traits;
 

@@ -241,6 +241,16 @@ hooks! {
         enqueue("clEnqueueUnmapMemObject", queue, event, || real(queue, a, b, c, d, event));
     59 clEnqueueNDRangeKernel(queue: Handle, a: P, b: u32, c: P, d: P, e: P, f: u32, g: P, event: *mut Handle) -> i32 = |real|
         enqueue("clEnqueueNDRangeKernel", queue, event, || real(queue, a, b, c, d, e, f, g, event));
+    50 clEnqueueCopyBuffer(queue: Handle, a: P, b: P, c: P, d: P, e: P, f: u32, g: P, event: *mut Handle) -> i32 = |real|
+        enqueue("clEnqueueCopyBuffer", queue, event, || real(queue, a, b, c, d, e, f, g, event));
+    86 clEnqueueReadBufferRect(queue: Handle, a: P, b: u32, c: P, d: P, e: P, f: P, g: P, h: P, i: P, j: P, k: u32, l: P, event: *mut Handle) -> i32 = |real|
+        enqueue("clEnqueueReadBufferRect", queue, event, || real(queue, a, b, c, d, e, f, g, h, i, j, k, l, event));
+    87 clEnqueueWriteBufferRect(queue: Handle, a: P, b: u32, c: P, d: P, e: P, f: P, g: P, h: P, i: P, j: P, k: u32, l: P, event: *mut Handle) -> i32 = |real|
+        enqueue("clEnqueueWriteBufferRect", queue, event, || real(queue, a, b, c, d, e, f, g, h, i, j, k, l, event));
+    88 clEnqueueCopyBufferRect(queue: Handle, a: P, b: P, c: P, d: P, e: P, f: P, g: P, h: P, i: P, j: u32, k: P, event: *mut Handle) -> i32 = |real|
+        enqueue("clEnqueueCopyBufferRect", queue, event, || real(queue, a, b, c, d, e, f, g, h, i, j, k, event));
+    105 clEnqueueMarkerWithWaitList(queue: Handle, a: u32, b: P, event: *mut Handle) -> i32 = |real|
+        enqueue("clEnqueueMarkerWithWaitList", queue, event, || real(queue, a, b, event));
     102 clEnqueueFillBuffer(queue: Handle, a: P, b: P, c: P, d: P, e: P, f: u32, g: P, event: *mut Handle) -> i32 = |real|
         enqueue("clEnqueueFillBuffer", queue, event, || real(queue, a, b, c, d, e, f, g, event));
 }

@@ -5,6 +5,7 @@ mod accelerator;
 #[doc(hidden)]
 pub mod build;
 mod cl;
+mod completion;
 mod containers;
 mod error;
 #[doc(hidden)]
@@ -13,9 +14,12 @@ mod memory;
 mod opencl;
 mod settings;
 
-pub use accelerator::{Accelerator, AcceleratorKind, AcceleratorView};
+pub use accelerator::{Accelerator, AcceleratorKind, AcceleratorView, QueuingMode};
 pub use cl::Unusable;
-pub use containers::{Array, ArrayView, ArrayViewMut};
+pub use completion::{CompletionFuture, Timestamps};
+pub use containers::{
+    Array, ArrayView, ArrayViewMut, CopySource, CopyTarget, PendingCopy, copy, copy_async,
+};
 pub use error::{Error, ErrorKind, Result, Stage};
 pub use opencl::Traffic;
 pub use settings::{cache_dir, set_build_timeout, set_cache_dir, set_dump_dir};

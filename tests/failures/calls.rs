@@ -16,6 +16,9 @@ crate::repertoire! {
         each_call_of_a_build_fails_in_turn,
         a_lost_device_is_reported_to_whoever_touches_its_data,
         a_kernel_whose_event_fails_is_an_error,
+        a_queued_launch_whose_event_fails_is_an_error,
+        each_call_of_a_queued_copy_fails_in_turn,
+        a_section_takes_memory_only_for_itself,
         a_failed_write_back_is_reported_exactly_once,
         the_pool_is_freed_before_memory_runs_out,
         freed_buffers_are_used_again,
@@ -24,6 +27,9 @@ crate::repertoire! {
         is_right_or_says_why,
         doubles_or_says_why,
         loses_the_device,
+        queues_a_launch_that_fails,
+        copies_or_says_why,
+        uses_a_part_of_a_large_slice,
         drops_views_that_cannot_be_written_back,
         fills_the_memory,
         makes_many_arrays,
@@ -239,6 +245,82 @@ fn a_kernel_whose_event_fails_is_an_error(mut theatre: Theatre) {
         "TransferFailed",
         "a queued command returned CL_OUT_OF_RESOURCES",
     ]);
+}
+
+fn a_queued_launch_whose_event_fails_is_an_error(mut theatre: Theatre) {
+    theatre
+        .faults
+        .disguises
+        .push(Disguise::CommandsFail(OUT_OF_RESOURCES));
+    theatre.play(queues_a_launch_that_fails);
+}
+
+fn queues_a_launch_that_fails() -> Result<()> {
+    let on = victim()?;
+    type Notice = fn(&Array<u32>) -> Result<()>;
+    let notices: [Notice; 3] = [
+        |array| array.to_vec().map(drop),
+        |array| array.accelerator_view().wait(),
+        |array| array.accelerator_view().create_marker()?.wait(),
+    ];
+    for notice in notices {
+        let mut array = Array::zeros_on(&on, 2)?;
+        parallel_for_each!(2, |i| array[i] = 1)?;
+        assert_eq!(notice(&array).unwrap_err().kind(), ErrorKind::DeviceLost);
+        assert!(array.to_vec().is_err());
+    }
+    Ok(())
+}
+
+fn each_call_of_a_queued_copy_fails_in_turn(mut theatre: Theatre) {
+    let names = [
+        "clEnqueueMarkerWithWaitList",
+        "clEnqueueReadBufferRect",
+        "clEnqueueWriteBufferRect",
+        "clEnqueueCopyBufferRect",
+        "clEnqueueMapBuffer",
+        "clFlush",
+        "clWaitForEvents",
+    ];
+    assert_eq!(theatre.play(copies_or_says_why).stdout, "");
+    let play = |theatre: &Theatre| drop(theatre.play(copies_or_says_why));
+    assert_includes(
+        &sweep(&mut theatre, &names, 1, UNKNOWN_STATUS, play),
+        &names,
+    );
+}
+
+fn copies_or_says_why() -> Result<()> {
+    let on = victim()?;
+    // Arrays wait on the host until the device is open.
+    report(on.create_marker().map(drop));
+    let (mut grid, mut other) = (Array::zeros_on(&on, [2, 2])?, Array::zeros_on(&on, [2, 2])?);
+    let (mut staging, mut found) = (Array::staging(&on, [2, 1])?, [0_u32; 2]);
+    staging.copy_from_slice(&[4, 5])?;
+    report(amp::copy_async(&staging, &mut grid.section_mut([0, 1], [2, 1])?).map(drop));
+    report(amp::copy(&grid, &mut other));
+    let outcome = amp::copy_async(&other.section([0, 1], [2, 1])?, &mut found)
+        .and_then(amp::PendingCopy::wait);
+    report(outcome.map(|()| assert_eq!(found, [4, 5])));
+    report(amp::copy_async(&other.section([0, 0], [2, 1])?, &mut staging).map(drop));
+    report(staging.to_vec().map(|found| assert_eq!(found, [0, 0])));
+    Ok(())
+}
+
+fn a_section_takes_memory_only_for_itself(mut theatre: Theatre) {
+    theatre.faults.memory = Some(3 << 20);
+    theatre.play(uses_a_part_of_a_large_slice);
+}
+
+fn uses_a_part_of_a_large_slice() -> Result<()> {
+    let mut bytes = vec![1_u8; 32 << 20];
+    let mut whole = ArrayViewMut::new([32, 1 << 20], &mut bytes)?;
+    let mut row = whole.project_mut(21)?;
+    parallel_for_each!(&victim()?, row.extent(), |i| row[i] ^= 3)?;
+    drop(row);
+    drop(whole);
+    assert_eq!(bytes[(21 << 20) - 1..][..2], [1, 2]);
+    Ok(())
 }
 
 fn a_failed_write_back_is_reported_exactly_once(mut theatre: Theatre) {

@@ -8,6 +8,7 @@ use amp::{Error, ErrorKind, Result};
 crate::cases![
     the_required_accelerators_are_here,
     each_has_its_own_path,
+    each_describes_itself,
     a_choice_that_fits_nothing_lists_the_others,
     views_are_equal_if_they_are_one_queue,
     everything_can_be_shared_between_threads,
@@ -69,5 +70,28 @@ fn everything_can_be_shared_between_threads(on: &AcceleratorView) -> Result<()> 
     shared::<Shared<'_>>();
     let array = Array::from_slice_on(on, 2, &[4, 5])?;
     assert_eq!(std::thread::spawn(move || array[1]).join().unwrap(), 5);
+    Ok(())
+}
+
+fn each_describes_itself(_: &AcceleratorView) -> Result<()> {
+    for accelerator in Accelerator::all() {
+        let is_host = accelerator == Accelerator::host();
+        assert_eq!(
+            accelerator
+                .version()
+                .is_some_and(|version| version >= (1, 2)),
+            !is_host
+        );
+        assert_eq!(
+            accelerator.memory().is_some_and(|bytes| bytes > 0),
+            !is_host
+        );
+        assert_eq!(
+            accelerator.is_debug(),
+            accelerator.description().contains("Oclgrind")
+        );
+        assert!(accelerator.compute_units() > 0 && (accelerator.is_emulated() || !is_host));
+        assert!(!accelerator.is_emulated() || accelerator.has_display() == Some(false));
+    }
     Ok(())
 }

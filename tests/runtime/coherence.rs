@@ -3,12 +3,16 @@
 use amp::Result;
 use amp::prelude::*;
 
-crate::cases![an_array_matches_a_vec, a_view_matches_a_vec];
+crate::cases![
+    an_array_matches_a_vec,
+    a_view_matches_a_vec,
+    other_sources_match_a_vec
+];
 
 const SHAPE: [usize; 2] = [5, 7];
 const LEN: usize = SHAPE[0] * SHAPE[1];
-const SEEDS: u64 = 12;
-const STEPS: u32 = 60;
+const SEEDS: u64 = 20;
+const STEPS: u32 = 100;
 
 /// What each element should be, or `None` where it is poisoned.
 type Model = Vec<Option<u32>>;
@@ -32,12 +36,21 @@ fn a_view_matches_a_vec(on: &AcceleratorView) -> Result<()> {
     Ok(())
 }
 
+fn other_sources_match_a_vec(on: &AcceleratorView) -> Result<()> {
+    for seed in 2 * SEEDS..3 * SEEDS {
+        // So large that sections of it get buffers of their own.
+        let mut large = ArrayViewMut::without_source([16 * SHAPE[0], 1 << 16])?;
+        match seed % 3 {
+            0 => play(on, seed, Array::staging(on, SHAPE)?.view_mut())?,
+            1 => play(on, seed, ArrayViewMut::without_source(SHAPE)?)?,
+            _ => play(on, seed, large.section_mut([3, 9], SHAPE)?)?,
+        };
+    }
+    Ok(())
+}
+
 fn play(on: &AcceleratorView, seed: u64, mut grid: ArrayViewMut<u32, 2>) -> Result<Model> {
-    let mut queues: Vec<_> = Accelerator::all()
-        .iter()
-        .map(Accelerator::default_view)
-        .collect();
-    queues.push(on.clone());
+    let queues = crate::queues(on);
     let (mut rng, mut model) = (fastrand::Rng::with_seed(seed), vec![Some(0); LEN]);
     for step in 1..=STEPS {
         let origin = SHAPE.map(|len| rng.usize(..len));
@@ -52,7 +65,7 @@ fn play(on: &AcceleratorView, seed: u64, mut grid: ArrayViewMut<u32, 2>) -> Resu
         let context = format!("seed {seed}, step {step}");
 
         // What the section holds afterwards, if it has changed.
-        let after: Option<Option<Vec<u32>>> = match rng.u8(..8) {
+        let after: Option<Option<Vec<u32>>> = match rng.u8(..14) {
             0 | 1 => {
                 let outcome =
                     parallel_for_each!(on, part.extent(), |i| part[i] = part[i].wrapping_add(step));
@@ -86,6 +99,57 @@ fn play(on: &AcceleratorView, seed: u64, mut grid: ArrayViewMut<u32, 2>) -> Resu
                 assert_eq!(outcome.ok().map(|()| copy), before, "{context}");
                 None
             }
+            7 => {
+                let mut source = Array::<u32, 2>::zeros_on(on, SHAPE)?;
+                parallel_for_each!(source.extent(), |i| source[i] = step + i[1] as u32)?;
+                let source = source.section([0, 0], extent)?;
+                match rng.bool() {
+                    true => amp::copy(&source, &mut part)?,
+                    false => drop(amp::copy_async(&source, &mut part)?),
+                }
+                Some(Some(source.to_vec()?))
+            }
+            8 => {
+                let mut target = if rng.bool() {
+                    Array::staging(on, extent)?
+                } else {
+                    Array::zeros_on(on, extent)?
+                };
+                assert_eq!(
+                    amp::copy_async(&part, &mut target).is_ok(),
+                    before.is_some(),
+                    "{context}"
+                );
+                assert_eq!(target.to_vec().ok(), before, "{context}");
+                None
+            }
+            9 | 10 => {
+                let outcome = match rng.u8(..3) {
+                    0 => part.synchronize_to(on),
+                    1 => part.synchronize_to_async(on).map(drop),
+                    _ => part.synchronize_async().map(drop),
+                };
+                assert_eq!(outcome.is_ok(), before.is_some(), "{context}");
+                None
+            }
+            11 => before.map(|mut values| {
+                let mut row = part.project_mut(0).unwrap();
+                let mut bytes = row.reinterpret_as_mut::<u8>().unwrap();
+                parallel_for_each!(on, bytes.extent(), |i| bytes[i] ^= 1).unwrap();
+                values[..extent[1]]
+                    .iter_mut()
+                    .for_each(|value| *value ^= 0x0101_0101);
+                Some(values)
+            }),
+            12 => before.map(|mut values| {
+                let half = extent[1] / 2;
+                let (left, mut rest) = part.split_at_mut(1, half).unwrap();
+                amp::copy(&left, &mut rest.section_mut([0, 0], left.extent()).unwrap()).unwrap();
+                values
+                    .chunks_mut(extent[1])
+                    .for_each(|row| row.copy_within(..half, half));
+                Some(values)
+            }),
             _ => {
                 assert_eq!(part.to_vec().ok(), before, "{context}");
                 assert_eq!(part.synchronize().is_ok(), before.is_some(), "{context}");

@@ -6,8 +6,11 @@
 mod accelerators;
 mod arrays;
 mod coherence;
+mod completion;
+mod copies;
 mod errors;
 mod host;
+mod shapes;
 mod threads;
 mod traffic;
 mod views;
@@ -44,6 +47,9 @@ fn main() {
             errors::CASES,
             threads::CASES,
             coherence::CASES,
+            shapes::CASES,
+            copies::CASES,
+            completion::CASES,
         ];
         let special = match accelerator.kind() {
             AcceleratorKind::Host => [host::CASES, accelerators::CASES].concat(),
@@ -61,6 +67,14 @@ fn main() {
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
+}
+
+/// `on`, and the default view of every accelerator.
+fn queues(on: &AcceleratorView) -> Vec<AcceleratorView> {
+    let others = Accelerator::all()
+        .into_iter()
+        .map(|accelerator| accelerator.default_view());
+    others.chain([on.clone()]).collect()
 }
 
 /// `0, 1, 2, ..`

@@ -11,6 +11,11 @@ crate::cases![
     views_stay_on_the_device,
     a_host_write_sends_a_view_again,
     a_section_moves_only_its_rows,
+    a_narrow_section_moves_only_itself,
+    discarding_a_section_spares_only_itself,
+    copies_on_the_device_cross_no_bus,
+    synchronizing_moves_data_once,
+    a_large_view_is_gathered_from_its_parts_on_the_device,
     discarded_data_does_not_move,
     overwritten_arrays_are_not_zeroed,
     large_views_are_not_copied_to_a_cpu,
@@ -116,5 +121,85 @@ fn large_views_are_not_copied_to_a_cpu(on: &AcceleratorView) -> Result<()> {
     assert_eq!(view[1000], 1001);
     let is_cpu = on.accelerator().kind() == amp::AcceleratorKind::Cpu;
     assert_eq!(moved(on), if is_cpu { [0, 0] } else { [1 << 16; 2] });
+    Ok(())
+}
+
+fn a_narrow_section_moves_only_itself(on: &AcceleratorView) -> Result<()> {
+    let mut data = ramp(1000);
+    let mut cube = ArrayViewMut::new([10; 3], &mut data)?;
+    let mut part = cube.section_mut([1, 2, 3], [2, 3, 4])?;
+    for _ in 0..2 {
+        parallel_for_each!(on, part.extent(), |i| part[i] += 1)?;
+    }
+    assert_eq!((part[[0, 0, 0]], moved(on)), (125, [24, 24]));
+    drop(part);
+    parallel_for_each!(on, cube.extent(), |i| cube[i] += 1)?;
+    assert_eq!(
+        (cube.section([0, 0, 9], [10, 10, 1])?[[0, 1, 0]], moved(on)),
+        (20, [1000, 124])
+    );
+    drop(cube);
+    assert_eq!(
+        (moved(on), [data[122], data[123], data[127]]),
+        ([1000, 1024], [123, 126, 128])
+    );
+    Ok(())
+}
+
+fn discarding_a_section_spares_only_itself(on: &AcceleratorView) -> Result<()> {
+    let mut data = ramp(12);
+    let mut grid = ArrayViewMut::new([3, 4], &mut data)?;
+    grid.section_mut([0, 0], [3, 1])?.discard_data();
+    parallel_for_each!(on, grid.extent(), |i| grid[i] |= 16)?;
+    grid.section_mut([0, 0], [3, 2])?.discard_data();
+    drop(grid);
+    assert_eq!(
+        (moved(on), data),
+        ([9, 6], vec![0, 1, 18, 19, 4, 5, 22, 23, 8, 9, 26, 27])
+    );
+    Ok(())
+}
+
+fn copies_on_the_device_cross_no_bus(on: &AcceleratorView) -> Result<()> {
+    let (mut old, mut new) = (ramp(100), vec![0; 100]);
+    let (mut old, mut new) = (
+        ArrayViewMut::new(100, &mut old)?,
+        ArrayViewMut::new(100, &mut new)?,
+    );
+    for _ in 0..3 {
+        parallel_for_each!(on, 100, |i| new[i] = old[i] + 1)?;
+        amp::copy(&new, &mut old)?;
+    }
+    let array = Array::from_view_on(on, &old.view())?;
+    assert_eq!((moved(on), on.traffic().copied), ([100, 0], 1600));
+    assert_eq!(array[5], 8);
+    Ok(())
+}
+
+fn synchronizing_moves_data_once(on: &AcceleratorView) -> Result<()> {
+    let mut data = ramp(100);
+    let mut view = ArrayViewMut::new(100, &mut data)?;
+    view.section(0, 30)?.synchronize_to(on)?;
+    assert_eq!(moved(on), [30, 0]);
+    view.synchronize_to_async(on)?;
+    assert_eq!(moved(on), [100, 0]);
+    parallel_for_each!(on, 100, |i| view[i] += 1)?;
+    view.section(60, 40)?.synchronize_async()?.wait()?;
+    assert_eq!(moved(on), [100, 40]);
+    view.synchronize_to(&Accelerator::host().default_view())?;
+    drop(view);
+    assert_eq!((moved(on), data[0], data[99]), ([100, 100], 1, 100));
+    Ok(())
+}
+
+fn a_large_view_is_gathered_from_its_parts_on_the_device(on: &AcceleratorView) -> Result<()> {
+    const LEN: usize = 2 << 20;
+    let mut scratch = ArrayViewMut::<u32>::without_source(LEN)?;
+    for mut half in scratch.chunks_mut(0, LEN / 2)? {
+        parallel_for_each!(on, 10, |i| half[i] = 5)?;
+    }
+    parallel_for_each!(on, 2, |i| scratch[i * (LEN / 2)] += 1)?;
+    assert_eq!((moved(on), on.traffic().copied), ([0, 0], 4 * 11));
+    assert_eq!(scratch.section(LEN / 2 - 1, 3)?.to_vec()?, [0, 6, 5]);
     Ok(())
 }

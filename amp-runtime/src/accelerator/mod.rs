@@ -12,7 +12,7 @@ use crate::error::{Result, to_caller};
 use crate::opencl::Device;
 use registry::Entry;
 pub(crate) use registry::default;
-pub use view::AcceleratorView;
+pub use view::{AcceleratorView, QueuingMode};
 
 /// What sort of hardware an accelerator is. Those listed first are preferred.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -116,9 +116,45 @@ impl Accelerator {
     }
 
     /// The version of its OpenCL driver.
-    #[doc(alias = "get_version")]
     pub fn driver_version(&self) -> Option<&'static str> {
         Some(&self.info()?.driver_version)
+    }
+
+    /// The major and minor version of OpenCL that the device has.
+    #[doc(alias = "get_version")]
+    pub fn version(&self) -> Option<(u32, u32)> {
+        let (major, minor) = self.info()?.version.split(' ').nth(1)?.split_once('.')?;
+        major.parse().ok().zip(minor.parse().ok())
+    }
+
+    /// How many compute units the device has, or how many threads `host` would use now.
+    #[doc(alias = "get_cu_count")]
+    pub fn compute_units(&self) -> usize {
+        self.info().map_or_else(rayon::current_num_threads, |info| {
+            info.compute_units as usize
+        })
+    }
+
+    /// Whether a watchdog resets the device under a long kernel, as it does when the device drives
+    /// a display. Of GPUs, only NVIDIA's say.
+    #[doc(alias = "get_has_display")]
+    pub fn has_display(&self) -> Option<bool> {
+        match self.device() {
+            Some(device) if !self.is_emulated() => device.id.has_watchdog(&device.info),
+            _ => Some(false),
+        }
+    }
+
+    /// Whether it is a simulator that checks each access.
+    #[doc(alias = "get_is_debug")]
+    pub fn is_debug(&self) -> bool {
+        self.kind() == AcceleratorKind::Simulator
+    }
+
+    /// Whether its kernels run on the host's processor.
+    #[doc(alias = "get_is_emulated")]
+    pub fn is_emulated(&self) -> bool {
+        !matches!(self.kind(), AcceleratorKind::Gpu | AcceleratorKind::Other)
     }
 
     /// The bytes of memory that an OpenCL device has.
@@ -133,6 +169,7 @@ impl Accelerator {
     }
 
     /// Whether kernels can use `f64`.
+    #[doc(alias = "supports_limited_double_precision")]
     pub fn supports_double_precision(&self) -> bool {
         self.info().is_none_or(DeviceInfo::has_f64)
     }
@@ -155,7 +192,12 @@ impl Accelerator {
 
     /// A new queue, whose work is not ordered with that of others except through shared data.
     pub fn create_view(&self) -> AcceleratorView {
-        AcceleratorView::new(*self)
+        self.create_view_with(QueuingMode::default())
+    }
+
+    /// A new queue with this `mode`.
+    pub fn create_view_with(&self, mode: QueuingMode) -> AcceleratorView {
+        AcceleratorView::new(*self, mode)
     }
 
     pub(crate) fn shared_view(self) -> &'static AcceleratorView {

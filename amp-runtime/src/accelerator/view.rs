@@ -2,10 +2,27 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use parking_lot::Mutex;
 
 use super::Accelerator;
+use crate::CompletionFuture;
 use crate::error::{Result, to_caller};
 use crate::opencl::{Queue, Traffic};
+
+/// When a view hands its work to the device. Neither mode waits for the work.
+#[doc(alias = "queuing_mode")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum QueuingMode {
+    /// The driver may gather work until a flush, a marker, a wait or a read.
+    #[doc(alias = "queuing_mode_automatic")]
+    #[default]
+    Automatic,
+    /// Each launch and copy is flushed.
+    #[doc(alias = "queuing_mode_immediate")]
+    Immediate,
+}
 
 /// A queue on an accelerator: launches given to one view run in order. Clones share the queue.
 #[doc(alias = "accelerator_view")]
@@ -14,14 +31,29 @@ pub struct AcceleratorView(Arc<Shared>);
 
 struct Shared {
     accelerator: Accelerator,
+    mode: QueuingMode,
     /// The host has none: its launches have ended when they return.
     queue: Option<Arc<Queue>>,
+    /// What later work must follow, and the device cannot wait for by itself.
+    gates: Mutex<Vec<CompletionFuture>>,
+    has_gates: AtomicBool,
 }
 
 impl AcceleratorView {
-    pub(super) fn new(accelerator: Accelerator) -> Self {
-        let queue = accelerator.device().map(Queue::new);
-        Self(Arc::new(Shared { accelerator, queue }))
+    pub(super) fn new(accelerator: Accelerator, mode: QueuingMode) -> Self {
+        Self(Arc::new(Shared {
+            accelerator,
+            mode,
+            queue: accelerator.device().map(|device| Queue::new(device, mode)),
+            gates: Mutex::default(),
+            has_gates: AtomicBool::new(false),
+        }))
+    }
+
+    /// When it hands its work to the device.
+    #[doc(alias = "get_queuing_mode")]
+    pub fn queuing_mode(&self) -> QueuingMode {
+        self.0.mode
     }
 
     /// The accelerator that it feeds.
@@ -36,6 +68,7 @@ impl AcceleratorView {
     /// If the device failed, and no other call has returned that failure yet.
     #[track_caller]
     pub fn wait(&self) -> Result<()> {
+        self.pass_gates();
         to_caller(self.queue().map_or(Ok(()), |queue| queue.wait()))
     }
 
@@ -46,6 +79,59 @@ impl AcceleratorView {
     #[track_caller]
     pub fn flush(&self) -> Result<()> {
         to_caller(self.queue().map_or(Ok(()), |queue| queue.flush()))
+    }
+
+    /// A handle that ends when everything queued so far has run. It flushes the view.
+    ///
+    /// # Errors
+    /// If the device cannot be opened, or has failed.
+    #[track_caller]
+    pub fn create_marker(&self) -> Result<CompletionFuture> {
+        self.create_blocking_marker(&[])
+    }
+
+    /// A marker that also follows `others`, which may come from any view, and holds up later work
+    /// until they have ended. If one fails, so does the marker.
+    ///
+    /// A device waits by itself for handles of its own queues. For any other, the next call that
+    /// gives this view work, or waits for it, blocks.
+    ///
+    /// # Errors
+    /// As [`create_marker`](Self::create_marker).
+    #[track_caller]
+    pub fn create_blocking_marker(&self, others: &[CompletionFuture]) -> Result<CompletionFuture> {
+        let (mut parts, open): (Vec<_>, Vec<_>) =
+            others.iter().cloned().partition(CompletionFuture::is_ready);
+        parts.retain(|ended| ended.join().is_err());
+        let (near, far): (Vec<_>, Vec<_>) = open.into_iter().partition(|other| {
+            self.queue()
+                .is_some_and(|queue| other.is_within_reach_of(queue))
+        });
+        parts.push(match self.queue() {
+            Some(queue) => to_caller(CompletionFuture::marker(queue, near))?,
+            None => CompletionFuture::now_on_host(),
+        });
+        parts.extend(self.shut_gates(far));
+        Ok(CompletionFuture::all(parts))
+    }
+
+    /// Adds gates, and returns all that are still shut.
+    fn shut_gates(&self, more: Vec<CompletionFuture>) -> Vec<CompletionFuture> {
+        let mut gates = self.0.gates.lock();
+        gates.retain(|gate| !gate.has_outcome());
+        gates.extend(more);
+        self.0.has_gates.store(!gates.is_empty(), Ordering::Release);
+        gates.clone()
+    }
+
+    /// Waits for what blocking markers have left to the host.
+    #[inline]
+    pub(crate) fn pass_gates(&self) {
+        while self.0.has_gates.load(Ordering::Acquire) {
+            self.shut_gates(Vec::new())
+                .iter()
+                .for_each(|gate| drop(gate.join()));
+        }
     }
 
     /// How many bytes have moved through this view so far. A download counts for the view that
@@ -65,6 +151,7 @@ impl Drop for Shared {
     fn drop(&mut self) {
         if let Some(queue) = &self.queue {
             queue.drain();
+            queue.watch.outlast();
         }
     }
 }

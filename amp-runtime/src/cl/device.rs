@@ -60,6 +60,11 @@ impl DeviceInfo {
         self.platform == POCL
     }
 
+    /// Whether the driver is NVIDIA's own.
+    pub(crate) fn is_nvidia(&self) -> bool {
+        self.platform.starts_with("NVIDIA")
+    }
+
     pub(crate) fn has_f64(&self) -> bool {
         self.has_extension("cl_khr_fp64")
     }
@@ -86,6 +91,13 @@ impl DeviceId {
 
     fn flag(self, name: ffi::cl_device_info) -> CallResult<bool> {
         Ok(self.value::<ffi::cl_bool>(name)? != ffi::CL_FALSE)
+    }
+
+    /// Whether kernels have a time limit, if the driver says.
+    pub(crate) fn has_watchdog(self, info: &DeviceInfo) -> Option<bool> {
+        const KERNEL_EXEC_TIMEOUT_NV: ffi::cl_device_info = 0x4005;
+        let can_say = info.has_extension("cl_nv_device_attribute_query");
+        can_say.then(|| self.flag(KERNEL_EXEC_TIMEOUT_NV).ok())?
     }
 
     /// Why kernels could not keep Rust's meaning on this device, or not run at all.

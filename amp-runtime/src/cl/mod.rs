@@ -54,11 +54,14 @@ mod entry_points;
 mod installed;
 #[cfg(load_opencl)]
 mod loader;
+mod pinned;
 mod platform;
 mod program;
 mod query;
 mod queue;
+mod rows;
 mod status;
+mod transfer;
 mod turns;
 
 pub(crate) use context::{Buffer, Context};
@@ -67,8 +70,11 @@ pub(crate) use installed::FIRST_ENVIRONMENT;
 #[cfg(target_os = "linux")]
 pub(crate) use installed::fingerprint;
 pub use installed::{Installed, LIBRARIES_VARIABLE, installed_drivers};
+pub(crate) use pinned::PinnedBlock;
 pub use platform::Unusable;
 pub(crate) use platform::{DeviceAddress, Platform, PlatformAddress, Route, check_for_library};
 pub(crate) use program::{Kernel, Program};
-pub(crate) use queue::{CommandQueue, Event, PinnedBlock, WorkSize};
+pub(crate) use queue::{CommandQueue, Event, WorkSize};
+pub(crate) use rows::{Move, Rows};
 pub(crate) use status::{CallError, CallResult, Status};
+pub(crate) use transfer::Notice;

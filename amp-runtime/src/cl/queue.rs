@@ -3,7 +3,8 @@
 #![allow(unsafe_code)]
 
 use std::ops::Range;
-use std::ptr::{self, NonNull, null, null_mut};
+use std::ptr::{NonNull, null, null_mut};
+use std::time::Duration;
 
 use ocl::ffi;
 
@@ -34,7 +35,17 @@ impl Event {
         self.is_complete().and(waited)
     }
 
-    fn is_complete(&self) -> CallResult<bool> {
+    /// When the finished command ended, on the device's clock.
+    pub(crate) fn end_time(&self) -> CallResult<Duration> {
+        let nanoseconds = query!(clGetEventProfilingInfo(
+            self.0,
+            ffi::CL_PROFILING_COMMAND_END
+        ));
+        nanoseconds.value().map(Duration::from_nanos)
+    }
+
+    /// Fails if the command did.
+    pub(crate) fn is_complete(&self) -> CallResult<bool> {
         let status: i32 = query!(clGetEventInfo(
             self.0,
             ffi::CL_EVENT_COMMAND_EXECUTION_STATUS
@@ -53,8 +64,20 @@ pub(crate) struct WorkSize {
 
 impl CommandQueue {
     pub(crate) fn new(context: &Context) -> CallResult<Self> {
+        let timed = if std::env::var_os("AMP_X_NOPROF").is_some() {
+            0
+        } else {
+            ffi::CL_QUEUE_PROFILING_ENABLE
+        };
         // SAFETY: the device belongs to the context.
-        unsafe { create!(clCreateCommandQueue(context.handle.0, context.id.device, 0)) }.map(Self)
+        unsafe {
+            create!(clCreateCommandQueue(
+                context.handle.0,
+                context.id.device,
+                timed
+            ))
+        }
+        .map(Self)
     }
 
     pub(crate) fn flush(&self) -> CallResult<()> {
@@ -73,79 +96,23 @@ impl CommandQueue {
         event.wait().inspect_err(|_| _ = self.finish())
     }
 
-    /// Copies `bytes` into `buffer` at `offset`, and waits until they have been taken.
-    ///
-    /// # Safety
-    /// `bytes` must be valid for reads. They need not be initialised.
-    pub(crate) unsafe fn write(
-        &self,
-        buffer: &Buffer,
-        offset: usize,
-        bytes: NonNull<[u8]>,
-    ) -> CallResult<()> {
-        let (target, size, source) = (buffer.handle.0, bytes.len(), bytes.as_ptr().cast());
-        // SAFETY: the call blocks while it reads `bytes`, and the driver checks the buffer's range.
+    /// An event that ends when all earlier commands have, and `others`, which hold up later ones.
+    pub(crate) fn mark(&self, others: &[&Event]) -> CallResult<Event> {
+        let handles: Vec<_> = others.iter().map(|event| event.0).collect();
+        let (count, mut event) = (handles.len() as u32, null_mut());
+        // SAFETY: the events are live, and the driver refuses those of another context.
         unsafe {
-            call!(clEnqueueWriteBuffer(
-                self.0,
-                target,
-                ffi::CL_TRUE,
-                offset,
-                size,
-                source,
-                0,
-                null(),
-                null_mut()
-            ))
+            if count > 0 {
+                call!(clEnqueueBarrierWithWaitList(
+                    self.0,
+                    count,
+                    handles.as_ptr(),
+                    null_mut()
+                ))?;
+            }
+            call!(clEnqueueMarkerWithWaitList(self.0, 0, null(), &mut event))?;
         }
-    }
-
-    /// Waits for all earlier commands, and copies from `buffer` at `offset`.
-    ///
-    /// # Safety
-    /// `bytes` must be valid for writes.
-    pub(crate) unsafe fn read(
-        &self,
-        buffer: &Buffer,
-        offset: usize,
-        bytes: NonNull<[u8]>,
-    ) -> CallResult<()> {
-        let (source, size, target) = (buffer.handle.0, bytes.len(), bytes.as_ptr().cast());
-        // SAFETY: the call blocks while it writes `bytes`, and the driver checks the buffer's range.
-        unsafe {
-            call!(clEnqueueReadBuffer(
-                self.0,
-                source,
-                ffi::CL_TRUE,
-                offset,
-                size,
-                target,
-                0,
-                null(),
-                null_mut()
-            ))
-        }
-    }
-
-    pub(crate) fn zero(&self, buffer: &Buffer, bytes: Range<usize>) -> CallResult<()> {
-        static ZEROS: [u8; 16] = [0; 16];
-        // Drivers fill one pattern at a time, so use the widest that divides the range.
-        let width = 1 << (bytes.start | bytes.end | ZEROS.len()).trailing_zeros();
-        let (target, pattern) = (buffer.handle.0, ZEROS.as_ptr().cast());
-        // SAFETY: the pattern is static and at least `width` long; the driver checks the range.
-        unsafe {
-            call!(clEnqueueFillBuffer(
-                self.0,
-                target,
-                pattern,
-                width,
-                bytes.start,
-                bytes.len(),
-                0,
-                null(),
-                null_mut()
-            ))
-        }
+        Ok(Event(event))
     }
 
     /// Waits until what the device wrote to a buffer from [`Context::wrap`] is in the host's memory.
@@ -169,7 +136,7 @@ impl CommandQueue {
             .inspect_err(|_| _ = self.finish())
     }
 
-    fn map(
+    pub(super) fn map(
         &self,
         buffer: &Buffer,
         access: u64,
@@ -221,110 +188,5 @@ impl CommandQueue {
             ))
         }?;
         Ok(watched.then(|| Event(event)))
-    }
-}
-
-/// Host memory that the device copies to and from by itself, one transfer at a time.
-pub(crate) struct PinnedBlock {
-    bytes: NonNull<[u8]>,
-    transfer: Option<Event>,
-    /// Stays mapped for as long as it lives.
-    buffer: std::mem::ManuallyDrop<Buffer>,
-}
-
-// SAFETY: the block owns its mapping, which belongs to no thread.
-unsafe impl Send for PinnedBlock {}
-
-impl PinnedBlock {
-    pub(crate) fn new(context: &Context, queue: &CommandQueue, size: usize) -> CallResult<Self> {
-        let buffer = context.allocate_pinned(size)?;
-        let start = queue.map(
-            &buffer,
-            ffi::CL_MAP_READ | ffi::CL_MAP_WRITE,
-            ffi::CL_TRUE,
-            0..size,
-        )?;
-        // SAFETY: the mapping has `size` writable bytes. Afterwards they are initialised.
-        unsafe { ptr::write_bytes(start.as_ptr(), 0, size) };
-        let bytes = NonNull::slice_from_raw_parts(start, size);
-        Ok(Self {
-            bytes,
-            transfer: None,
-            buffer: std::mem::ManuallyDrop::new(buffer),
-        })
-    }
-
-    /// Waits for the transfer in flight, if there is one, and lends the memory.
-    pub(crate) fn settle(&mut self) -> CallResult<&mut [u8]> {
-        if let Some(transfer) = &self.transfer {
-            transfer.wait()?;
-            self.transfer = None;
-        }
-        // SAFETY: the mapping is initialised and lives as long as `self`; no transfer is using it.
-        Ok(unsafe { self.bytes.as_mut() })
-    }
-
-    /// Starts copying the block's first bytes to `bytes` of `target`.
-    pub(crate) fn send(
-        &mut self,
-        queue: &CommandQueue,
-        target: &Buffer,
-        bytes: Range<usize>,
-    ) -> CallResult<()> {
-        let source = self.settle()?[..bytes.len()].as_ptr().cast();
-        let mut event = null_mut();
-        // SAFETY: the block is long enough, and is neither lent nor freed until the event has ended.
-        unsafe {
-            call!(clEnqueueWriteBuffer(
-                queue.0,
-                target.handle.0,
-                ffi::CL_FALSE,
-                bytes.start,
-                bytes.len(),
-                source,
-                0,
-                null(),
-                &mut event
-            ))
-        }?;
-        self.transfer = Some(Event(event));
-        queue.flush()
-    }
-
-    /// Starts copying `bytes` of `source` to the start of the block.
-    pub(crate) fn receive(
-        &mut self,
-        queue: &CommandQueue,
-        source: &Buffer,
-        bytes: Range<usize>,
-    ) -> CallResult<()> {
-        let target = self.settle()?[..bytes.len()].as_mut_ptr().cast();
-        let mut event = null_mut();
-        // SAFETY: as in `send`.
-        unsafe {
-            call!(clEnqueueReadBuffer(
-                queue.0,
-                source.handle.0,
-                ffi::CL_FALSE,
-                bytes.start,
-                bytes.len(),
-                target,
-                0,
-                null(),
-                &mut event
-            ))
-        }?;
-        self.transfer = Some(Event(event));
-        queue.flush()
-    }
-}
-
-impl Drop for PinnedBlock {
-    fn drop(&mut self) {
-        // After a failed wait the device may still use the memory, so it is leaked.
-        if self.settle().is_ok() {
-            // SAFETY: the field is not used again.
-            unsafe { std::mem::ManuallyDrop::drop(&mut self.buffer) };
-        }
     }
 }

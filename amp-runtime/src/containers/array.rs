@@ -9,6 +9,7 @@ use super::common::writable;
 use super::frame::{Frame, expect_size};
 use super::{ArrayView, ArrayViewMut};
 use crate::error::{Result, to_caller};
+use crate::memory::Origin;
 use crate::{Accelerator, AcceleratorView};
 
 /// An `N`-dimensional, row-major array that lives on one accelerator.
@@ -74,14 +75,71 @@ impl<T: Element, const N: usize> Array<T, N> {
         Ok(array)
     }
 
+    /// A copy of an array or view, on `view`.
+    ///
+    /// # Errors
+    /// As [`zeros_on`](Self::zeros_on) and [`copy`](crate::copy).
+    #[track_caller]
+    pub fn from_view_on(view: &AcceleratorView, source: &ArrayView<'_, T, N>) -> Result<Self> {
+        let mut array = Self::zeros_on(view, source.extent())?;
+        crate::copy(source, &mut array).map(|()| array)
+    }
+
+    /// A copy of an array or view, on the default accelerator.
+    ///
+    /// # Errors
+    /// As [`zeros`](Self::zeros) and [`copy`](crate::copy).
+    #[track_caller]
+    pub fn from_view(source: &ArrayView<'_, T, N>) -> Result<Self> {
+        Self::from_view_on(&Accelerator::default()?.default_view(), source)
+    }
+
+    /// An array of zeros on `host`, in memory that is pinned for the device of `associate`.
+    ///
+    /// Copies to and from that device run at the speed of the bus, and
+    /// [`copy_async`](crate::copy_async) needs no memory in between. A kernel that captures a view
+    /// of it runs on `associate`.
+    ///
+    /// # Errors
+    /// If the host has too little memory.
+    #[track_caller]
+    pub fn staging(associate: &AcceleratorView, extent: impl Into<Extent<N>>) -> Result<Self> {
+        let origin = Origin::Staging {
+            associate: associate.clone(),
+        };
+        to_caller(Frame::owning(extent.into(), origin)).map(|frame| Self { frame })
+    }
+
+    /// Another array with the same elements, in the same place.
+    ///
+    /// # Errors
+    /// As [`from_view_on`](Self::from_view_on).
+    #[track_caller]
+    pub fn try_clone(&self) -> Result<Self> {
+        let mut array = match &self.frame.window.storage.origin {
+            Origin::Staging { associate } => Self::staging(associate, self.extent())?,
+            _ => Self::zeros_on(self.accelerator_view(), self.extent())?,
+        };
+        crate::copy(self, &mut array).map(|()| array)
+    }
+
     /// Where it lives.
     #[doc(alias = "get_accelerator_view")]
     pub fn accelerator_view(&self) -> &AcceleratorView {
         self.frame
             .window
             .storage
-            .home
-            .as_ref()
+            .home()
+            .expect("an array has a home")
+    }
+
+    /// What a [staging](Self::staging) array was made for; for any other, where it lives.
+    #[doc(alias = "get_associated_accelerator_view")]
+    pub fn associated_accelerator_view(&self) -> &AcceleratorView {
+        self.frame
+            .window
+            .storage
+            .associate()
             .expect("an array has a home")
     }
 }

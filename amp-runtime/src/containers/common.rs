@@ -39,7 +39,17 @@ macro_rules! readable {
             #[doc(alias = "copy_to", alias = "copy")]
             #[track_caller]
             pub fn copy_to_slice(&self, target: &mut [T]) -> $crate::Result<()> {
-                $crate::error::to_caller(self.frame.copy_to_slice(target))
+                $crate::copy::<T, N>(self, target)
+            }
+
+            /// The elements on the host, first fetching whatever a device has changed.
+            ///
+            /// # Errors
+            /// As [`to_vec`](Self::to_vec), and if there are gaps between the rows.
+            #[doc(alias = "data")]
+            #[track_caller]
+            pub fn as_slice(&self) -> $crate::Result<&[T]> {
+                $crate::error::to_caller(self.frame.as_slice())
             }
         }
 
@@ -87,6 +97,14 @@ macro_rules! readable {
             }
         }
 
+        impl<$($a,)? T: amp_core::Element, const N: usize> $crate::containers::copy::Framed<T, N> for $Type<$($a,)? T, N> {
+            fn frame(&self) -> $crate::containers::copy::End<'_, T, N> {
+                $crate::containers::copy::End::Frame(&self.frame)
+            }
+        }
+
+        impl<$($a,)? T: amp_core::Element, const N: usize> $crate::CopySource<T, N> for $Type<$($a,)? T, N> {}
+
         impl<$($a,)? T: amp_core::Element, const N: usize> amp_core::container::View for $Type<$($a,)? T, N> {
             type Extent = amp_core::Extent<N>;
         }
@@ -124,32 +142,23 @@ macro_rules! writable {
                 ArrayViewMut::of(self.frame.whole())
             }
 
-            /// A read-only view of the rectangle of this `extent` that starts at `origin`.
+            /// The elements on the host. Copies on devices count as stale afterwards.
             ///
             /// # Errors
-            /// If the rectangle reaches outside.
+            /// As [`as_slice`](Self::as_slice).
+            #[doc(alias = "data")]
             #[track_caller]
-            pub fn section(
-                &self,
-                origin: impl amp_core::Subscript<N>,
-                extent: impl Into<amp_core::Extent<N>>,
-            ) -> $crate::Result<ArrayView<'_, T, N>> {
-                $crate::error::to_caller(self.frame.section(origin.to_index(), extent.into())).map(ArrayView::of)
+            pub fn as_mut_slice(&mut self) -> $crate::Result<&mut [T]> {
+                $crate::error::to_caller(self.frame.as_mut_slice())
             }
 
-            /// A writable view of the rectangle of this `extent` that starts at `origin`.
-            ///
-            /// # Errors
-            /// If the rectangle reaches outside.
-            #[track_caller]
-            pub fn section_mut(
-                &mut self,
-                origin: impl amp_core::Subscript<N>,
-                extent: impl Into<amp_core::Extent<N>>,
-            ) -> $crate::Result<ArrayViewMut<'_, T, N>> {
-                self.frame.window.expect_changes();
-                $crate::error::to_caller(self.frame.section(origin.to_index(), extent.into())).map(ArrayViewMut::of)
-            }
+            $crate::containers::parts::parts!(
+                [&] "read-only" ArrayView<'_>: section, split_at, chunks, project, view_as, reinterpret_as
+            );
+            $crate::containers::parts::parts!(
+                [&mut] "writable" ArrayViewMut<'_>:
+                section_mut, split_at_mut, chunks_mut, project_mut, view_as_mut, reinterpret_as_mut
+            );
 
             /// Overwrites every element from `source`, which is in row-major order.
             ///
@@ -158,7 +167,7 @@ macro_rules! writable {
             #[doc(alias = "copy")]
             #[track_caller]
             pub fn copy_from_slice(&mut self, source: &[T]) -> $crate::Result<()> {
-                $crate::error::to_caller(self.frame.copy_from_slice(source))
+                $crate::copy::<T, N>(source, self)
             }
 
             /// Declares that the present values no longer matter, so that they are copied nowhere
@@ -177,6 +186,18 @@ macro_rules! writable {
             #[track_caller]
             fn index_mut(&mut self, subscript: I) -> &mut T {
                 self.frame.element_mut(subscript)
+            }
+        }
+
+        impl<$($a,)? T: amp_core::Element, const N: usize> $crate::CopyTarget<T, N> for $Type<$($a,)? T, N> {
+            type Pending<'t> = $crate::CompletionFuture where Self: 't;
+
+            fn receive(&mut self, source: $crate::containers::copy::End<'_, T, N>) -> $crate::Result<()> {
+                source.copy_to(&mut self.frame, $crate::memory::Timing::Blocking).map(drop)
+            }
+
+            fn begin_to_receive(&mut self, source: $crate::containers::copy::End<'_, T, N>) -> $crate::Result<Self::Pending<'_>> {
+                source.copy_to(&mut self.frame, $crate::memory::Timing::Queued).map($crate::CompletionFuture::or_ended)
             }
         }
 

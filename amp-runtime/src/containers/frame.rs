@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+use std::any::type_name;
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 use std::sync::Arc;
@@ -9,23 +10,23 @@ use std::sync::Arc;
 use amp_core::bindings::{Access, Bindings, Codec};
 use amp_core::capture::CaptureType;
 use amp_core::container::Strided;
+use amp_core::reshape::{Misfit, Part};
 use amp_core::types::Type;
 use amp_core::{Element, Extent, Index, Subscript};
 
-use crate::AcceleratorView;
-use crate::error::{Error, ErrorKind, Result, Stage};
-use crate::memory::{Elements, Region, Role, Sink, Source, Storage, Window};
+use crate::error::{Error, ErrorKind, Result, Stage, to_caller};
+use crate::memory::{self, Elements, Origin, Role, Storage, Timing, Usage, Window};
+use crate::{AcceleratorView, CompletionFuture};
 
 /// Its owner must hold the borrow that the storage needs, and use the methods that take
 /// `&mut self` only if that borrow is exclusive.
-pub(super) struct Frame<T, const N: usize> {
+pub struct Frame<T, const N: usize> {
     pub(super) window: Window,
     pub(super) shape: Strided<N>,
     element: PhantomData<T>,
 }
 
 fn size_of_extent<const N: usize>(extent: Extent<N>) -> Result<usize> {
-    const { assert!(N > 0, "an array or view needs at least one dimension") };
     extent.checked_size().ok_or_else(|| {
         Error::new(
             ErrorKind::InvalidExtent,
@@ -46,8 +47,9 @@ pub(super) fn expect_size<const N: usize>(extent: Extent<N>, len: usize) -> Resu
 }
 
 impl<T: Element, const N: usize> Frame<T, N> {
-    fn new(storage: Arc<Storage>, offset: usize, shape: Strided<N>, role: Role) -> Self {
-        let window = Window::new(storage, Region::new(offset, shape), role);
+    fn new(storage: Arc<Storage>, start: usize, shape: Strided<N>, role: Role) -> Self {
+        const { assert!(N > 0, "an array or view needs at least one dimension") };
+        let window = Window::new(storage, start, shape, Codec::of::<T>(), role);
         Self {
             window,
             shape,
@@ -55,23 +57,41 @@ impl<T: Element, const N: usize> Frame<T, N> {
         }
     }
 
-    pub(super) fn zeros(home: &AcceleratorView, extent: Extent<N>) -> Result<Self> {
-        let storage = Storage::owned(Codec::of::<T>(), size_of_extent(extent)?, home);
-        let storage = storage.map_err(|error| error.on(&home.accelerator()))?;
+    /// Zeros that the frame and those made from it own.
+    pub(super) fn owning(extent: Extent<N>, origin: Origin) -> Result<Self> {
+        let role = if matches!(origin, Origin::Nowhere) {
+            Role::Derived
+        } else {
+            Role::Array
+        };
+        let storage = Storage::owned(Codec::of::<T>(), size_of_extent(extent)?, origin)?;
         Ok(Self::new(
             Arc::new(storage),
             0,
             Strided::dense(extent),
-            Role::Array,
+            role,
         ))
+    }
+
+    pub(super) fn zeros(home: &AcceleratorView, extent: Extent<N>) -> Result<Self> {
+        let origin =
+            size_of_extent(extent).and_then(|len| Origin::array(home, Codec::of::<T>(), len));
+        origin
+            .and_then(|origin| Self::owning(extent, origin))
+            .map_err(|error| error.on(&home.accelerator()))
     }
 
     /// # Safety
     /// The frame's owner must borrow `data`.
-    pub(super) unsafe fn over(extent: Extent<N>, data: NonNull<[T]>) -> Result<Self> {
+    pub(super) unsafe fn over(
+        extent: Extent<N>,
+        data: NonNull<[T]>,
+        origin: Origin,
+    ) -> Result<Self> {
         expect_size(extent, data.len())?;
         // SAFETY: every use of the storage goes through this frame or one that borrows its owner.
-        let storage = unsafe { Storage::borrowed(Codec::of::<T>(), Elements::of(data)) }?;
+        let storage =
+            unsafe { Storage::borrowed(Codec::of::<T>(), data.len(), Elements::of(data), origin) }?;
         Ok(Self::new(
             Arc::new(storage),
             0,
@@ -80,50 +100,84 @@ impl<T: Element, const N: usize> Frame<T, N> {
         ))
     }
 
-    fn offset(&self) -> usize {
-        self.window.region.span.start
-    }
-
-    pub(super) fn whole(&self) -> Self {
-        Self::new(
+    /// Elements of type `U` that start `offset` of the frame's own in.
+    fn derive<U: Element, const M: usize>(&self, Part { offset, shape }: Part<M>) -> Frame<U, M> {
+        let start = self.window.region.span.start + offset * T::LAYOUT.size;
+        Frame::new(
             Arc::clone(&self.window.storage),
-            self.offset(),
-            self.shape,
+            start,
+            shape,
             Role::Derived,
         )
     }
 
-    pub(super) fn section(&self, origin: Index<N>, extent: Extent<N>) -> Result<Self> {
-        let bounds = self.shape.extent;
-        if !(0..N).all(|k| origin[k] <= bounds[k] && extent[k] <= bounds[k] - origin[k]) {
-            let origin = origin.to_array().map(usize::cast_signed);
+    pub(super) fn whole(&self) -> Self {
+        self.derive(Part {
+            offset: 0,
+            shape: self.shape,
+        })
+    }
+
+    /// The frame of a part of its shape, for a public function.
+    #[track_caller]
+    pub(super) fn part<const M: usize>(
+        &self,
+        part: Result<Part<M>, Misfit>,
+    ) -> Result<Frame<T, M>> {
+        to_caller(part.map(|part| self.derive(part)).map_err(Error::from))
+    }
+
+    #[track_caller]
+    pub(super) fn split_at(&self, dimension: usize, at: usize) -> Result<[Self; 2]> {
+        let parts = to_caller(self.shape.split_at(dimension, at).map_err(Error::from))?;
+        Ok(parts.map(|part| self.derive(part)))
+    }
+
+    #[track_caller]
+    pub(super) fn chunks(&self, dimension: usize, len: usize) -> Result<Vec<Self>> {
+        let total = self.shape.extent.to_array().get(dimension).copied();
+        let Some(total) = total.filter(|_| len > 0) else {
             let message = format!(
-                "section out of bounds: the extent is {bounds} but the section is {extent} at {origin:?}"
+                "the extent {} has no chunks of length {len} in dimension {dimension}",
+                self.shape.extent
             );
-            return Err(Error::new(ErrorKind::OutOfBounds, message));
+            return to_caller(Err(Error::new(ErrorKind::InvalidExtent, message)));
+        };
+        let chunk = |start: usize| {
+            let (mut origin, mut extent) = (Index::from([0; N]), self.shape.extent);
+            (origin[dimension], extent[dimension]) = (start, len.min(total - start));
+            self.part(self.shape.section(origin, extent))
+        };
+        (0..total).step_by(len).map(chunk).collect()
+    }
+
+    pub(super) fn reinterpret_as<U: Element>(&self) -> Result<Frame<U, 1>> {
+        let shape = self.shape.reinterpret_as::<T, U>()?;
+        // The runtime's own memory starts at a multiple of 16, and may not exist yet.
+        let (address, most) = match self.window.storage.origin {
+            Origin::Borrowed => (
+                self.window
+                    .host_start()
+                    .map_or(0, |start| start.addr().get()),
+                usize::MAX,
+            ),
+            _ => (self.window.region.span.start, memory::LEAST_ALIGN),
+        };
+        if align_of::<U>() > most || !address.is_multiple_of(align_of::<U>()) {
+            let message = format!(
+                "the elements do not start at a multiple of {} bytes, as `{}` must",
+                align_of::<U>(),
+                type_name::<U>()
+            );
+            return Err(Error::new(ErrorKind::InvalidExtent, message));
         }
-        // An empty section's origin may lie past the last element.
-        let skipped = if extent.size() == 0 {
-            0
-        } else {
-            self.shape.position(origin)
-        };
-        let shape = Strided {
-            extent,
-            ..self.shape
-        };
-        Ok(Self::new(
-            Arc::clone(&self.window.storage),
-            self.offset() + skipped,
-            shape,
-            Role::Derived,
-        ))
+        Ok(self.derive(Part { offset: 0, shape }))
     }
 
     #[inline]
     #[track_caller]
     pub(super) fn element(&self, subscript: impl Subscript<N>) -> &T {
-        let position = self.offset() + self.shape.position(subscript);
+        let position = self.shape.position(subscript);
         // SAFETY: the position is in bounds and current, and only an exclusive borrow changes that.
         unsafe {
             self.window
@@ -137,7 +191,7 @@ impl<T: Element, const N: usize> Frame<T, N> {
     #[inline]
     #[track_caller]
     pub(super) fn element_mut(&mut self, subscript: impl Subscript<N>) -> &mut T {
-        let position = self.offset() + self.shape.position(subscript);
+        let position = self.shape.position(subscript);
         // SAFETY: the position is in bounds and current, and the frame is borrowed exclusively.
         unsafe {
             self.window
@@ -148,31 +202,64 @@ impl<T: Element, const N: usize> Frame<T, N> {
         }
     }
 
+    /// All the elements on the host, where `access` allows what it says.
+    fn on_host(&self, access: Access) -> Result<NonNull<[T]>> {
+        let (len, span) = (self.shape.extent.size(), &self.window.region.span);
+        self.shape.view_as(Extent::new([len]))?;
+        let written = if access == Access::Write {
+            span.clone()
+        } else {
+            0..0
+        };
+        self.window.use_on_host(&Usage {
+            needed: span.clone(),
+            written,
+        })?;
+        Ok(NonNull::slice_from_raw_parts(self.host_elements().0, len))
+    }
+
+    pub(super) fn as_slice(&self) -> Result<&[T]> {
+        // SAFETY: they are current, and only an exclusive borrow changes that.
+        self.on_host(Access::Read)
+            .map(|elements| unsafe { elements.as_ref() })
+    }
+
+    pub(super) fn as_mut_slice(&mut self) -> Result<&mut [T]> {
+        // SAFETY: they are current, and the frame is borrowed exclusively.
+        self.on_host(Access::Write)
+            .map(|mut elements| unsafe { elements.as_mut() })
+    }
+
     pub(super) fn to_vec(&self) -> Result<Vec<T>> {
         let len = self.shape.extent.size();
-        let mut elements = Vec::new();
+        let mut elements = Vec::<T>::new();
         elements.try_reserve_exact(len).map_err(|cause| {
             Error::new(ErrorKind::OutOfMemory, cause.to_string()).during(Stage::Allocating)
         })?;
-        // SAFETY: the sink has the frame's type and size, and a successful read sets all of it.
+        let room =
+            NonNull::slice_from_raw_parts(NonNull::from(elements.spare_capacity_mut()).cast(), len);
+        // SAFETY: a copy only writes its target, and sets all of it if it succeeds.
         unsafe {
-            self.window
-                .read(Sink::uninit(&mut elements.spare_capacity_mut()[..len]))?;
+            Self::over(self.shape.extent, room, Origin::Lent)?.copy_from(self, Timing::Blocking)?;
             elements.set_len(len);
         }
         Ok(elements)
     }
 
-    pub(super) fn copy_to_slice(&self, target: &mut [T]) -> Result<()> {
-        expect_size(self.shape.extent, target.len())?;
-        // SAFETY: the sink has the frame's type and size.
-        unsafe { self.window.read(Sink::new(target)) }
-    }
-
-    pub(super) fn copy_from_slice(&mut self, source: &[T]) -> Result<()> {
-        expect_size(self.shape.extent, source.len())?;
-        // SAFETY: the source has the frame's type and size, and the owner may write.
-        unsafe { self.window.write(&Source::new(source)) }
+    /// The owner must be allowed to write.
+    pub(super) fn copy_from(
+        &mut self,
+        source: &Self,
+        timing: Timing,
+    ) -> Result<Option<CompletionFuture>> {
+        let [from, to] = [source.shape.extent, self.shape.extent];
+        if from != to {
+            let message = format!("cannot copy the extent {from} to the extent {to}");
+            return Err(Error::new(ErrorKind::InvalidExtent, message));
+        }
+        self.window.expect_changes();
+        // SAFETY: the frames have one type and size, and this one is borrowed exclusively.
+        unsafe { memory::copy(&source.window, &self.window, timing) }
     }
 
     pub(super) fn describe(access: Access) -> CaptureType {
@@ -185,21 +272,16 @@ impl<T: Element, const N: usize> Frame<T, N> {
 
     #[inline]
     pub(super) fn bind<'a>(&'a self, bindings: &mut Bindings<'a>, access: Access) {
-        bindings.push_view(&self.window, self.offset(), self.shape, access);
+        bindings.push_view(&self.window, self.window.offset, self.shape, access);
     }
 
     /// The first element and the shape, for a launch that has readied the host's copy.
     #[inline]
     pub(super) fn host_elements(&self) -> (NonNull<T>, Strided<N>) {
-        let host = self
+        let start = self
             .window
-            .storage
-            .host_elements()
+            .host_start()
             .expect("the launch has made a host copy");
-        // SAFETY: the offset is within the storage.
-        (
-            unsafe { host.start().cast::<T>().add(self.offset()) },
-            self.shape,
-        )
+        (start.cast(), self.shape)
     }
 }

@@ -2,8 +2,11 @@
 
 mod array;
 mod common;
+mod copy;
 mod frame;
+mod parts;
 mod view;
 
 pub use array::Array;
+pub use copy::{CopySource, CopyTarget, PendingCopy, copy, copy_async};
 pub use view::{ArrayView, ArrayViewMut};

@@ -6,12 +6,14 @@ use std::marker::PhantomData;
 use std::thread;
 
 use amp_core::bindings::Access;
-use amp_core::{Element, Extent, Subscript};
+use amp_core::{Element, Extent};
 
 use super::common::{readable, writable};
 use super::frame::Frame;
+use super::parts::parts;
 use crate::error::{Label, Result, to_caller};
-use crate::memory::Role;
+use crate::memory::{Origin, Role, Timing};
+use crate::{Accelerator, AcceleratorView, CompletionFuture};
 
 /// A read-only, `N`-dimensional view of a slice or an [`Array`](crate::Array).
 ///
@@ -51,7 +53,8 @@ impl<'a, T: Element, const N: usize> ArrayView<'a, T, N> {
     #[track_caller]
     pub fn new(extent: impl Into<Extent<N>>, data: &'a [T]) -> Result<Self> {
         // SAFETY: the view borrows `data`, and never writes.
-        to_caller(unsafe { Frame::over(extent.into(), data.into()) }).map(Self::of)
+        to_caller(unsafe { Frame::over(extent.into(), data.into(), Origin::Borrowed) })
+            .map(Self::of)
     }
 
     /// The caller ties `'a` to a borrow of the frame's source.
@@ -62,23 +65,11 @@ impl<'a, T: Element, const N: usize> ArrayView<'a, T, N> {
         }
     }
 
-    /// A view of the rectangle of this `extent` that starts at `origin`.
-    ///
-    /// # Errors
-    /// If the rectangle reaches outside.
-    #[track_caller]
-    pub fn section(&self, origin: impl Subscript<N>, extent: impl Into<Extent<N>>) -> Result<Self> {
-        to_caller(self.frame.section(origin.to_index(), extent.into())).map(Self::of)
+    pub(super) fn lend(frame: &Frame<T, N>) -> &Frame<T, N> {
+        frame
     }
 
-    /// Waits for queued launches, and brings the slice or array behind the view up to date.
-    ///
-    /// # Errors
-    /// If the transfer fails, or a launch that should have written the elements did.
-    #[track_caller]
-    pub fn synchronize(&self) -> Result<()> {
-        to_caller(self.frame.window.synchronize())
-    }
+    parts!([&] "read-only" ArrayView<'a>: section, split_at, chunks, project, view_as, reinterpret_as);
 }
 
 /// The clone shares the cached copies.
@@ -97,7 +88,8 @@ impl<'a, T: Element, const N: usize> ArrayViewMut<'a, T, N> {
     pub fn new(extent: impl Into<Extent<N>>, data: &'a mut [T]) -> Result<Self> {
         // SAFETY: the view borrows `data` exclusively. No device uses it between calls, so
         // forgetting the view only loses what was not written back.
-        to_caller(unsafe { Frame::over(extent.into(), data.into()) }).map(Self::of)
+        to_caller(unsafe { Frame::over(extent.into(), data.into(), Origin::Borrowed) })
+            .map(Self::of)
     }
 
     /// The caller ties `'a` to an exclusive borrow of the frame's source.
@@ -108,16 +100,81 @@ impl<'a, T: Element, const N: usize> ArrayViewMut<'a, T, N> {
         }
     }
 
-    /// Waits for queued launches, and brings the slice or array behind the view up to date.
-    /// Copies on devices stay valid.
-    ///
-    /// # Errors
-    /// If the transfer fails, or a launch that should have written the elements did.
-    #[track_caller]
-    pub fn synchronize(&self) -> Result<()> {
-        to_caller(self.frame.window.synchronize())
+    /// Notes that views of `frame` are about to be made that can write.
+    pub(super) fn lend(frame: &mut Frame<T, N>) -> &Frame<T, N> {
+        frame.window.expect_changes();
+        frame
     }
 }
+
+impl<T: Element, const N: usize> ArrayViewMut<'static, T, N> {
+    /// A view of zeros with nothing behind it, for intermediate results. It takes memory only
+    /// where it is used, and is written back nowhere.
+    ///
+    /// # Errors
+    /// If the extent is too large to address.
+    #[track_caller]
+    pub fn without_source(extent: impl Into<Extent<N>>) -> Result<Self> {
+        to_caller(Frame::owning(extent.into(), Origin::Nowhere)).map(Self::of)
+    }
+}
+
+/// What both kinds of view have.
+macro_rules! synchronized {
+    ($($Type:ident),*) => {$(
+        impl<T: Element, const N: usize> $Type<'_, T, N> {
+            /// Where the array or slice behind it lives, if there is one.
+            #[doc(alias = "get_source_accelerator_view")]
+            pub fn source_accelerator_view(&self) -> Option<AcceleratorView> {
+                let storage = &self.frame.window.storage;
+                let host = || Accelerator::host().default_view();
+                let has_source = !matches!(storage.origin, Origin::Nowhere);
+                has_source.then(|| storage.home().map_or_else(host, Clone::clone))
+            }
+
+            /// Waits for queued launches, and brings the slice or array behind the view up to
+            /// date. Copies on devices stay valid.
+            ///
+            /// # Errors
+            /// If the transfer fails, or a launch that should have written the elements did.
+            #[track_caller]
+            pub fn synchronize(&self) -> Result<()> {
+                to_caller(self.frame.window.synchronize(Timing::Blocking)).map(drop)
+            }
+
+            /// Starts to [`synchronize`](Self::synchronize). A slice gets the data, from memory on
+            /// the host, when the view is next used or dropped.
+            ///
+            /// # Errors
+            /// As `synchronize`, for what fails before the call returns.
+            #[track_caller]
+            pub fn synchronize_async(&self) -> Result<CompletionFuture> {
+                to_caller(self.frame.window.synchronize(Timing::Queued)).map(CompletionFuture::or_ended)
+            }
+
+            /// Brings the elements to the accelerator of `view`, ahead of the kernels that will
+            /// need them there. Other copies stay valid.
+            ///
+            /// # Errors
+            /// As [`synchronize`](Self::synchronize), and if the accelerator has too little memory.
+            #[track_caller]
+            pub fn synchronize_to(&self, view: &AcceleratorView) -> Result<()> {
+                to_caller(self.frame.window.synchronize_to(view, Timing::Blocking)).map(drop)
+            }
+
+            /// Starts to [`synchronize_to`](Self::synchronize_to).
+            ///
+            /// # Errors
+            /// As `synchronize_to`, for what fails before the call returns.
+            #[track_caller]
+            pub fn synchronize_to_async(&self, view: &AcceleratorView) -> Result<CompletionFuture> {
+                to_caller(self.frame.window.synchronize_to(view, Timing::Queued)).map(CompletionFuture::or_ended)
+            }
+        }
+    )*};
+}
+
+synchronized!(ArrayView, ArrayViewMut);
 
 impl<T, const N: usize> Drop for ArrayViewMut<'_, T, N> {
     fn drop(&mut self) {

@@ -10,9 +10,9 @@ pub enum ErrorKind {
     OutOfBounds,
     /// A kernel divided by zero, or overflowed with overflow checks on.
     Arithmetic,
-    /// A kernel panicked for another reason, such as a failed assertion.
+    /// A kernel panicked for another reason, such as a failed assertion; or a callback did.
     Panic,
-    /// An extent does not match its data, or is too large to count.
+    /// An extent or another shape does not match its data, or is too large to count.
     InvalidExtent,
     /// An environment variable or a setter was given a value that means nothing.
     InvalidSetting,
@@ -68,6 +68,8 @@ pub enum Stage {
     Running,
     /// Copying from the device.
     Downloading,
+    /// Copying within the device.
+    Copying,
 }
 
 impl fmt::Display for Stage {
@@ -83,6 +85,7 @@ impl fmt::Display for Stage {
             Self::Launching => "launching the kernel",
             Self::Running => "running the kernel",
             Self::Downloading => "copying from the device",
+            Self::Copying => "copying within the device",
         })
     }
 }

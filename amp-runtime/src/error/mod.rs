@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use amp_compiler::CompilerBug;
 use amp_core::Location;
+use amp_core::reshape::Misfit;
 
 pub use kind::{ErrorKind, Stage};
 
@@ -202,6 +203,18 @@ impl From<CompilerBug> for Error {
             .at(&bug.location)
             .during(Stage::Translating)
             .note(Label::Help, help)
+    }
+}
+
+impl From<Misfit> for Error {
+    fn from(misfit: Misfit) -> Self {
+        let kind = match misfit {
+            Misfit::Section { .. } | Misfit::Projection { .. } | Misfit::Split { .. } => {
+                ErrorKind::OutOfBounds
+            }
+            _ => ErrorKind::InvalidExtent,
+        };
+        Self::new(kind, misfit.to_string())
     }
 }
 

@@ -1,6 +1,8 @@
 //! What a launch's captured arrays and views say about where it runs, and what its failure does
 //! to them.
 
+use std::ops::Range;
+
 use amp_compiler::BufferUse;
 use amp_core::bindings::{Access, Binding, RawSlice, Source};
 
@@ -16,12 +18,26 @@ pub(super) enum Captured<'a> {
 }
 
 impl<'a> Captured<'a> {
-    /// The number of elements in the buffer, which for a view is all of its storage.
+    /// The number of elements in the buffer, which for a view can be more than its own.
     pub(super) fn len(self) -> usize {
         match self {
             Self::Slice(slice) => slice.len,
-            Self::Window(window) => window.storage.len,
+            Self::Window(window) => window.buffer_len,
         }
+    }
+
+    /// The positions of these elements of the buffer.
+    pub(super) fn positions(self, elements: &Range<usize>) -> Range<usize> {
+        let (base, codec) = match self {
+            Self::Slice(slice) => (0, slice.codec),
+            Self::Window(window) => (window.reach.start, window.codec),
+        };
+        let position = |element: usize| {
+            element
+                .saturating_mul(codec.device.size)
+                .saturating_add(base)
+        };
+        position(elements.start)..position(elements.end)
     }
 
     pub(super) fn of(binding: &Binding<'a>) -> Self {
@@ -43,20 +59,21 @@ pub(super) fn window_of<'a>(binding: &Binding<'a>) -> Option<&'a Window> {
 
 /// What the plan says about a buffer, kept to the elements and the access that are borrowed.
 pub(super) fn usage_of(binding: &Binding<'_>, planned: &BufferUse) -> Usage {
+    let captured = Captured::of(binding);
     let usage = Usage {
         needed: if planned.needs_contents {
-            planned.touched.clone()
+            captured.positions(&planned.touched)
         } else {
             0..0
         },
         written: if binding.access == Access::Write {
-            planned.written.clone()
+            captured.positions(&planned.written)
         } else {
             0..0
         },
     };
-    match Captured::of(binding) {
-        Captured::Slice(slice) => usage.within(&(0..slice.len)),
+    match captured {
+        Captured::Slice(slice) => usage.within(&captured.positions(&(0..slice.len))),
         Captured::Window(window) => usage.within(&window.region.span),
     }
 }
@@ -68,11 +85,11 @@ pub(super) fn target<'a>(
 ) -> Result<&'a AcceleratorView> {
     let (mut chosen, mut suggested) = (named, None);
     for window in buffers.iter().filter_map(window_of) {
-        let Some(home) = &window.storage.home else {
+        let Some(home) = window.storage.home() else {
             continue;
         };
         if window.role != Role::Array {
-            suggested.get_or_insert(home);
+            suggested = suggested.or(window.storage.associate());
         } else if chosen.get_or_insert(home).accelerator() != home.accelerator() {
             return Err(lives_elsewhere(
                 home,

@@ -66,7 +66,7 @@ impl Launch<'_> {
             fault: fault.as_ref(),
             log: log.as_deref().map(Arc::as_ref),
         };
-        let (ticket, end) = queue.submit(watched, |commands, with_event| {
+        let (ticket, end) = queue.submit(Stage::Launching, watched, |commands, with_event| {
             let mut kernel = loaded.kernel.lock();
             self.set_arguments(&mut kernel, prepared, &buffers)?;
             // SAFETY: the plan has proved, or the kernel checks, that it stays within what it

@@ -68,6 +68,7 @@ fn run(
         one_thread: bindings.needs_one_thread(),
     };
     let view = captures::target(view, launch.buffers)?;
+    view.pass_gates();
     let outcome = match view.queue() {
         Some(queue) => launch.on_device(queue),
         None => launch.on_host(host),

@@ -6,12 +6,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use amp_compiler::BufferUse;
-use amp_core::bindings::Binding;
+use amp_core::bindings::{Access, Binding};
 
 use super::captures::{Captured, usage_of, window_of};
-use crate::cl::{Buffer, DeviceType};
+use crate::cl::{Buffer, DeviceType, Move, Rows};
 use crate::error::{Result, Stage};
-use crate::memory::{Elements, Usage, Window, device_size};
+use crate::memory::{Elements, Origin, Usage, Window};
 use crate::opencl::{Device, Lease, Queue, Ticket};
 
 /// A smaller view is copied even to a CPU, so that its launches can be queued.
@@ -27,7 +27,7 @@ enum Place<'a> {
     Replica(&'a Window, Arc<Buffer>),
     /// A copy of a slice.
     Copy(Elements, Lease),
-    /// The host's own memory.
+    /// The host's own memory, from this position on.
     Shared(Buffer, usize),
 }
 
@@ -36,20 +36,34 @@ pub(super) fn in_place(binding: &Binding<'_>, device: &Device) -> Option<Element
     if !device.shares_host_memory() {
         return None;
     }
-    let elements = match Captured::of(binding) {
-        Captured::Slice(slice) => Elements::from(slice),
-        // A GPU's driver may copy behind the scenes, each time, what a view would have kept.
+    let (elements, codec) = match Captured::of(binding) {
+        Captured::Slice(slice) => (Elements::from(slice), slice.codec),
+        // A GPU's driver may copy behind the scenes, each time, what a view would have kept. Even
+        // a CPU's may write back what lies between rows, which is another view's.
         Captured::Window(window)
-            if window.storage.home.is_none() && device.info.device_type == DeviceType::Cpu =>
+            if matches!(window.storage.origin, Origin::Borrowed)
+                && device.info.device_type == DeviceType::Cpu
+                && window.reach.len() >= LEAST_VIEW_BYTES_IN_PLACE
+                && (binding.access == Access::Read || window.region.is_contiguous()) =>
         {
-            window
-                .storage
-                .host_elements()
-                .filter(|host| host.device_bytes() >= LEAST_VIEW_BYTES_IN_PLACE)?
+            (
+                window.storage.host_elements()?.part(&window.reach),
+                window.codec,
+            )
         }
         Captured::Window(_) => return None,
     };
-    Some(elements).filter(|elements| elements.is_fit_for_devices() && elements.device_bytes() > 0)
+    let is_aligned = elements
+        .start()
+        .addr()
+        .get()
+        .is_multiple_of(codec.device.align);
+    (elements.is_plain() && is_aligned && elements.size() > 0).then_some(elements)
+}
+
+/// The same bytes of the host and of a buffer.
+fn in_line(bytes: &Range<usize>) -> Move {
+    Move::new(Rows::of(bytes.clone()), Rows::of(bytes.clone()))
 }
 
 impl<'a> Operand<'a> {
@@ -63,35 +77,36 @@ impl<'a> Operand<'a> {
         queue: &Arc<Queue>,
     ) -> Result<Self> {
         let usage = usage_of(binding, planned);
-        let reach = 0..planned.touched.end;
+        let reach = Captured::of(binding).positions(&(0..planned.touched.end));
         let shared = in_place(binding, queue.device).filter(|_| !reach.is_empty());
         let place = match (shared, Captured::of(binding)) {
             (Some(elements), _) => {
                 window_of(binding)
                     .map(|window| window.use_on_host(&usage))
                     .transpose()?;
-                let (bytes, writable) = (elements.part(&reach).bytes(), !usage.written.is_empty());
+                let (bytes, writable) = (
+                    elements.part(&(0..reach.len())).bytes(),
+                    !usage.written.is_empty(),
+                );
                 // SAFETY: the binding borrows the memory, exclusively if it is written, and the
                 // caller waits. Any bytes that the kernel stores are valid plain elements.
                 let buffer = queue
                     .device
                     .buffer(|context| unsafe { context.wrap(bytes, writable) })?;
-                Place::Shared(buffer, elements.stride())
+                Place::Shared(buffer, reach.start)
             }
             (None, Captured::Slice(slice)) => {
-                let (elements, lease) = (
-                    Elements::from(slice),
-                    Lease::new(queue, device_size(slice.codec, reach.end)?)?,
-                );
-                // SAFETY: the binding borrows the slice.
-                let needed = unsafe { elements.part(&usage.needed).source() };
-                queue.upload(&needed, &lease, usage.needed.start * elements.stride())?;
+                let (elements, lease) = (Elements::from(slice), Lease::new(queue, reach.end)?);
+                if !usage.needed.is_empty() {
+                    // SAFETY: the binding borrows the slice.
+                    let source = unsafe { elements.source() };
+                    queue.upload(&source, &lease, in_line(&usage.needed))?;
+                }
                 Place::Copy(elements, lease)
             }
-            (None, Captured::Window(window)) => Place::Replica(
-                window,
-                window.storage.ready_for(queue, &usage, &window.region)?,
-            ),
+            (None, Captured::Window(window)) => {
+                Place::Replica(window, window.storage.ready_for(window, queue, &usage)?)
+            }
         };
         Ok(Self { usage, place })
     }
@@ -112,18 +127,18 @@ impl<'a> Operand<'a> {
     /// Accounts for the writes of the queued kernel, and waits for those to borrowed memory.
     pub(super) fn finish(&self, queue: &Arc<Queue>, ticket: Ticket) -> Result<()> {
         let written = &self.usage.written;
-        let bytes = |stride| -> Range<usize> { written.start * stride..written.end * stride };
         match &self.place {
             _ if written.is_empty() => {}
-            Place::Replica(window, _) => window.storage.wrote_on(queue, &self.usage, ticket),
+            Place::Replica(window, _) => {
+                window.storage.wrote_on(window, queue, &self.usage, ticket)
+            }
             Place::Copy(elements, lease) => {
                 // SAFETY: a usage writes only where the binding is an exclusive borrow.
-                let mut sink = unsafe { elements.part(written).sink() };
-                queue.download(lease, bytes(elements.stride()).start, &mut sink)?;
+                queue.download(lease, &mut unsafe { elements.sink() }, in_line(written))?;
             }
-            Place::Shared(buffer, stride) => {
+            Place::Shared(buffer, base) => {
                 queue.block_on(Stage::Downloading, |commands| {
-                    commands.publish(buffer, bytes(*stride))
+                    commands.publish(buffer, written.start - base..written.end - base)
                 })?;
             }
         }

@@ -7,7 +7,7 @@ use amp_compiler::{FaultKind, Stream};
 use amp_core::Location;
 
 use super::Launch;
-use crate::cl::Buffer;
+use crate::cl::{Buffer, Move};
 use crate::error::{Error, ErrorKind, Result, Stage, warn};
 use crate::memory::{Sink, Source};
 use crate::opencl::{Lease, Queue};
@@ -16,17 +16,18 @@ const LOG_BYTES: usize = 16 << 20;
 
 /// Reads bookkeeping, which is not counted as traffic, once the kernel has ended.
 fn read(queue: &Queue, buffer: &Buffer, bytes: &mut [u8]) -> Result<()> {
+    let all = Move::first(bytes.len());
     queue.block_on(Stage::Running, |commands| {
-        Sink::new(bytes).read_from(commands, buffer, 0)
+        Sink::new(bytes).read_from(commands, buffer, all)
     })
 }
 
 pub(super) fn empty_log(queue: &Arc<Queue>) -> Result<Lease> {
     let (log, commands) = (Lease::new(queue, LOG_BYTES)?, queue.commands()?);
     let header = report::log_header(LOG_BYTES);
-    let written = queue
-        .device
-        .with_memory(|| Source::new(&header).write_to(commands, &log, 0));
+    let written = queue.device.with_memory(|| {
+        Source::new(&header).write_to(commands, &log, Move::first(size_of_val(&header)))
+    });
     written
         .map(|()| log)
         .map_err(|cause| queue.condemn(Stage::Uploading, cause))

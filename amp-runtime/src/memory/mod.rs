@@ -1,13 +1,23 @@
 //! The elements behind arrays and views: where they are current, and how they get elsewhere.
+//!
+//! Positions here count the bytes that elements take on a device, so that views of different
+//! element types can share one storage.
 
+mod copy;
 mod elements;
+mod errand;
+mod host;
+mod mapping;
 mod ranges;
 mod region;
 mod replica;
 mod storage;
 mod window;
 
+pub(crate) use copy::copy;
 pub(crate) use elements::{Elements, Sink, Source};
+pub(crate) use errand::Timing;
+pub(crate) use host::{HostMemory, LEAST_ALIGN};
 pub(crate) use region::Region;
-pub(crate) use storage::{Storage, Usage, device_size};
+pub(crate) use storage::{Origin, Storage, Usage};
 pub(crate) use window::{Role, Window};

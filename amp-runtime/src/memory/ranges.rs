@@ -1,25 +1,43 @@
-//! Sets of element positions, kept as ranges.
+//! Sets of positions, kept as ranges.
 
 use std::ops::Range;
 
 use smallvec::SmallVec;
 
-pub(crate) type Ranges = SmallVec<[Range<usize>; 2]>;
-
 /// Sorted ranges that are not empty and do not touch. There is usually one, or none.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct RangeSet(Ranges);
+pub(crate) struct RangeSet(SmallVec<[Range<usize>; 2]>);
 
 /// The positions that both ranges have.
 pub(crate) fn overlap(a: &Range<usize>, b: &Range<usize>) -> Range<usize> {
     a.start.max(b.start)..a.end.min(b.end)
 }
 
+/// Whether `outer` has all of `inner`.
+pub(crate) fn encloses(outer: &Range<usize>, inner: &Range<usize>) -> bool {
+    outer.start <= inner.start && inner.end <= outer.end
+}
+
+/// The ranges must come in the order of their starts.
+impl FromIterator<Range<usize>> for RangeSet {
+    fn from_iter<I: IntoIterator<Item = Range<usize>>>(ranges: I) -> Self {
+        let mut set = Self::default();
+        ranges.into_iter().for_each(|range| set.push(range));
+        set
+    }
+}
+
 impl RangeSet {
     pub(crate) fn of(range: Range<usize>) -> Self {
-        let mut set = Self::default();
-        set.insert(&range);
-        set
+        Self::from_iter([range])
+    }
+
+    fn push(&mut self, range: Range<usize>) {
+        match self.0.last_mut() {
+            _ if range.is_empty() => {}
+            Some(last) if range.start <= last.end => last.end = last.end.max(range.end),
+            _ => self.0.push(range),
+        }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -28,6 +46,12 @@ impl RangeSet {
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &Range<usize>> {
         self.0.iter()
+    }
+
+    /// From its first position to its last.
+    pub(crate) fn span(&self) -> Range<usize> {
+        let ends = self.0.first().zip(self.0.last());
+        ends.map_or(0..0, |(first, last)| first.start..last.end)
     }
 
     /// Where the stored ranges that share a position with `range` are.
@@ -39,60 +63,61 @@ impl RangeSet {
         first..self.0.partition_point(|stored| stored.start < range.end)
     }
 
-    pub(crate) fn meets(&self, range: &Range<usize>) -> bool {
-        !self.meeting(range).is_empty()
-    }
-
-    pub(crate) fn covers(&self, range: &Range<usize>) -> bool {
-        range.is_empty()
-            || matches!(&self.0[self.meeting(range)], [only] if overlap(only, range) == *range)
-    }
-
     /// The parts of `range` that are in the set.
-    pub(crate) fn within(&self, range: &Range<usize>) -> Ranges {
-        self.0[self.meeting(range)]
+    pub(crate) fn within(&self, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        self.0[self.meeting(&range)]
             .iter()
-            .map(|stored| overlap(stored, range))
-            .collect()
+            .map(move |stored| overlap(stored, &range))
     }
 
     /// The parts of `range` that are not in the set.
-    pub(crate) fn gaps(&self, range: &Range<usize>) -> Ranges {
-        let mut gaps = Self::of(range.clone());
-        self.0[self.meeting(range)]
+    pub(crate) fn gaps(&self, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        let (mut start, end) = (range.start, range.end);
+        let fences = self.within(range).chain(std::iter::once(end..end));
+        fences
+            .map(move |fence| std::mem::replace(&mut start, fence.end)..fence.start)
+            .filter(|gap| !gap.is_empty())
+    }
+
+    pub(crate) fn meets(&self, other: &Self) -> bool {
+        !self.is_empty() && other.iter().any(|range| !self.meeting(range).is_empty())
+    }
+
+    pub(crate) fn covers(&self, other: &Self) -> bool {
+        other
             .iter()
-            .for_each(|stored| gaps.remove(stored));
-        gaps.0
+            .all(|range| self.gaps(range.clone()).next().is_none())
     }
 
-    pub(crate) fn insert(&mut self, range: &Range<usize>) {
-        if self.covers(range) {
-            return;
-        }
-        let touching = self.meeting(&(range.start.saturating_sub(1)..range.end.saturating_add(1)));
-        let at = touching.start;
-        let merged = self
-            .0
-            .drain(touching)
-            .fold(range.clone(), |merged, stored| {
-                merged.start.min(stored.start)..merged.end.max(stored.end)
+    pub(crate) fn without(&self, other: &Self) -> Self {
+        self.iter()
+            .flat_map(|range| other.gaps(range.clone()))
+            .collect()
+    }
+
+    /// Replaces the stored ranges that are near `other`, so that a small change is quick.
+    fn rework(&mut self, other: &Self, change: impl FnOnce(Self) -> Self) {
+        let span = other.span();
+        let near = self.meeting(&(span.start.saturating_sub(1)..span.end.saturating_add(1)));
+        let changed = change(Self(self.0.drain(near.clone()).collect()));
+        self.0.insert_many(near.start, changed.0);
+    }
+
+    pub(crate) fn insert(&mut self, other: &Self) {
+        if !self.covers(other) {
+            self.rework(other, |Self(mut near)| {
+                near.extend(other.iter().cloned());
+                // A stable sort merges two sorted runs in linear time.
+                near.sort_by_key(|range| range.start);
+                near.into_iter().collect()
             });
-        self.0.insert(at, merged);
+        }
     }
 
-    pub(crate) fn remove(&mut self, range: &Range<usize>) {
-        let meeting = self.meeting(range);
-        if meeting.is_empty() {
-            return;
+    pub(crate) fn remove(&mut self, other: &Self) {
+        if self.meets(other) {
+            self.rework(other, |near| near.without(other));
         }
-        let at = meeting.start;
-        let rest = [
-            self.0[at].start..range.start,
-            range.end..self.0[meeting.end - 1].end,
-        ];
-        self.0.drain(meeting);
-        self.0
-            .insert_many(at, rest.into_iter().filter(|part| !part.is_empty()));
     }
 }
 
@@ -102,35 +127,33 @@ mod tests {
 
     const SIZE: usize = 6;
 
-    fn bits<'a>(ranges: impl IntoIterator<Item = &'a Range<usize>>) -> u32 {
-        ranges
-            .into_iter()
+    fn bits(set: &RangeSet) -> u32 {
+        assert!(set.0.windows(2).all(|pair| pair[0].end < pair[1].start));
+        set.iter()
             .cloned()
             .flatten()
             .map(|position| 1 << position)
             .sum()
     }
 
+    fn set(mask: u32) -> RangeSet {
+        (0..SIZE)
+            .filter(|at| mask >> at & 1 == 1)
+            .map(|at| at..at + 1)
+            .collect()
+    }
+
     #[test]
     fn every_operation_on_every_small_set_matches_a_bit_mask() {
-        for mask in 0..1 << SIZE {
-            let mut set = RangeSet::default();
-            (0..SIZE)
-                .filter(|at| mask >> at & 1 == 1)
-                .for_each(|at| set.insert(&(at..at + 1)));
-            for range in (0..=SIZE).flat_map(|start| (start..=SIZE).map(move |end| start..end)) {
-                let probe = bits([&range]);
-                assert_eq!(set.meets(&range), mask & probe != 0);
-                assert_eq!(set.covers(&range), mask & probe == probe);
-                assert_eq!(bits(&set.within(&range)), mask & probe);
-                assert_eq!(bits(&set.gaps(&range)), !mask & probe);
-                let (mut grown, mut shrunk) = (set.clone(), set.clone());
-                grown.insert(&range);
-                shrunk.remove(&range);
-                assert_eq!(bits(grown.iter()), mask | probe);
-                assert_eq!(bits(shrunk.iter()), mask & !probe);
-                assert!(grown.0.windows(2).all(|pair| pair[0].end < pair[1].start));
-            }
+        for (a, b) in (0..1 << SIZE).flat_map(|a| (0..1 << SIZE).map(move |b| (a, b))) {
+            let (first, second) = (set(a), set(b));
+            assert_eq!(first.meets(&second), a & b != 0);
+            assert_eq!(first.covers(&second), a & b == b);
+            assert_eq!(bits(&first.without(&second)), a & !b);
+            let (mut grown, mut shrunk) = (first.clone(), first);
+            grown.insert(&second);
+            shrunk.remove(&second);
+            assert_eq!([bits(&grown), bits(&shrunk)], [a | b, a & !b]);
         }
     }
 }

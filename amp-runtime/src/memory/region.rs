@@ -5,8 +5,10 @@ use std::ops::Range;
 use amp_core::container::Strided;
 use smallvec::SmallVec;
 
+use super::ranges::{RangeSet, overlap};
+
 /// A rectangle of any rank, as equally long runs of consecutive positions.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Region {
     /// From its first position to its last, with whatever lies between its runs.
     pub(crate) span: Range<usize>,
@@ -16,18 +18,20 @@ pub(crate) struct Region {
 }
 
 impl Region {
-    pub(crate) fn new<const N: usize>(offset: usize, shape: Strided<N>) -> Self {
+    /// The elements of `size` bytes each that start at `offset`.
+    pub(crate) fn new<const N: usize>(offset: usize, shape: Strided<N>, size: usize) -> Self {
         let lengths = shape.extent.to_array();
-        if lengths.contains(&0) {
+        if lengths.contains(&0) || size == 0 {
             return Self::of(offset..offset);
         }
-        let mut region = Self::of(offset..offset + 1);
+        let mut region = Self::of(offset..offset + size);
         for (len, stride) in lengths
             .into_iter()
             .zip(shape.strides)
             .rev()
             .filter(|&(len, _)| len > 1)
         {
+            let stride = stride * size;
             region.span.end += (len - 1) * stride;
             if region.repeats.is_empty() && stride == region.run_len {
                 region.run_len *= len;
@@ -48,6 +52,18 @@ impl Region {
 
     pub(crate) fn is_contiguous(&self) -> bool {
         self.repeats.is_empty()
+    }
+
+    /// Its positions inside `bounds`.
+    pub(crate) fn within(&self, bounds: &Range<usize>) -> RangeSet {
+        if bounds.is_empty() {
+            return RangeSet::default();
+        }
+        self.runs().map(|run| overlap(&run, bounds)).collect()
+    }
+
+    pub(crate) fn positions(&self) -> RangeSet {
+        self.runs().collect()
     }
 
     /// In row-major order, which is ascending.
@@ -75,6 +91,7 @@ mod tests {
                 extent: extent.into(),
                 strides: [20, 5, 1],
             },
+            1,
         );
         let runs: Vec<_> = region.runs().map(|run| (run.start, run.end)).collect();
         assert_eq!(region.span, runs[0].0..runs[runs.len() - 1].1);

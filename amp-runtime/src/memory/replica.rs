@@ -1,48 +1,94 @@
-//! A storage's copy on one device.
+//! A copy of a storage, or of a part of one, on a device.
 
 use std::ops::Range;
 use std::sync::Arc;
 
+use smallvec::{SmallVec, smallvec};
+
 use super::ranges::RangeSet;
-use super::{Sink, Source};
 use crate::cl::Buffer;
 use crate::error::{Error, Result};
 use crate::opencl::{Lease, Queue, Ticket};
 
 pub(super) struct Replica {
     lease: Lease,
-    stride: usize,
-    /// The elements whose latest values are here, once the writer has run.
+    /// The positions that the buffer has room for.
+    pub(super) reach: Range<usize>,
+    /// The positions whose latest values are here, once the writers have run.
     pub(super) current: RangeSet,
-    /// The queue of the last write, and the write's place in it.
-    writer: Arc<Queue>,
+    /// The last write of each queue that may still be writing. The latest is last, and always there.
+    writers: SmallVec<[(Arc<Queue>, Ticket); 1]>,
+}
+
+/// A replica's buffer, ready for the commands of one queue.
+pub(super) struct Lodging {
+    pub(super) queue: Arc<Queue>,
+    pub(super) buffer: Arc<Buffer>,
+    /// The position of the buffer's first byte.
+    pub(super) base: usize,
     last_write: Ticket,
 }
 
+impl Lodging {
+    /// Fails if another thread's wait has seen the last write fail.
+    pub(super) fn check(&self) -> Result<()> {
+        self.queue
+            .failure_of(self.last_write..=self.last_write)
+            .map_or(Ok(()), Err)
+    }
+}
+
 impl Replica {
-    /// `len * stride` must not overflow.
-    pub(super) fn new(queue: &Arc<Queue>, len: usize, stride: usize) -> Result<Self> {
+    pub(super) fn new(queue: &Arc<Queue>, reach: &Range<usize>) -> Result<Self> {
         Ok(Self {
-            lease: Lease::new(queue, len * stride)?,
-            stride,
+            lease: Lease::new(queue, reach.len())?,
+            reach: reach.clone(),
             current: RangeSet::default(),
-            writer: Arc::clone(queue),
-            last_write: Ticket::default(),
+            writers: smallvec![(Arc::clone(queue), Ticket::default())],
         })
     }
 
+    pub(super) fn last_writer(&self) -> &Arc<Queue> {
+        &self.writers[self.writers.len() - 1].0
+    }
+
+    pub(super) fn writers(&self) -> impl Iterator<Item = &Arc<Queue>> {
+        self.writers.iter().map(|(queue, _)| queue)
+    }
+
     pub(super) fn is_on(&self, queue: &Queue) -> bool {
-        std::ptr::eq(self.writer.device, queue.device)
+        std::ptr::eq(self.last_writer().device, queue.device)
     }
 
     pub(super) fn buffer(&self) -> &Arc<Buffer> {
         &self.lease
     }
 
+    /// Whether it has nothing, and no thread is about to put anything there.
+    pub(super) fn is_vacant(&self) -> bool {
+        self.current.is_empty() && Arc::strong_count(&self.lease) == 1
+    }
+
+    /// For `queue`, whose reads or writes have been ordered.
+    pub(super) fn lodging(&self, queue: &Arc<Queue>) -> Lodging {
+        let own = self
+            .writers
+            .iter()
+            .find(|(writer, _)| Arc::ptr_eq(writer, queue));
+        Lodging {
+            queue: Arc::clone(queue),
+            buffer: Arc::clone(&self.lease),
+            base: self.reach.start,
+            last_write: own.map(|&(_, ticket)| ticket).unwrap_or_default(),
+        }
+    }
+
     /// Makes later commands of `queue` see every write so far.
     pub(super) fn order_read(&mut self, queue: &Arc<Queue>) {
-        if !Arc::ptr_eq(&self.writer, queue) {
-            self.writer.drain();
+        for (writer, ticket) in &self.writers {
+            if !Arc::ptr_eq(writer, queue) && !writer.is_settled(*ticket) {
+                writer.drain();
+            }
         }
         self.lease.share_with(queue);
     }
@@ -52,56 +98,33 @@ impl Replica {
         self.lease.claim_for(queue);
     }
 
-    pub(super) fn wrote(&mut self, range: &Range<usize>, queue: &Arc<Queue>, ticket: Ticket) {
-        if !Arc::ptr_eq(&self.writer, queue) {
-            self.writer = Arc::clone(queue);
+    #[inline]
+    pub(super) fn wrote(&mut self, queue: &Arc<Queue>, ticket: Ticket) {
+        match self.writers.last_mut() {
+            Some((writer, last)) if Arc::ptr_eq(writer, queue) => *last = ticket.max(*last),
+            _ => self.change_writer(queue, ticket),
         }
-        self.last_write = ticket;
-        self.current.insert(range);
     }
 
-    /// Notes a write like the last one.
-    pub(super) fn wrote_again(&mut self, ticket: Ticket) {
-        self.last_write = ticket;
+    /// Threads with disjoint sections write through their own queues at once.
+    fn change_writer(&mut self, queue: &Arc<Queue>, mut ticket: Ticket) {
+        self.writers.retain(|&mut (ref writer, last)| {
+            if Arc::ptr_eq(writer, queue) {
+                ticket = ticket.max(last);
+                return false;
+            }
+            !writer.is_settled(last) || writer.failure_of(last..=last).is_some()
+        });
+        self.writers.push((Arc::clone(queue), ticket));
     }
 
-    /// If the last write is known to have failed, gives up the contents and says why.
+    /// If a write is known to have failed, gives up the contents and says why.
     pub(super) fn take_loss(&mut self) -> Option<(RangeSet, Error)> {
-        let error = self.writer.failure_of(self.last_write)?;
-        self.last_write = Ticket::default();
+        let error = self.writers.iter_mut().find_map(|(writer, last)| {
+            writer
+                .failure_of(*last..=*last)
+                .inspect(|_| *last = Ticket::default())
+        })?;
         Some((std::mem::take(&mut self.current), error))
-    }
-
-    pub(super) fn wait(&self) {
-        self.writer.drain();
-    }
-
-    pub(super) fn upload(
-        &mut self,
-        queue: &Arc<Queue>,
-        range: &Range<usize>,
-        source: &Source<'_>,
-    ) -> Result<()> {
-        self.order_write(queue);
-        let ticket = queue.upload(source, &self.lease, range.start * self.stride)?;
-        self.wrote(range, queue, ticket);
-        Ok(())
-    }
-
-    pub(super) fn zero(&mut self, queue: &Arc<Queue>, range: &Range<usize>) -> Result<()> {
-        self.order_write(queue);
-        let ticket = queue.zero(
-            &self.lease,
-            range.start * self.stride..range.end * self.stride,
-        )?;
-        self.wrote(range, queue, ticket);
-        Ok(())
-    }
-
-    pub(super) fn download(&self, range: &Range<usize>, sink: &mut Sink<'_>) -> Result<()> {
-        self.writer
-            .download(&self.lease, range.start * self.stride, sink)?;
-        // Another thread's wait may have been the one that saw the failure.
-        self.writer.failure_of(self.last_write).map_or(Ok(()), Err)
     }
 }

@@ -7,25 +7,40 @@ use std::ptr::NonNull;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
-use super::ranges::overlap;
-use super::{Elements, Region, Sink, Source, Storage, Usage};
+use amp_core::bindings::Codec;
+use amp_core::container::Strided;
 
+use super::elements::host_position;
+use super::errand::Errand;
+use super::ranges::RangeSet;
+use super::storage::Locked;
+use super::{Origin, Region, Storage, Timing, Usage};
 use crate::error::{Error, Result};
+use crate::{Accelerator, AcceleratorView, CompletionFuture};
 
 /// How a window came by its storage.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
     /// It is an array, which kernels can use only where it lives.
     Array,
-    /// It was made from a slice.
+    /// It is a view that was made from a slice.
     Root,
-    /// It was made from another window.
+    /// Any other.
     Derived,
 }
 
 pub(crate) struct Window {
     pub(crate) storage: Arc<Storage>,
     pub(crate) region: Region,
+    /// Its element type, which differs from the storage's if it is reinterpreted.
+    pub(crate) codec: &'static Codec,
+    /// The positions that its buffer on a device has.
+    pub(crate) reach: Range<usize>,
+    /// The number of its first element in that buffer, and how many there are room for.
+    pub(crate) offset: usize,
+    pub(crate) buffer_len: usize,
+    /// How many bytes into the host's copy it starts.
+    host_offset: usize,
     pub(crate) role: Role,
     /// The storage's generation when all of the region was last seen current on the host.
     readable_at: AtomicU64,
@@ -36,41 +51,91 @@ pub(crate) struct Window {
 }
 
 impl Window {
-    pub(crate) fn new(storage: Arc<Storage>, region: Region, role: Role) -> Self {
-        let (readable_at, failure_reported) = Default::default();
+    /// The elements of `shape` from the position `start` on.
+    pub(crate) fn new<const N: usize>(
+        storage: Arc<Storage>,
+        start: usize,
+        shape: Strided<N>,
+        codec: &'static Codec,
+        role: Role,
+    ) -> Self {
+        let stride = codec.device.size;
+        let region = Region::new(start, shape, stride);
+        let reach = if region.span == storage.all() {
+            storage.all()
+        } else {
+            storage.reach_for(&region.span, stride)
+        };
+        let buffer_len = reach.len().checked_div(stride);
         Self {
+            offset: (start - reach.start).checked_div(stride).unwrap_or(0),
+            buffer_len: buffer_len.unwrap_or_else(|| Region::new(0, shape, 1).span.end),
+            host_offset: host_position(storage.codec, start),
             storage,
             region,
+            codec,
+            reach,
             role,
-            readable_at,
+            readable_at: AtomicU64::new(0),
             writable_at: 0,
-            failure_reported,
+            failure_reported: AtomicBool::new(false),
         }
     }
 
+    pub(super) fn lock(&self) -> Locked<'_> {
+        self.storage.lock(&self.region.span)
+    }
+
+    /// For bringing its elements to the host. Other threads may be using the rest of the storage,
+    /// so kernels are waited for without the lock.
+    pub(super) fn lock_for(&self, timing: Timing) -> Locked<'_> {
+        if timing == Timing::Blocking && self.region != Region::of(self.storage.all()) {
+            let storage = self.lock();
+            let writers = storage.writers_of(&storage.not_on_host(&self.region.positions()));
+            if writers.is_empty() {
+                return storage;
+            }
+            drop(storage);
+            writers.iter().for_each(|queue| queue.drain());
+        }
+        self.lock()
+    }
+
     /// Readies the host's copy for `usage`, counting its writes as done.
-    pub(crate) fn use_on_host(&self, usage: &Usage) -> Result<Elements> {
-        let mut storage = self.storage.lock();
-        storage.check(&self.region, &usage.needed)?;
-        let host = storage.fetch(&usage.needed)?;
-        storage.wrote_on_host(usage);
-        Ok(host)
+    pub(crate) fn use_on_host(&self, usage: &Usage) -> Result<()> {
+        let (mut storage, needed) = (
+            self.lock_for(Timing::Blocking),
+            self.region.within(&usage.needed),
+        );
+        storage.fetch(&needed, Timing::Blocking)?;
+        storage.check(&needed)?;
+        storage.wrote_on_host(&self.region, usage);
+        Ok(())
     }
 
     pub(crate) fn poison(&self, error: &Error) {
-        self.storage.lock().poison(&self.region, error);
+        self.lock().poison(self.region.positions(), error);
     }
 
-    /// The start of the host's copy, in which the element at `position` is current.
+    /// Its first element in the host's copy, if there is one yet.
+    #[inline]
+    pub(crate) fn host_start(&self) -> Option<NonNull<u8>> {
+        // SAFETY: the window lies within its storage.
+        Some(unsafe { self.storage.host_elements()?.start().add(self.host_offset) })
+    }
+
+    /// Its first element on the host, where the one that is `position` elements on is current.
     #[inline]
     #[track_caller]
     pub(crate) fn for_reading(&self, position: usize) -> NonNull<u8> {
-        match self.storage.host_elements() {
-            Some(host) if self.readable_at.load(Ordering::Acquire) == self.storage.generation() => {
-                host.start()
+        match self.host_start() {
+            Some(start)
+                if self.readable_at.load(Ordering::Acquire) == self.storage.generation() =>
+            {
+                start
             }
             _ => {
-                let (start, generation) = self.reach(position, false);
+                let (start, generation) = self.bring_to_host(position, false);
                 self.readable_at.store(generation, Ordering::Release);
                 start
             }
@@ -81,11 +146,11 @@ impl Window {
     #[inline]
     #[track_caller]
     pub(crate) fn for_writing(&mut self, position: usize) -> NonNull<u8> {
-        match self.storage.host_elements() {
-            Some(host) if self.writable_at == self.storage.generation() => host.start(),
+        match self.host_start() {
+            Some(start) if self.writable_at == self.storage.generation() => start,
             _ => {
                 let start;
-                (start, self.writable_at) = self.reach(position, true);
+                (start, self.writable_at) = self.bring_to_host(position, true);
                 start
             }
         }
@@ -95,68 +160,91 @@ impl Window {
     /// for which that holds, or zero if a part is poisoned.
     #[cold]
     #[track_caller]
-    fn reach(&self, position: usize, writing: bool) -> (NonNull<u8>, u64) {
-        let span = &self.region.span;
-        let mut storage = self.storage.lock();
-        let element = position..position + 1;
-        let fetched = storage
-            .check(&Region::of(element.clone()), &element)
-            .and_then(|()| storage.fetch(span));
-        let host = match fetched {
-            Ok(host) => host,
-            Err(error) => {
-                drop(storage);
-                self.failure_reported.store(true, Ordering::Relaxed);
-                panic!("{}", error.reported())
-            }
-        };
-        if writing {
-            storage.wrote_on_host(&Usage {
-                needed: span.clone(),
-                written: span.clone(),
-            });
+    fn bring_to_host(&self, position: usize, writing: bool) -> (NonNull<u8>, u64) {
+        let (span, stride) = (&self.region.span, self.codec.device.size);
+        let (mut storage, all) = (self.lock_for(Timing::Blocking), self.region.positions());
+        let element = span.start + position * stride;
+        let fetched = storage.fetch(&all, Timing::Blocking);
+        if let Err(error) =
+            fetched.and_then(|_| storage.check(&RangeSet::of(element..element + stride)))
+        {
+            drop(storage);
+            self.failure_reported.store(true, Ordering::Relaxed);
+            panic!("{}", error.reported())
         }
-        let is_sound = storage.check(&self.region, span).is_ok();
-        (
-            host.start(),
-            if is_sound {
-                self.storage.generation()
-            } else {
-                0
-            },
-        )
+        if writing {
+            storage.wrote_on_host(
+                &self.region,
+                &Usage {
+                    needed: span.clone(),
+                    written: span.clone(),
+                },
+            );
+        }
+        let generation = storage
+            .check(&all)
+            .map_or(0, |()| self.storage.generation());
+        (self.host_start().expect("it has been fetched"), generation)
+    }
+
+    /// Makes the window current on `view`'s accelerator, as far as it is not poisoned.
+    pub(crate) fn synchronize_to(
+        &self,
+        view: &AcceleratorView,
+        timing: Timing,
+    ) -> Result<Option<CompletionFuture>> {
+        view.pass_gates();
+        self.bring_to(view, timing)
+    }
+
+    fn bring_to(&self, view: &AcceleratorView, timing: Timing) -> Result<Option<CompletionFuture>> {
+        let all = self.region.positions();
+        let Some(queue) = view.queue() else {
+            let mut storage = self.lock_for(timing);
+            let end = storage.fetch(&all, timing)?;
+            return storage.check(&all).map(|()| end);
+        };
+        let usage = Usage {
+            needed: self.region.span.clone(),
+            written: 0..0,
+        };
+        let mut storage = self.lock();
+        let (_, end) = storage.send(self, queue, &usage, timing)?;
+        if timing == Timing::Blocking {
+            drop(storage);
+            queue.drain();
+            storage = self.lock();
+        }
+        storage.check(&all).map(|()| end)
+    }
+
+    fn update_source(&self, timing: Timing) -> Result<Option<CompletionFuture>> {
+        if !matches!(self.storage.origin, Origin::Nowhere) {
+            let host = Accelerator::host().shared_view();
+            return self.bring_to(self.storage.home().unwrap_or(host), timing);
+        }
+        let (all, mut errand) = (self.region.positions(), Errand::new(timing));
+        let writers = self.lock().writers_of(&all);
+        for queue in &writers {
+            if errand.follow(queue)?.is_none() {
+                queue.drain();
+            }
+        }
+        self.lock().check(&all)?;
+        Ok(errand.finish()?.end)
     }
 
     /// Brings the window's source up to date, as far as it is not poisoned.
-    pub(crate) fn synchronize(&self) -> Result<()> {
-        let outcome = self.update_source();
+    pub(crate) fn synchronize(&self, timing: Timing) -> Result<Option<CompletionFuture>> {
+        let outcome = self.update_source(timing);
         self.failure_reported
             .store(outcome.is_err(), Ordering::Relaxed);
         outcome
     }
 
-    fn update_source(&self) -> Result<()> {
-        let span = &self.region.span;
-        let mut storage = self.storage.lock();
-        match self.storage.home.as_ref().and_then(|home| home.queue()) {
-            Some(queue) => {
-                storage.send(
-                    queue,
-                    &Usage {
-                        needed: span.clone(),
-                        written: 0..0,
-                    },
-                )?;
-                storage.wait();
-            }
-            None => drop(storage.fetch(span)?),
-        }
-        storage.check(&self.region, span)
-    }
-
     /// Brings the source up to date for the last time, returning only a failure that is news.
     pub(crate) fn write_back(&mut self) -> Option<Error> {
-        let error = self.update_source().err()?;
+        let error = self.update_source(Timing::Blocking).err()?;
         (!error.was_reported() && !*self.failure_reported.get_mut()).then_some(error)
     }
 
@@ -166,59 +254,6 @@ impl Window {
     }
 
     pub(crate) fn discard(&mut self) {
-        let mut storage = self.storage.lock();
-        self.region.runs().for_each(|run| storage.discard(&run));
-    }
-
-    /// Sets every element of `sink`, in row-major order.
-    ///
-    /// # Safety
-    /// `sink` must be of the storage's type and the window's size.
-    pub(crate) unsafe fn read(&self, mut sink: Sink<'_>) -> Result<()> {
-        let span = &self.region.span;
-        let mut storage = self.storage.lock();
-        storage.check(&self.region, span)?;
-        // One transfer beats many short ones, and borrowed memory needs the data in the end anyway.
-        if !self.region.is_contiguous() || self.storage.home.is_none() {
-            storage.fetch(span)?;
-        }
-        // SAFETY: the caller vouches for the type.
-        self.packed_runs()
-            .try_for_each(|(run, packed)| unsafe { storage.read(&run, &mut sink.part(&packed)) })
-    }
-
-    /// Sets every element of the window, in row-major order.
-    ///
-    /// # Safety
-    /// `source` must be of the storage's type and the window's size, and the storage writable.
-    pub(crate) unsafe fn write(&mut self, source: &Source<'_>) -> Result<()> {
-        let mut storage = self.storage.lock();
-        // SAFETY: the caller vouches for the type, and `&mut self` borrows the region.
-        let outcome = self
-            .packed_runs()
-            .try_for_each(|(run, packed)| unsafe { storage.write(&run, &source.part(&packed)) });
-        outcome.inspect_err(|error| storage.poison(&self.region, error))
-    }
-
-    /// Each run, and where it would be with no gaps before it.
-    fn packed_runs(&self) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
-        self.region.runs().enumerate().map(|(number, run)| {
-            let len = run.len();
-            (run, number * len..(number + 1) * len)
-        })
-    }
-}
-
-impl Usage {
-    pub(crate) fn within(&self, bounds: &Range<usize>) -> Self {
-        let clamp = |range| {
-            Some(overlap(range, bounds))
-                .filter(|range| !range.is_empty())
-                .unwrap_or_default()
-        };
-        Self {
-            needed: clamp(&self.needed),
-            written: clamp(&self.written),
-        }
+        self.lock().discard(&self.region.positions());
     }
 }

@@ -6,6 +6,7 @@ use std::{fmt, thread};
 
 use parking_lot::Mutex;
 
+use super::pinned::PinnedPool;
 use super::pool::Pool;
 use super::staging::Lane;
 use crate::build::Builder;
@@ -28,6 +29,7 @@ pub(crate) struct Device {
     pub(crate) info: DeviceInfo,
     pub(crate) builder: Builder,
     pub(super) pool: Pool,
+    pub(super) pinned: PinnedPool,
     pub(super) spare_lanes: Mutex<Vec<Lane>>,
     context: Retried<Context>,
     /// How many more bytes of large arrays may wait on the host.
@@ -75,6 +77,7 @@ impl Device {
             room_to_wait: OnceLock::new(),
             builder: Builder::new(&info),
             pool: Pool::new(&info),
+            pinned: PinnedPool::new(),
             spare_lanes: Mutex::default(),
             context: Retried::new(),
             only_queue: (info.is_pocl() && info.device_type == DeviceType::Cpu).then(Retried::new),
@@ -141,6 +144,7 @@ impl Device {
             Err(error) if error.status.is_out_of_memory() => {
                 tracing::debug!(device = %self, %error, "freeing pooled memory and trying again");
                 self.pool.clear();
+                self.pinned.clear();
                 self.spare_lanes.lock().clear();
                 call()
             }
@@ -178,7 +182,7 @@ impl Device {
                 "the device failed while it had work queued",
                 RESTART,
             ),
-            Stage::Uploading | Stage::Downloading => {
+            Stage::Uploading | Stage::Downloading | Stage::Copying => {
                 (ErrorKind::TransferFailed, "a transfer failed", CHECK_DRIVER)
             }
             _ => (ErrorKind::Driver, "the driver refused a call", CHECK_DRIVER),

@@ -2,11 +2,14 @@
 
 mod device;
 mod exit;
+mod pinned;
 mod pool;
 mod queue;
+mod queued;
 mod staging;
 
 pub(crate) use device::Device;
+pub(crate) use pinned::PinnedLease;
 pub(crate) use pool::Lease;
 pub use queue::Traffic;
 pub(crate) use queue::{Queue, Ticket};

@@ -74,7 +74,7 @@ fn is(user: &Weak<Queue>, queue: &Arc<Queue>) -> bool {
 }
 
 /// Rounds up by less than an eighth, so that similar requests share buffers.
-fn size_class(size: usize) -> Option<usize> {
+pub(super) fn size_class(size: usize) -> Option<usize> {
     let size = size.max(SMALLEST_BUFFER);
     size.checked_next_multiple_of(1 << (size.ilog2() - 3))
 }

@@ -1,8 +1,9 @@
 //! A command queue that knows which of its commands are known to have succeeded.
 //!
-//! Queued commands carry no event, so a failure shows only at the next wait and could stem from
+//! Nobody waits for most commands, so a failure shows only at the next wait and could stem from
 //! any of them. Each therefore gets a [`Ticket`], and a failed wait condemns all that were open.
 
+use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -11,11 +12,13 @@ use parking_lot::Mutex;
 
 use super::Device;
 use super::device::Retried;
+use crate::QueuingMode;
 use crate::cl::{CallError, CallResult, CommandQueue, DeviceType, Event, Status};
+use crate::completion::Watch;
 use crate::error::{Error, Result, Stage};
 
-/// Every so many launches the host waits for the previous batch, which bounds the driver's backlog.
-const LAUNCHES_PER_BATCH: u64 = 256;
+/// Every so many commands the host waits for the previous batch, which bounds the driver's backlog.
+const COMMANDS_PER_BATCH: u64 = 256;
 
 /// A command's place in its queue.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,6 +32,8 @@ pub struct Traffic {
     pub uploaded: u64,
     /// Bytes of elements copied from the device to the host.
     pub downloaded: u64,
+    /// Bytes of elements copied within the device.
+    pub copied: u64,
     /// Bytes of device memory filled with zeros.
     pub zeroed: u64,
 }
@@ -39,30 +44,43 @@ struct Ledger {
     /// The fate of every command up to this one is known.
     settled: Ticket,
     failures: Vec<(RangeInclusive<Ticket>, Error)>,
-    launches: u64,
-    end_of_last_batch: Option<(Ticket, Event)>,
+    unwatched: u64,
+    end_of_last_batch: Option<(Ticket, Arc<Event>)>,
+    /// Of commands that nobody waits for, oldest first.
+    unchecked: VecDeque<(Ticket, Arc<Event>)>,
 }
 
 pub(crate) struct Queue {
     pub(crate) device: &'static Device,
+    mode: QueuingMode,
+    /// A driver may tell of a command's failure only through its event. NVIDIA's fails every
+    /// later wait too, and there an event makes a launch a quarter dearer.
+    checks_every_event: bool,
+    pub(crate) watch: Watch,
     commands: Retried<CommandQueue>,
     ledger: Mutex<Ledger>,
     has_failures: AtomicBool,
     pub(super) uploaded: AtomicU64,
     pub(super) downloaded: AtomicU64,
+    pub(super) copied: AtomicU64,
     pub(super) zeroed: AtomicU64,
 }
 
 impl Queue {
     /// Touches the driver only when first used.
-    pub(crate) fn new(device: &'static Device) -> Arc<Self> {
+    pub(crate) fn new(device: &'static Device, mode: QueuingMode) -> Arc<Self> {
         let queue = Arc::new(Self {
             device,
+            mode,
+            checks_every_event: !device.info.is_nvidia(),
+            watch: Watch::default(),
+
             commands: Retried::new(),
             ledger: Mutex::default(),
             has_failures: AtomicBool::new(false),
             uploaded: AtomicU64::new(0),
             downloaded: AtomicU64::new(0),
+            copied: AtomicU64::new(0),
             zeroed: AtomicU64::new(0),
         });
         if device.info.device_type == DeviceType::Cpu {
@@ -86,6 +104,7 @@ impl Queue {
         Traffic {
             uploaded: self.uploaded.load(Ordering::Relaxed),
             downloaded: self.downloaded.load(Ordering::Relaxed),
+            copied: self.copied.load(Ordering::Relaxed),
             zeroed: self.zeroed.load(Ordering::Relaxed),
         }
     }
@@ -95,28 +114,45 @@ impl Queue {
         self.ledger.lock().next_ticket()
     }
 
-    /// Queues a kernel. `run` is told whether to return an event, and must do so if `watched`.
+    /// The ticket of the first command whose fate is not known, which may be the next one.
+    pub(crate) fn first_open(&self) -> Ticket {
+        Ticket(self.ledger.lock().settled.0 + 1)
+    }
+
+    /// Whether the fate of the command is known.
+    pub(crate) fn is_settled(&self, ticket: Ticket) -> bool {
+        ticket <= self.ledger.lock().settled
+    }
+
+    /// Queues a command. `run` is told whether to return an event. If `watched`, the caller gets
+    /// that event, and must look at it.
     pub(crate) fn submit(
         &self,
+        stage: Stage,
         watched: bool,
         run: impl Fn(&CommandQueue, bool) -> CallResult<Option<Event>>,
     ) -> Result<(Ticket, Option<Event>)> {
         let commands = self.commands()?;
         let mut ledger = self.ledger.lock();
-        ledger.launches += u64::from(!watched);
-        let ends_batch = !watched && ledger.launches.is_multiple_of(LAUNCHES_PER_BATCH);
-        let event = self
-            .device
-            .with_memory(|| run(commands, watched || ends_batch));
-        let event = event.map_err(|cause| self.device.error(Stage::Launching, cause))?;
+        ledger.unwatched += u64::from(!watched);
+        let ends_batch = !watched && ledger.unwatched.is_multiple_of(COMMANDS_PER_BATCH);
+        let with_event = watched || ends_batch || self.checks_every_event;
+        let event = self.device.with_memory(|| run(commands, with_event));
+        let event = event.map_err(|cause| self.device.error(stage, cause))?;
         let ticket = ledger.next_ticket();
-        if !ends_batch {
+        // Whoever watches is about to wait or flush.
+        if watched {
             return Ok((ticket, event));
         }
-        let previous = std::mem::replace(
-            &mut ledger.end_of_last_batch,
-            event.map(|end| (ticket, end)),
-        );
+        let mut previous = None;
+        if let Some(event) = event.map(Arc::new) {
+            if ends_batch {
+                previous = ledger
+                    .end_of_last_batch
+                    .replace((ticket, Arc::clone(&event)));
+            }
+            ledger.unchecked.push_back((ticket, event));
+        }
         drop(ledger);
         if let Some((last, event)) = previous {
             self.settle(
@@ -124,6 +160,8 @@ impl Queue {
                 Stage::Running,
                 commands.flush().and_then(|()| event.wait()),
             )?;
+        } else if self.mode == QueuingMode::Immediate {
+            self.flush()?;
         }
         Ok((ticket, None))
     }
@@ -146,23 +184,28 @@ impl Queue {
         stage: Stage,
         outcome: CallResult<T>,
     ) -> Result<T> {
-        match outcome {
-            Ok(value) => {
-                let mut ledger = self.ledger.lock();
-                ledger.settled = ledger.settled.max(last);
-                Ok(value)
+        let value = outcome.map_err(|cause| self.condemn(stage, cause))?;
+        let mut ledger = self.ledger.lock();
+        while let Some((_, event)) = ledger.unchecked.pop_front_if(|(ticket, _)| *ticket <= last) {
+            if let Err(cause) = event.wait() {
+                return Err(self.condemn_in(&mut ledger, Stage::Running, cause));
             }
-            Err(cause) => Err(self.condemn(stage, cause)),
         }
+        ledger.settled = ledger.settled.max(last);
+        Ok(value)
     }
 
     pub(crate) fn condemn(&self, stage: Stage, cause: CallError) -> Error {
+        self.condemn_in(&mut self.ledger.lock(), stage, cause)
+    }
+
+    fn condemn_in(&self, ledger: &mut Ledger, stage: Stage, cause: CallError) -> Error {
         let error = self.device.error(stage, cause);
         // A transfer that found no memory was never queued, and says nothing about other commands.
         if stage != Stage::Running && cause.status == Status::MEM_OBJECT_ALLOCATION_FAILURE {
             return error;
         }
-        let mut ledger = self.ledger.lock();
+        ledger.unchecked.clear();
         if ledger.settled < ledger.submitted {
             let open = Ticket(ledger.settled.0 + 1)..=ledger.submitted;
             ledger.failures.push((open, error.clone()));
@@ -177,16 +220,15 @@ impl Queue {
         self.has_failures.load(Ordering::Acquire)
     }
 
-    /// The failure that may have struck the command, among those seen so far.
-    pub(crate) fn failure_of(&self, ticket: Ticket) -> Option<Error> {
+    /// The failure that may have struck one of the commands, among those seen so far.
+    pub(crate) fn failure_of(&self, commands: RangeInclusive<Ticket>) -> Option<Error> {
         if !self.has_failures() {
             return None;
         }
         let ledger = self.ledger.lock();
-        let (_, error) = ledger
-            .failures
-            .iter()
-            .find(|(tickets, _)| tickets.contains(&ticket))?;
+        let (_, error) = ledger.failures.iter().find(|(tickets, _)| {
+            tickets.start() <= commands.end() && commands.start() <= tickets.end()
+        })?;
         Some(error.clone())
     }
 
@@ -201,9 +243,15 @@ impl Queue {
         }
     }
 
-    /// Waits for every command, and returns the first failure that nobody has been told about.
+    /// Waits for every command, and returns the [`news`](Self::news).
     pub(crate) fn wait(&self) -> Result<()> {
         self.drain();
+        self.watch.reap();
+        self.news()
+    }
+
+    /// Fails with the first failure that nobody has been told about.
+    pub(crate) fn news(&self) -> Result<()> {
         let ledger = self.ledger.lock();
         let unreported = ledger
             .failures

@@ -5,18 +5,18 @@
 //! pinned blocks, and works on one while the device works on the other.
 
 use std::num::NonZero;
-use std::ops::Range;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use super::{Queue, Ticket};
-use crate::cl::{Buffer, CallResult, CommandQueue, PinnedBlock};
+use crate::cl::{Buffer, CallResult, CommandQueue, Move, PinnedBlock};
 use crate::error::{Result, Stage};
-use crate::memory::{Sink, Source};
+use crate::memory::{Elements, Sink, Source};
 
 /// Small enough to stay in a core's cache, and large enough that a call's cost does not count.
 const BLOCK_BYTES: usize = 2 << 20;
+const PAGE_BYTES: usize = 4096;
 /// Below this, starting threads costs more than the driver's own copy loses.
 const LEAST_STAGED_BYTES: usize = 8 << 20;
 /// About a dozen threads fill a PCIe 5 link.
@@ -28,80 +28,64 @@ static MOST_LANES: LazyLock<usize> = LazyLock::new(|| {
 
 pub(super) type Lane = [PinnedBlock; 2];
 
-/// Hands out the pieces of a transfer, as byte ranges from its start, to whichever lane is free.
+/// Hands out the pieces of a transfer to whichever lane is free.
 struct Pieces {
     next: AtomicUsize,
     step: usize,
-    total: usize,
+    whole: Move,
 }
 
 impl Pieces {
-    fn take(&self) -> Option<Range<usize>> {
-        let start = self.next.fetch_add(self.step, Ordering::Relaxed);
-        (start < self.total).then(|| start..self.total.min(start + self.step))
+    fn take(&self) -> Option<Move> {
+        self.whole
+            .piece(self.next.fetch_add(1, Ordering::Relaxed), self.step)
     }
 }
 
-fn shifted(piece: &Range<usize>, offset: usize) -> Range<usize> {
-    piece.start + offset..piece.end + offset
-}
-
 impl Queue {
-    /// Copies `source` to `offset` bytes into `buffer`. The device is done with `source` on return.
+    /// Copies `rows` of `source` to `buffer`. The device is done with `source` on return.
     pub(crate) fn upload(
         &self,
         source: &Source<'_>,
         buffer: &Buffer,
-        offset: usize,
+        rows: Move,
     ) -> Result<Ticket> {
         let commands = self.commands()?;
-        let (total, stride) = (source.elements().device_bytes(), source.elements().stride());
-        if total == 0 {
-            return Ok(self.issue_ticket());
-        }
         let outcome = self.device.with_memory(|| {
-            let staged = self.through_lanes(commands, total, stride, |lane, pieces| {
+            let staged = self.through_lanes(commands, source.elements(), rows, |lane, pieces| {
                 let [mut block, mut other] = lane.each_mut();
                 while let Some(piece) = pieces.take() {
-                    source.encode(piece.start / stride, &mut block.settle()?[..piece.len()]);
-                    block.send(commands, buffer, shifted(&piece, offset))?;
+                    source.encode(piece.from, block.settle()?);
+                    block.send(commands, buffer, piece.to)?;
                     (block, other) = (other, block);
                 }
                 block.settle().and(other.settle()).map(drop)
             });
-            staged.unwrap_or_else(|| source.write_to(commands, buffer, offset))
+            staged.unwrap_or_else(|| source.write_to(commands, buffer, rows))
         });
         outcome.map_err(|cause| self.condemn(Stage::Uploading, cause))?;
-        self.uploaded.fetch_add(total as u64, Ordering::Relaxed);
+        self.uploaded
+            .fetch_add(rows.size() as u64, Ordering::Relaxed);
         Ok(self.issue_ticket())
     }
 
-    /// Fills `sink` from `offset` bytes into `buffer`, after all earlier commands.
-    pub(crate) fn download(
-        &self,
-        buffer: &Buffer,
-        offset: usize,
-        sink: &mut Sink<'_>,
-    ) -> Result<()> {
-        let (total, stride) = (sink.elements().device_bytes(), sink.elements().stride());
-        if total == 0 {
-            return Ok(());
-        }
+    /// Copies `rows` of `buffer` to `sink`, after all earlier commands.
+    pub(crate) fn download(&self, buffer: &Buffer, sink: &mut Sink<'_>, rows: Move) -> Result<()> {
         let mut transfer = |commands: &CommandQueue| {
-            let staged = self.through_lanes(commands, total, stride, |lane, pieces| {
+            let staged = self.through_lanes(commands, sink.elements(), rows, |lane, pieces| {
                 let [mut arriving, mut arrived] = lane.each_mut();
-                let mut waiting: Option<Range<usize>> = None;
+                let mut waiting: Option<Move> = None;
                 loop {
                     let next = pieces.take();
-                    if let Some(piece) = &next {
-                        arriving.receive(commands, buffer, shifted(piece, offset))?;
+                    if let Some(piece) = next {
+                        arriving.receive(commands, buffer, piece.from)?;
                     }
                     if let Some(piece) = waiting {
-                        let bytes = &arrived.settle()?[..piece.len()];
+                        let bytes = arrived.settle()?;
                         // SAFETY: each piece is handed out once, and pieces share no element.
                         #[expect(unsafe_code)]
                         unsafe {
-                            sink.decode(piece.start / stride, bytes)
+                            sink.decode(bytes, piece.to)
                         };
                     }
                     if next.is_none() {
@@ -110,37 +94,27 @@ impl Queue {
                     (waiting, arriving, arrived) = (next, arrived, arriving);
                 }
             });
-            staged.unwrap_or_else(|| sink.read_from(commands, buffer, offset))
+            staged.unwrap_or_else(|| sink.read_from(commands, buffer, rows))
         };
         self.block_on(Stage::Downloading, |commands| {
             self.device.with_memory(|| transfer(commands))
         })?;
-        self.downloaded.fetch_add(total as u64, Ordering::Relaxed);
+        self.downloaded
+            .fetch_add(rows.size() as u64, Ordering::Relaxed);
         Ok(())
     }
 
-    pub(crate) fn zero(&self, buffer: &Buffer, bytes: Range<usize>) -> Result<Ticket> {
-        let commands = self.commands()?;
-        if bytes.is_empty() {
-            return Ok(self.issue_ticket());
-        }
-        let outcome = self
-            .device
-            .with_memory(|| commands.zero(buffer, bytes.clone()));
-        outcome.map_err(|cause| self.device.error(Stage::Allocating, cause))?;
-        self.zeroed.fetch_add(bytes.len() as u64, Ordering::Relaxed);
-        Ok(self.issue_ticket())
-    }
-
-    /// Runs `work` on as many lanes as `total` bytes deserve, or returns `None` if that is none.
+    /// Runs `work` on as many lanes as the transfer deserves, or returns `None` if that is none.
     fn through_lanes(
         &self,
         commands: &CommandQueue,
-        total: usize,
-        stride: usize,
+        host: Elements,
+        whole: Move,
         work: impl Fn(&mut Lane, &Pieces) -> CallResult<()> + Sync,
     ) -> Option<CallResult<()>> {
-        if total < LEAST_STAGED_BYTES || stride > BLOCK_BYTES || self.device.shares_host_memory() {
+        let (total, stride) = (whole.size(), host.granule());
+        let is_direct = self.device.shares_host_memory() || host.is_pinned_for(self.device);
+        if total < LEAST_STAGED_BYTES || stride > BLOCK_BYTES || is_direct {
             return None;
         }
         // Drivers spin while they wait, so only this thread waits for earlier commands.
@@ -149,11 +123,15 @@ impl Queue {
         }
         let wanted = total.div_ceil(BLOCK_BYTES).min(*MOST_LANES);
         // Several pieces a lane, or nothing would overlap.
-        let step = (total / (4 * wanted)).clamp(stride, BLOCK_BYTES) / stride * stride;
+        let step = (total / (4 * wanted))
+            .next_multiple_of(PAGE_BYTES)
+            .clamp(stride, BLOCK_BYTES)
+            / stride
+            * stride;
         let pieces = Pieces {
             next: AtomicUsize::new(0),
             step,
-            total,
+            whole,
         };
         let run = |mut lane: Lane| {
             work(&mut lane, &pieces)?;

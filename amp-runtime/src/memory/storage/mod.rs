@@ -2,11 +2,14 @@
 //!
 //! Each element is *current* in at least one place, or *blank* (new or discarded), or *poisoned*.
 //! Host memory is written only where it is not current, or by a caller with an exclusive borrow,
-//! so the references that host indexing gives out are never written under.
+//! so the references that host indexing gives out are never written under. An operation changes
+//! nothing outside its window's region, which another thread may be using.
 
 #![allow(unsafe_code)]
 
-mod locked;
+mod ledger;
+mod moves;
+mod routine;
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -15,17 +18,20 @@ use std::sync::{Arc, OnceLock};
 use amp_core::bindings::Codec;
 use parking_lot::Mutex;
 
-use super::elements::HostMemory;
-use super::ranges::RangeSet;
-use super::replica::Replica;
-use super::{Elements, Region};
+use super::ranges::{encloses, overlap};
+use super::{Elements, HostMemory};
 use crate::AcceleratorView;
-use crate::cl::Buffer;
 use crate::error::{Error, ErrorKind, Result};
-use crate::opencl::{Queue, Ticket};
-use locked::Locked;
+use crate::opencl::Queue;
+pub(super) use ledger::Locked;
+use ledger::State;
 
-/// What an operation does with the elements of a storage or slice.
+/// A device gets room for the whole of a storage that is no larger, whatever part it needs.
+const MOST_UNDIVIDED_BYTES: usize = 4 << 20;
+/// A part's room is rounded out to sixteenths, or to this, so that neighbours share it.
+const MOST_GRANULE_BYTES: usize = 64 << 20;
+
+/// What an operation does with the positions of a window or slice.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Usage {
     /// It depends on the old values of these.
@@ -34,13 +40,38 @@ pub(crate) struct Usage {
     pub(crate) written: Range<usize>,
 }
 
+impl Usage {
+    pub(crate) fn within(&self, bounds: &Range<usize>) -> Self {
+        let clamp = |range| {
+            Some(overlap(range, bounds))
+                .filter(|range| !range.is_empty())
+                .unwrap_or_default()
+        };
+        Self {
+            needed: clamp(&self.needed),
+            written: clamp(&self.written),
+        }
+    }
+}
+
+/// Whose elements a storage has.
+pub(crate) enum Origin {
+    /// Those of a view's slice.
+    Borrowed,
+    /// Those of a slice that is one end of a copy, and has to be current afterwards.
+    Lent,
+    /// Those of a view with no source.
+    Nowhere,
+    /// Those of an array, which `waits` on the host if its device has not been opened.
+    Array { home: AcceleratorView, waits: bool },
+    /// Those of an array on the host, made for transfers to and from `associate`.
+    Staging { associate: AcceleratorView },
+}
+
 pub(crate) struct Storage {
-    codec: &'static Codec,
-    pub(crate) len: usize,
-    /// Where an array lives. Borrowed memory has no home.
-    pub(crate) home: Option<AcceleratorView>,
-    /// Whether the array stays on the host until its device is opened for something else.
-    waits: bool,
+    pub(super) codec: &'static Codec,
+    len: usize,
+    pub(crate) origin: Origin,
     /// An array on a device has none until the host needs it.
     host: OnceLock<HostMemory>,
     state: Mutex<State>,
@@ -48,36 +79,8 @@ pub(crate) struct Storage {
     generation: AtomicU64,
 }
 
-#[derive(Default)]
-struct State {
-    on_host: RangeSet,
-    /// Zeros serve for these, so they are never copied.
-    blank: RangeSet,
-    poison: Vec<(RangeSet, Error)>,
-    replicas: Vec<Replica>,
-    /// The last launch, if nothing else has touched the storage since.
-    routine: Option<Routine>,
-}
-
-/// A launch that can be repeated with no change to what is current where.
-struct Routine {
-    queue: Arc<Queue>,
-    usage: Usage,
-    replica: usize,
-}
-
-impl State {
-    /// The replica that is ready for this launch, if it repeats the last.
-    #[inline]
-    fn repeating(&mut self, queue: &Arc<Queue>, usage: &Usage) -> Option<&mut Replica> {
-        let routine = self.routine.as_ref()?;
-        let is_same = Arc::ptr_eq(&routine.queue, queue) && routine.usage == *usage;
-        (is_same && !queue.has_failures()).then(|| &mut self.replicas[routine.replica])
-    }
-}
-
 /// The size of `len` elements on a device.
-pub(crate) fn device_size(codec: &Codec, len: usize) -> Result<usize> {
+fn device_size(codec: &Codec, len: usize) -> Result<usize> {
     let fits = |size: usize| {
         len.checked_mul(size)
             .filter(|&bytes| isize::try_from(bytes).is_ok())
@@ -93,63 +96,98 @@ pub(crate) fn device_size(codec: &Codec, len: usize) -> Result<usize> {
         })
 }
 
+impl Origin {
+    /// For an array of `len` elements on `home`.
+    pub(crate) fn array(home: &AcceleratorView, codec: &Codec, len: usize) -> Result<Self> {
+        let size = device_size(codec, len)?;
+        let waits = home
+            .queue()
+            .is_some_and(|queue| queue.device.lets_wait(size));
+        Ok(Self::Array {
+            home: home.clone(),
+            waits,
+        })
+    }
+}
+
 impl Storage {
-    /// Zeros that live on `home`.
-    pub(crate) fn owned(codec: &'static Codec, len: usize, home: &AcceleratorView) -> Result<Self> {
-        let state = State {
-            blank: RangeSet::of(0..len),
-            ..State::default()
-        };
-        let storage = Self::new(codec, len, Some(home.clone()), OnceLock::new(), state)?;
-        match storage.home_queue() {
-            Some(queue) => storage.lock().replica_on(queue).map(drop)?,
-            None => storage.lock().host().map(drop)?,
+    /// Zeros. An array gets its memory now, so that a lack of it shows here.
+    pub(crate) fn owned(codec: &'static Codec, len: usize, origin: Origin) -> Result<Self> {
+        let all = 0..device_size(codec, len)?;
+        let storage = Self::new(codec, len, origin, OnceLock::new(), State::blank(&all));
+        match (storage.home_queue(), &storage.origin) {
+            (_, Origin::Nowhere) => {}
+            (Some(queue), _) => _ = storage.lock(&all).replica_on(queue, &all)?,
+            (None, _) => drop(storage.lock(&all).host()?),
         }
         Ok(storage)
     }
 
     /// # Safety
-    /// The elements must be valid whenever a method is called, and writable if any usage writes.
-    pub(crate) unsafe fn borrowed(codec: &'static Codec, elements: Elements) -> Result<Self> {
-        let state = State {
-            on_host: RangeSet::of(0..elements.len()),
-            ..State::default()
-        };
-        Self::new(
+    /// The `len` elements must be valid whenever a method is called, and writable if any usage writes.
+    pub(crate) unsafe fn borrowed(
+        codec: &'static Codec,
+        len: usize,
+        elements: Elements,
+        origin: Origin,
+    ) -> Result<Self> {
+        let state = State::on_host(&(0..device_size(codec, len)?));
+        Ok(Self::new(
             codec,
-            elements.len(),
-            None,
+            len,
+            origin,
             HostMemory::borrowed(elements).into(),
             state,
-        )
+        ))
     }
 
     fn new(
         codec: &'static Codec,
         len: usize,
-        home: Option<AcceleratorView>,
+        origin: Origin,
         host: OnceLock<HostMemory>,
         state: State,
-    ) -> Result<Self> {
-        let bytes = device_size(codec, len)?;
-        let queue = home.as_ref().and_then(AcceleratorView::queue);
-        Ok(Self {
-            waits: queue.is_some_and(|queue| queue.device.lets_wait(bytes)),
+    ) -> Self {
+        Self {
             codec,
             len,
-            home,
+            origin,
             host,
             state: Mutex::new(state),
             generation: AtomicU64::new(1),
-        })
+        }
+    }
+
+    /// Every position.
+    pub(crate) fn all(&self) -> Range<usize> {
+        0..self.len * self.codec.device.size
+    }
+
+    /// Where an array lives.
+    pub(crate) fn home(&self) -> Option<&AcceleratorView> {
+        match &self.origin {
+            Origin::Array { home, .. } => Some(home),
+            Origin::Staging { .. } => Some(crate::Accelerator::host().shared_view()),
+            _ => None,
+        }
+    }
+
+    /// Where kernels run that capture a view of an array.
+    pub(crate) fn associate(&self) -> Option<&AcceleratorView> {
+        match &self.origin {
+            Origin::Array { home: view, .. } | Origin::Staging { associate: view } => Some(view),
+            _ => None,
+        }
     }
 
     /// Where an array's new contents go, unless that is the host.
-    fn home_queue(&self) -> Option<&Arc<Queue>> {
-        self.home
-            .as_ref()?
-            .queue()
-            .filter(|queue| !self.waits || queue.device.is_open())
+    pub(super) fn home_queue(&self) -> Option<&Arc<Queue>> {
+        match &self.origin {
+            Origin::Array { home, waits } => home
+                .queue()
+                .filter(|queue| !waits || queue.device.is_open()),
+            _ => None,
+        }
     }
 
     /// The host's copy, if there is one yet.
@@ -163,51 +201,32 @@ impl Storage {
         self.generation.load(Ordering::Relaxed)
     }
 
-    pub(crate) fn lock(&self) -> Locked<'_> {
-        let mut locked = Locked {
-            storage: self,
-            state: self.state.lock(),
+    /// The positions for which devices are to have room, for a window of `span` whose elements are
+    /// `stride` apart. The same device can have several replicas, which are kept coherent too.
+    pub(super) fn reach_for(&self, span: &Range<usize>, stride: usize) -> Range<usize> {
+        let all = self.all();
+        let lives_on_device = self.home().is_some_and(|home| home.queue().is_some());
+        let reach = if all.len() <= MOST_UNDIVIDED_BYTES || lives_on_device {
+            all
+        } else {
+            let existing = self.state.lock().reaches();
+            let granule = (all.len() / 16)
+                .min(MOST_GRANULE_BYTES)
+                .next_multiple_of(256 * stride.max(1));
+            let part =
+                span.start / granule * granule..span.end.next_multiple_of(granule).min(all.end);
+            let is_thrifty = part.len() <= all.len() / 4 * 3
+                && existing.iter().map(Range::len).sum::<usize>() / 2 < all.len();
+            let shared = existing
+                .into_iter()
+                .filter(|reach| encloses(reach, span))
+                .max_by_key(Range::len);
+            shared.unwrap_or(if is_thrifty { part } else { all })
         };
-        locked.state.routine = None;
-        locked.absorb_losses();
-        locked
-    }
-
-    /// The buffer in which `usage` can be done on `queue`, unless it needs poisoned elements of `region`.
-    #[inline]
-    pub(crate) fn ready_for(
-        &self,
-        queue: &Arc<Queue>,
-        usage: &Usage,
-        region: &Region,
-    ) -> Result<Arc<Buffer>> {
-        if let Some(replica) = self.state.lock().repeating(queue, usage) {
-            return Ok(Arc::clone(replica.buffer()));
+        // A kernel counts whole elements from the start of its buffer.
+        match (span.start - reach.start).is_multiple_of(stride.max(1)) {
+            true => reach,
+            false => span.clone(),
         }
-        let mut storage = self.lock();
-        let index = storage.send(queue, usage)?;
-        storage.check(region, &usage.needed)?;
-        if usage.written.is_empty() {
-            storage.make_routine(queue, usage, index);
-        }
-        Ok(Arc::clone(storage.state.replicas[index].buffer()))
-    }
-
-    /// Notes a queued write to the buffer that [`Self::ready_for`] returned.
-    #[inline]
-    pub(crate) fn wrote_on(&self, queue: &Arc<Queue>, usage: &Usage, ticket: Ticket) {
-        if let Some(replica) = self.state.lock().repeating(queue, usage) {
-            return replica.wrote_again(ticket);
-        }
-        let mut storage = self.lock();
-        let index = storage
-            .state
-            .replicas
-            .iter()
-            .position(|replica| replica.is_on(queue));
-        let index = index.expect("`ready_for` made it");
-        storage.state.replicas[index].wrote(&usage.written, queue, ticket);
-        storage.supersede(usage, Some(index));
-        storage.make_routine(queue, usage, index);
     }
 }

@@ -1,0 +1,107 @@
+//! Transfers that return once they are queued.
+
+#![allow(unsafe_code)]
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::{Lease, Queue, Ticket};
+use crate::cl::{Buffer, CallResult, CommandQueue, Event, Move, Notice, Rows};
+use crate::error::{Result, Stage};
+use crate::memory::Elements;
+
+impl Queue {
+    fn submit_counted(
+        &self,
+        stage: Stage,
+        (counter, bytes): (&AtomicU64, usize),
+        run: impl Fn(&CommandQueue, bool) -> CallResult<Option<Event>>,
+    ) -> Result<Ticket> {
+        let (ticket, _) = self.submit(stage, false, run)?;
+        counter.fetch_add(bytes as u64, Ordering::Relaxed);
+        Ok(ticket)
+    }
+
+    pub(crate) fn zero(self: &Arc<Self>, buffer: &Buffer, rows: Rows) -> Result<Ticket> {
+        if rows.count > 1 {
+            // OpenCL fills no rectangles.
+            let zeros = Lease::new(self, rows.size())?;
+            self.zero(&zeros, Rows::of(0..rows.size()))?;
+            return self.copy_counting(&zeros, buffer, Move::new(rows.packed(), rows), 0);
+        }
+        self.submit_counted(
+            Stage::Allocating,
+            (&self.zeroed, rows.size()),
+            |commands, with_event| commands.zero(buffer, rows.span(), with_event),
+        )
+    }
+
+    /// Copies between buffers of this device, or between rows of one that share no byte.
+    pub(crate) fn copy(
+        self: &Arc<Self>,
+        source: &Buffer,
+        target: &Buffer,
+        rows: Move,
+    ) -> Result<Ticket> {
+        if rows.from.count == 1 || !std::ptr::eq(source, target) {
+            return self.copy_counting(source, target, rows, rows.size());
+        }
+        let (between, packed) = (Lease::new(self, rows.size())?, rows.from.packed());
+        self.copy_counting(source, &between, Move::new(rows.from, packed), 0)?;
+        self.copy(&between, target, Move::new(packed, rows.to))
+    }
+
+    fn copy_counting(
+        &self,
+        source: &Buffer,
+        target: &Buffer,
+        rows: Move,
+        bytes: usize,
+    ) -> Result<Ticket> {
+        self.submit_counted(
+            Stage::Copying,
+            (&self.copied, bytes),
+            |commands, with_event| commands.copy(source, target, rows, with_event),
+        )
+    }
+
+    /// # Safety
+    /// The rows of `host` must stay valid and unchanged until the command has ended, even if this
+    /// returns an error.
+    pub(crate) unsafe fn begin_upload(
+        &self,
+        host: Elements,
+        buffer: &Buffer,
+        rows: Move,
+    ) -> Result<Ticket> {
+        let host = host.plain_start(rows.from);
+        self.submit_counted(
+            Stage::Uploading,
+            (&self.uploaded, rows.size()),
+            |commands, with_event| {
+                // SAFETY: the caller's promise.
+                unsafe { commands.write(host, buffer, rows, Notice::queued(with_event)) }
+            },
+        )
+    }
+
+    /// # Safety
+    /// The rows of `host` must stay writable and be used by nothing else until the command has
+    /// ended, even if this returns an error.
+    pub(crate) unsafe fn begin_download(
+        &self,
+        buffer: &Buffer,
+        host: Elements,
+        rows: Move,
+    ) -> Result<Ticket> {
+        let host = host.plain_start(rows.to);
+        self.submit_counted(
+            Stage::Downloading,
+            (&self.downloaded, rows.size()),
+            |commands, with_event| {
+                // SAFETY: the caller's promise, and any bytes are valid plain elements.
+                unsafe { commands.read(buffer, host, rows, Notice::queued(with_event)) }
+            },
+        )
+    }
+}
