@@ -20,12 +20,14 @@ pub use amp_core::support::kernel::{Kernel, enclose, enclose_moved};
 pub use amp_core::support::operators::{
     Compare, Defaulted, Indexed, Operator, compare_variants, constant_default, op,
 };
+pub use amp_core::support::rivals::{Before, Found, Own, Receives, Unscreened, own};
 pub use amp_core::support::slots::{Declared, Slot, fact, never, see};
 pub use amp_core::support::twins::free::{FreeTwins, imported};
 pub use amp_core::support::twins::generic::{AnyTwins, CloneTwins, ClonedInPlace, GenericOrder};
 pub use amp_core::support::twins::{
     Call, Never, Restricted, Twin, UnmarkedFunction, in_scope, marked, marked_operator,
 };
+pub use amp_core::support::variants::{Variants, decoded_samples};
 pub use amp_core::types::{Field, TypeKind, Variant, VariantName};
 pub use amp_core::{Element, Scalar, capture_as_element};
 pub use amp_runtime::launch::Site;

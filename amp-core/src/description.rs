@@ -56,6 +56,10 @@ pub enum Fact {
     Meaning(Meaning),
     /// The same for a compound assignment that rustc does not make into a call.
     Inline(Meaning),
+    /// The same for a method call that an unmarked method might take over unseen.
+    Presumed(Meaning),
+    /// The position of the variant that a name means.
+    Variant(usize),
     /// The text of a panic or a print.
     Format(Format),
 }

@@ -38,6 +38,10 @@ pub struct Tree {
     /// The path of each capture, such as `self.dt`.
     pub captures: Vec<String>,
     pub fast_math: bool,
+    /// Whether it is a trait's function that an unmarked inherent one might hide unseen.
+    pub may_be_hidden: bool,
+    /// Whether it is a kernel whose only subscript of what it may write is its own parameter.
+    pub keeps_to_own_item: bool,
     /// How a method takes its first parameter.
     pub receiver: Option<Binding>,
     pub lambda: Arc<Lambda>,
@@ -111,7 +115,7 @@ pub enum ExprKind {
         is_char: Option<FactId>,
     },
     Construct {
-        name: String,
+        variant: VariantKey,
         fields: Vec<(Member, Expr)>,
         rest: Option<Expr>,
         fact: FactId,
@@ -246,7 +250,7 @@ pub enum PatternKind {
     Or(Vec<Pattern>),
     /// A tuple or struct, or with a name that turns out to be one, a variant.
     Fields {
-        name: Option<String>,
+        variant: Option<VariantKey>,
         fields: Vec<(FieldKey, Pattern)>,
     },
     /// An array or slice.
@@ -255,6 +259,14 @@ pub enum PatternKind {
         rest: Option<Pattern>,
         after: Vec<Pattern>,
     },
+}
+
+/// Which variant a path means, if it turns out to be of an enum.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum VariantKey {
+    /// It follows the enum's name, so no import has changed it.
+    Named(String),
+    Inferred(FactId),
 }
 
 #[derive(Debug, Serialize, Deserialize)]

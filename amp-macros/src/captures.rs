@@ -76,7 +76,7 @@ impl Capture {
                 .starts_with(char::is_uppercase)
     }
 
-    fn may_be_written(&self) -> bool {
+    pub fn may_be_written(&self) -> bool {
         self.uses.written.is_some()
             || self.uses.written_if_slice
             || !self.uses.element_methods.is_empty()

@@ -13,6 +13,7 @@ mod harness;
 
 mod accelerators;
 mod captures;
+mod clashes;
 mod closures;
 mod control_flow;
 mod data;

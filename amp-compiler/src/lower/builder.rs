@@ -62,8 +62,9 @@ impl Builder {
         }
     }
 
-    pub fn finish(self) -> Lowered {
+    pub fn finish(self, mirrors_host: bool) -> Lowered {
         Lowered {
+            mirrors_host,
             kernel: self.kernel.into_inner(),
             messages: self.messages.into_inner(),
         }

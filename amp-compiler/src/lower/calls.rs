@@ -4,8 +4,8 @@ use std::mem;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use amp_core::description::{Callee, Meaning};
-use amp_core::tree::{self, Binding, Expr, Lambda, PatternKind, Symbol};
+use amp_core::description::{Callee, Fact, Meaning};
+use amp_core::tree::{self, Binding, Expr, FactId, Lambda, PatternKind, Symbol};
 
 use super::cells::Shape;
 use super::expressions::Access;
@@ -89,6 +89,16 @@ impl Lowerer {
         let result = self.enter(Frame::new(unit, Rc::default()), &lambda, arguments);
         self.call_stack.pop();
         result
+    }
+
+    /// The meaning of a call, noting whether the host might run another function in its place.
+    pub(super) fn called(&mut self, fact: FactId) -> Meaning {
+        let meaning = self.meaning(fact);
+        if let Meaning::Marked(callee) = meaning {
+            self.presumes_calls |= matches!(self.fact(fact), Fact::Presumed(_))
+                || self.unit(callee).tree.may_be_hidden;
+        }
+        meaning
     }
 
     /// Calls a function by its path.

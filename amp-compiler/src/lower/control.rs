@@ -1,11 +1,11 @@
 //! Lowers blocks, branches and loops.
 
-use amp_core::tree::{Arm, Expr, ExprKind, Pattern, PatternKind, Statement, Symbol};
+use amp_core::tree::{Arm, Expr, ExprKind, Pattern, Statement, Symbol};
 
 use super::expressions::Access;
 use super::flow::{Exit, Jump};
 use super::frame::Target;
-use super::patterns::{binds_in_alternatives, borrows_mutably};
+use super::patterns::{Choices, borrows_mutably};
 use super::value::{Place, Value};
 use super::{Flow, Lowerer, Stop};
 use crate::ir::Action;
@@ -191,28 +191,23 @@ impl Lowerer {
     fn match_arms(&mut self, scrutinee: &Expr, arms: &[Arm]) -> Flow<Value> {
         let place = self.scrutinee(scrutinee, arms.iter().map(|arm| &arm.pattern))?;
         // A guard is tried again for each alternative, with that alternative's bindings.
-        let cases: Vec<(&Pattern, &Arm)> = arms
-            .iter()
-            .flat_map(|arm| match &*arm.pattern.kind {
-                PatternKind::Or(alternatives) if arm.guard.is_some() => {
-                    alternatives.iter().map(|pattern| (pattern, arm)).collect()
-                }
-                _ => vec![(&arm.pattern, arm)],
-            })
-            .collect();
+        let mut cases = Vec::new();
+        for arm in arms {
+            let choices = match arm.guard {
+                Some(_) => self.choices(&arm.pattern)?,
+                None => vec![Choices::default()],
+            };
+            cases.extend(choices.into_iter().map(|choices| (arm, choices)));
+        }
         self.first_that_applies(cases.len(), |this, position, unless| {
-            let (pattern, arm) = cases[position];
+            let (arm, choices) = &cases[position];
             this.scoped(|this| {
-                if position + 1 == cases.len() && arm.guard.is_none() {
-                    this.bind(pattern, &place)?;
-                } else {
-                    this.require_match(pattern, &place, unless)?;
-                }
+                let is_left = position + 1 == cases.len() && arm.guard.is_none();
+                this.choosing(choices, |this| match is_left {
+                    true => this.bind(&arm.pattern, &place),
+                    false => this.require_match(&arm.pattern, &place, unless),
+                })?;
                 if let Some(guard) = &arm.guard {
-                    if binds_in_alternatives(pattern) {
-                        let message = "a kernel cannot retry a guard for a `|` that binds names inside a pattern; move the `|` to the top of the arm";
-                        return this.at(pattern.at, |this| Err(this.error(message)));
-                    }
                     this.condition(guard, unless)?;
                 }
                 this.value(&arm.body)

@@ -1,7 +1,7 @@
 //! Lowers expressions to values and places, in Rust's order of evaluation.
 
 use amp_core::description::{Declaration, Fact, Meaning};
-use amp_core::tree::{Expr, ExprKind, FactId, Literal, LiteralType, Member};
+use amp_core::tree::{Expr, ExprKind, FactId, Literal, LiteralType, Member, VariantKey};
 use amp_core::types;
 
 use super::builder::{boolean, number};
@@ -172,18 +172,20 @@ impl Lowerer {
                 self.range(start.as_ref(), end.as_ref(), kind)?
             }
             ExprKind::Construct {
-                name,
+                variant,
                 fields,
                 rest,
                 fact,
-            } => self.construct(name, fields, rest.as_ref(), *fact)?,
+            } => self.construct(variant, fields, rest.as_ref(), *fact)?,
             ExprKind::Closure(closure) => self.closure(closure)?,
             ExprKind::Call(arguments, fact) => {
                 let arguments = self.values(arguments)?;
-                self.call(self.meaning(*fact), arguments)?
+                let meaning = self.called(*fact);
+                self.call(meaning, arguments)?
             }
             ExprKind::MethodCall(receiver, arguments, fact) => {
-                self.method_call(receiver, arguments, self.meaning(*fact))?
+                let meaning = self.called(*fact);
+                self.method_call(receiver, arguments, meaning)?
             }
             ExprKind::CallValue(callee, arguments) => {
                 let (callee, arguments) =
@@ -270,16 +272,22 @@ impl Lowerer {
     pub(super) fn variant_position(
         &self,
         variants: &[types::VariantName],
-        name: &str,
+        key: &VariantKey,
     ) -> Flow<usize> {
+        let name = match key {
+            VariantKey::Inferred(fact) => return Ok(self.number_fact(*fact)),
+            // A pattern that cannot fail is not asked about.
+            VariantKey::Named(_) if variants.len() == 1 => return Ok(0),
+            VariantKey::Named(name) => name,
+        };
         variants.iter().position(|variant| variant.name == name).ok_or_else(|| {
-            self.error(format!("a kernel knows variants by name, and this enum has no `{name}`; use the name that it was declared with"))
+            self.error(format!("a kernel takes `{name}` for a variant, which this enum lacks; spell a constant in capitals"))
         })
     }
 
     fn construct(
         &mut self,
-        name: &str,
+        key: &VariantKey,
         given: &[(Member, Expr)],
         rest: Option<&Expr>,
         fact: FactId,
@@ -290,7 +298,7 @@ impl Lowerer {
         let (variant, names) = match declaration {
             Declaration::Struct(names) => (None, names),
             Declaration::Enum(variants, names) => {
-                let position = self.variant_position(variants, name)?;
+                let position = self.variant_position(variants, key)?;
                 (Some((variants, position)), names[position])
             }
         };

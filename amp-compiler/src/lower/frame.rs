@@ -7,6 +7,7 @@ use amp_core::description::{Fact, Function, Meaning};
 use amp_core::tree::{FactId, Position, Symbol, Tree};
 
 use super::flow::Exit;
+use super::patterns::Choices;
 use super::value::Place;
 use super::{Flow, Lowerer};
 use crate::ir::{Location, Scalar};
@@ -40,7 +41,9 @@ impl Unit {
     }
 
     pub fn number_fact(&self, fact: FactId) -> usize {
-        let (Fact::Length(number) | Fact::Depth(number)) = self.facts[fact.0] else {
+        let (Fact::Length(number) | Fact::Depth(number) | Fact::Variant(number)) =
+            self.facts[fact.0]
+        else {
             unreachable!("the macro asked for a number")
         };
         number
@@ -70,6 +73,8 @@ pub(super) struct Frame {
     pub targets: Vec<Target>,
     /// Where `return` goes.
     pub exit: Option<Exit>,
+    /// The alternatives that the pattern at hand is narrowed to.
+    pub choices: Choices,
 }
 
 impl Frame {
@@ -80,6 +85,7 @@ impl Frame {
             scope: Vec::new(),
             targets: Vec::new(),
             exit: None,
+            choices: Choices::default(),
         }
     }
 
@@ -134,7 +140,9 @@ impl Lowerer {
     }
 
     pub(super) fn meaning(&self, fact: FactId) -> Meaning {
-        let (Fact::Meaning(meaning) | Fact::Inline(meaning)) = self.fact(fact) else {
+        let (Fact::Meaning(meaning) | Fact::Inline(meaning) | Fact::Presumed(meaning)) =
+            self.fact(fact)
+        else {
             unreachable!("the macro asked for a meaning")
         };
         meaning

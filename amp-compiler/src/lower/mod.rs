@@ -50,6 +50,9 @@ pub struct Lowered {
     pub kernel: ir::Kernel,
     /// What its records say.
     pub messages: Messages,
+    /// Whether the host's closure is sure to touch the elements that the kernel does. If not, a
+    /// proof about the kernel does not make it safe on several threads.
+    pub mirrors_host: bool,
 }
 
 /// Rust that compiles, but that no device can run.
@@ -88,6 +91,8 @@ struct Lowerer {
     units: HashMap<TypeId, Rc<Unit>>,
     /// The marked functions that are being inlined.
     call_stack: Vec<TypeId>,
+    /// Whether a call has been lowered that an unmarked function might take over on the host.
+    presumes_calls: bool,
 }
 
 impl Deref for Lowerer {
@@ -117,9 +122,13 @@ impl Lowerer {
             frame: Frame::new(Rc::clone(&unit), Rc::default()),
             units: HashMap::new(),
             call_stack: Vec::new(),
+            presumes_calls: false,
         };
+        let keeps_to_own_item = unit.tree.keeps_to_own_item;
         match lowerer.kernel(description, unit) {
-            Ok(()) | Err(Stop::Diverged) => Ok(lowerer.builder.finish()),
+            Ok(()) | Err(Stop::Diverged) => Ok(lowerer
+                .builder
+                .finish(keeps_to_own_item || !lowerer.presumes_calls)),
             Err(Stop::Error(error)) => Err(error),
         }
     }

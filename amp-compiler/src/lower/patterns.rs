@@ -46,10 +46,32 @@ pub(super) fn borrows_mutably(pattern: &Pattern) -> bool {
     })
 }
 
-pub(super) fn binds_in_alternatives(pattern: &Pattern) -> bool {
-    contains(pattern, &|pattern| {
-        matches!(*pattern.kind, PatternKind::Or(_)) && !names(pattern).is_empty()
-    })
+/// The most ways in which an arm with a guard can match; each is a copy of the arm.
+const MAX_CHOICES: usize = 1024;
+
+/// One alternative of each of some `|` patterns, which are known by their addresses.
+#[derive(Clone, Default)]
+pub(super) struct Choices(Vec<(*const Pattern, usize)>);
+
+/// Every way to pick among the alternatives in `pattern`, the leftmost `|` varying slowest.
+fn choices(pattern: &Pattern) -> Option<Vec<Choices>> {
+    let mut all = Vec::new();
+    if let PatternKind::Or(alternatives) = &*pattern.kind {
+        for (position, alternative) in alternatives.iter().enumerate() {
+            for Choices(mut chosen) in choices(alternative)? {
+                chosen.push((pattern, position));
+                all.push(Choices(chosen));
+            }
+        }
+        return Some(all);
+    }
+    all.push(Choices::default());
+    for child in children(pattern) {
+        let inner = choices(child).filter(|inner| all.len() * inner.len() <= MAX_CHOICES)?;
+        let join = |a: &Choices, b: &Choices| Choices([&a.0[..], &b.0[..]].concat());
+        all = (all.iter().flat_map(|a| inner.iter().map(|b| join(a, b)))).collect();
+    }
+    Some(all)
 }
 
 /// The variables that a pattern makes, and whether each is `mut`.
@@ -92,6 +114,34 @@ impl Lowerer {
         }
     }
 
+    /// The ways in which `pattern` can match, in the order in which Rust tries a guard on them.
+    pub(super) fn choices(&mut self, pattern: &Pattern) -> Flow<Vec<Choices>> {
+        let message = "this arm's guard would be tried for too many alternatives; test some in the guard, with `matches!`";
+        self.at(pattern.at, |this| {
+            choices(pattern).ok_or_else(|| this.error(message))
+        })
+    }
+
+    /// Runs `lower` with each of the `choices` standing for its whole `|` pattern.
+    pub(super) fn choosing<T>(
+        &mut self,
+        choices: &Choices,
+        lower: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        self.frame.choices = choices.clone();
+        let result = lower(self);
+        self.frame.choices = Choices::default();
+        result
+    }
+
+    fn chosen<'p>(&self, pattern: &Pattern, alternatives: &'p [Pattern]) -> &'p [Pattern] {
+        let mut choices = self.frame.choices.0.iter();
+        match choices.find(|(choice, _)| std::ptr::eq(*choice, pattern)) {
+            Some(&(_, position)) => &alternatives[position..=position],
+            None => alternatives,
+        }
+    }
+
     pub(super) fn test(&mut self, pattern: &Pattern, place: &Place) -> Flow<Operand> {
         self.at(pattern.at, |this| match &*pattern.kind {
             PatternKind::Wildcard
@@ -104,7 +154,8 @@ impl Lowerer {
             PatternKind::Deref(inner) => this
                 .dereference(place)
                 .and_then(|target| this.test(inner, &target)),
-            PatternKind::Or(alternatives) => alternatives
+            PatternKind::Or(alternatives) => this
+                .chosen(pattern, alternatives)
                 .iter()
                 .try_fold(boolean(false), |any, alternative| {
                     this.lazily(any, true, |this| this.test(alternative, place))
@@ -175,12 +226,12 @@ impl Lowerer {
         let (applies, parts) = match (&*pattern.kind, self.outline(&place)?) {
             (
                 PatternKind::Fields {
-                    name: Some(name),
+                    variant: Some(key),
                     fields,
                 },
                 Outline::Enum(variants),
             ) => {
-                let position = self.variant_position(&variants, name)?;
+                let position = self.variant_position(&variants, key)?;
                 let Some((applies, payload)) = self.as_variant(&place, position)? else {
                     return Ok(None);
                 };
@@ -301,9 +352,12 @@ impl Lowerer {
                 let value = this.coerce(value, this.number_fact(*depth))?;
                 this.bind(inner, &value.into())
             }
-            PatternKind::Or(alternatives) => {
-                this.bind_alternatives(&names(pattern), alternatives, place, mode)
-            }
+            PatternKind::Or(alternatives) => this.bind_alternatives(
+                &names(pattern),
+                this.chosen(pattern, alternatives),
+                place,
+                mode,
+            ),
             PatternKind::Fields { .. } | PatternKind::Elements { .. } => {
                 let Parts { parts, mode, .. } =
                     this.parts(pattern, place, mode)?.ok_or(Stop::Diverged)?;

@@ -11,5 +11,7 @@ mod conjure;
 pub mod kernel;
 pub mod lending;
 pub mod operators;
+pub mod rivals;
 pub mod slots;
 pub mod twins;
+pub mod variants;

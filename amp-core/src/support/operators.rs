@@ -36,6 +36,10 @@ pub trait Primitive {
 }
 
 /// A primitive type by its own name: no reference, and no bound implies it.
+#[diagnostic::on_unimplemented(
+    message = "the bounds of `{Self}` give it no such method that a kernel can call",
+    note = "use a method of `num-traits`, or put `#[restrict]` on your own trait and give its method another name"
+)]
 pub trait Concrete: Primitive {}
 
 /// The operator or conversion `Op`, as a kernel runs it.

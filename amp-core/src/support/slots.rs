@@ -58,7 +58,9 @@ pub mod see {
     use crate::Element;
     use crate::bindings::{Read, Write};
     use crate::domain::Space;
+    use crate::support::rivals::Unrivalled;
     use crate::support::twins::Call;
+    use crate::support::variants::Variants;
 
     /// Gives the shadow's parameter the type of the domain's items.
     pub fn item<I, const N: usize>(_: &Space<I, N>, _: impl FnOnce(I)) {}
@@ -132,6 +134,22 @@ pub mod see {
         never()
     }
 
+    /// The receiver of a method.
+    pub fn receiver<'a, R: ?Sized>(_: Slot<R>, _: &R) -> &'a mut R {
+        never()
+    }
+
+    /// A place of the slot's type.
+    pub fn place<'a, R: ?Sized>(_: Slot<R>) -> &'a mut R {
+        never()
+    }
+
+    /// What a decoy has returned; see [`rivals`](crate::support::rivals).
+    pub fn unrivalled<V>(_: Slot<V>, _: impl Unrivalled<V>) {}
+
+    /// A type, and the closure that recognises one of its variants.
+    pub fn variant<T: Variants, F: Fn(&T::Sample) -> bool>(_: Slot<(T, F)>, _: Slot<T>, _: F) {}
+
     /// The arguments of a message, and the closure that formats them.
     pub fn format<A, F: Fn(A) -> String>(_: Slot<(A, F)>, _: A, _: F) {}
 
@@ -147,6 +165,11 @@ pub mod see {
 
     /// Compiles only if both arguments have one type.
     pub fn same<T>(_: T, _: T) {}
+
+    /// The first of two values of one type.
+    pub fn first<T>(first: T, _: T) -> T {
+        first
+    }
 
     /// `Self::f` and `<Self as Trait>::f`, to find out which of the two a method call runs.
     pub struct Functions<A, B>(pub A, pub B);
@@ -228,7 +251,9 @@ pub mod fact {
     use crate::description::{Fact, Format, Function, Meaning};
     use crate::support::conjure::conjure;
     use crate::support::operators::{Compare, Concrete, Indexed, Operator, Primitive};
+    use crate::support::rivals::Verdict;
     use crate::support::twins::Twin;
+    use crate::support::variants::Variants;
     use crate::types::{Constant, Type};
 
     /// Gives a fact. Unlike the fact it has nothing to drop, so a list of them compiles to little.
@@ -333,6 +358,19 @@ pub mod fact {
     /// The meaning of a call.
     pub fn call<M, F: Twin>(_: Slot<(M, F)>) -> Reader {
         || Fact::Meaning(F::meaning())
+    }
+
+    /// The meaning of a method call.
+    pub fn method<M, F: Twin, V: Verdict>(_: Slot<(M, F)>, _: Slot<V>) -> Reader {
+        || match V::IS_CERTAIN {
+            true => Fact::Meaning(F::meaning()),
+            false => Fact::Presumed(F::meaning()),
+        }
+    }
+
+    /// See [`Fact::Variant`].
+    pub fn variant<T: Variants, F: Fn(&T::Sample) -> bool + Copy>(_: Slot<(T, F)>) -> Reader {
+        || Fact::Variant(T::samples().iter().position(conjure::<F>()).unwrap_or(0))
     }
 
     /// See [`Fact::Format`].

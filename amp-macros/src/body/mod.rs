@@ -42,6 +42,8 @@ pub struct Source {
     pub result: ReturnType,
     pub body: Expr,
     pub fast_math: bool,
+    /// See [`Tree::may_be_hidden`].
+    pub may_be_hidden: bool,
 }
 
 pub struct Parameter {
@@ -68,6 +70,7 @@ impl Source {
             result: closure.output,
             body: *closure.body,
             fast_math: wants_fast_math(&closure.attrs)?,
+            may_be_hidden: false,
         })
     }
 }
@@ -140,6 +143,7 @@ impl Body {
         let mut translator = Translator::new(&outside, &messages, captures);
         let at = translator.position(source.span);
         let lambda = translator.function(&mut source);
+        let keeps_to_own_item = translator.keeps_to_own_item(&lambda);
         translator.errors.check()?;
 
         let Translator {
@@ -158,6 +162,8 @@ impl Body {
             symbols: symbols.into_names(),
             captures: captures.iter().map(Capture::name).collect(),
             fast_math: source.fast_math,
+            may_be_hidden: source.may_be_hidden,
+            keeps_to_own_item,
             receiver: source.receiver,
             lambda: lambda.into(),
         };

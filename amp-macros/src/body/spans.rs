@@ -49,15 +49,20 @@ pub fn parenthesize(expr: Expr, span: Span) -> Expr {
     })
 }
 
+/// The spans of the first and last of `tokens`.
+pub fn ends(tokens: &TokenStream) -> (Span, Span) {
+    let mut spans = tokens.clone().into_iter().map(|token| token.span());
+    let first = spans.next().unwrap_or_else(Span::call_site);
+    (first, spans.last().unwrap_or(first))
+}
+
 /// Replaces `expr` with `__amp::see::function(leading, expr)`, and returns its last span.
 ///
 /// The call starts and ends where `expr` does. A type error about it then equals the one in the
 /// host copy, and rustc prints only one of them.
 pub fn see(expr: &mut Expr, function: &str, leading: impl ToTokens) -> Span {
     let tokens = take(expr).into_token_stream();
-    let mut spans = tokens.clone().into_iter().map(|token| token.span());
-    let first = spans.next().unwrap_or_else(Span::call_site);
-    let last = spans.last().unwrap_or(first);
+    let (first, last) = ends(&tokens);
     let mut arguments: TokenStream = quote_spanned!(first=> #leading,);
     arguments.extend([tokens]);
     let mut arguments = Group::new(Delimiter::Parenthesis, arguments);

@@ -107,7 +107,24 @@ impl<'a> Shape<'a> {
         let no_deref = quote_spanned! {hidden(name.span())=>
             __amp::see::no_deref(__amp::see::Dereferencing::<Self>(__amp::Slot::NEW).__amp_direct());
         };
+        let samples = self.is_enum.then(|| {
+            quote!(
+                fn samples() -> ::std::vec::Vec<Self> {
+                    __amp::decoded_samples()
+                }
+            )
+        });
+        let mut sampled = input.generics.clone();
+        if self.is_enum {
+            let bound = syn::parse_quote!(for<'__amp> Self: __amp::Element);
+            sampled.make_where_clause().predicates.push(bound);
+        }
+        let sampled = &sampled.where_clause;
         quote! {
+            impl #generics __amp::Variants for #name #arguments #sampled {
+                type Sample = Self;
+                #samples
+            }
             impl #generics __amp::Declared for #name #arguments #bounds {
                 const DECLARATION: __amp::Declaration = #declaration;
 

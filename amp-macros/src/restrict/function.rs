@@ -1,17 +1,19 @@
 //! The twin of one function.
 
+use amp_core::support::rivals::key;
 use amp_core::tree::Binding;
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    Attribute, Block, Expr, FnArg, GenericParam, Pat, ReturnType, Signature, Type, Visibility,
+    Attribute, Block, Expr, FnArg, GenericParam, ItemImpl, Pat, ReturnType, Signature, Type,
+    Visibility,
 };
 
 use super::opaque::bounding_function;
 use super::operators::imply_operators;
 use super::traits::same_origin;
-use super::twin_name;
+use super::{family, twin_name};
 use crate::body::{self, Body, Parameter, Source, Surroundings};
 
 /// What a function is declared in.
@@ -27,6 +29,8 @@ pub struct Function<'a> {
     pub attributes: &'a [Attribute],
     pub signature: &'a Signature,
     pub owner: Owner<'a>,
+    /// The impl that it is in, if that is marked as a whole.
+    pub within: Option<&'a ItemImpl>,
 }
 
 fn parameter_slot(position: usize) -> Ident {
@@ -94,6 +98,42 @@ impl Function<'_> {
         !self.generic_names().is_empty() || mentions_impl_trait(&self.signature.inputs)
     }
 
+    /// Whether it is a trait's, and the checks in the impl cannot see every type that has it.
+    fn may_be_hidden(&self) -> bool {
+        let is_generic = |item: &ItemImpl| {
+            let mut parameters = item.generics.params.iter();
+            parameters.any(|parameter| !matches!(parameter, GenericParam::Lifetime(_)))
+        };
+        matches!(self.owner, Owner::Trait(_)) && self.within.is_none_or(is_generic)
+    }
+
+    /// The impl that lets a call of this method look for rivals, if there can be one.
+    pub fn receives(&self) -> Option<TokenStream> {
+        let item = self.within.filter(|_| !self.may_be_hidden())?;
+        let (ty, receiver) = (&item.self_ty, self.signature.receiver()?);
+        let receiver = match self.receiver().filter(|_| receiver.colon_token.is_none())? {
+            Binding::Value => quote!(#ty),
+            Binding::Ref => quote!(&#ty),
+            Binding::RefMut => quote!(&mut #ty),
+        };
+        let (key, conditions) = (
+            key(&twin_name(&self.signature.ident).to_string()),
+            self.conditions(),
+        );
+        let (generics, _, bounds) = item.generics.split_for_impl();
+        let family = family(item);
+        Some(quote! {
+            #conditions
+            impl #generics ::amp::__private::Receives<#key, #family> for #receiver #bounds {}
+        })
+    }
+
+    fn conditions(&self) -> TokenStream {
+        let attributes = self.attributes.iter();
+        let conditions = attributes.filter(|attribute| attribute.path().is_ident("cfg"));
+        quote!(#(#conditions)*)
+    }
+
     fn bounding_name(&self) -> Ident {
         format_ident!("__amp_result_of_{}", self.signature.ident)
     }
@@ -153,12 +193,12 @@ impl Function<'_> {
             Some(body) => self.definition(body, &arguments)?,
             None => quote!(;),
         };
-        let conditions = self
-            .attributes
-            .iter()
-            .filter(|attribute| attribute.path().is_ident("cfg"));
-        let quiet = body::quiet();
-        let attributes = quote!(#(#conditions)* #[doc(hidden)] #quiet);
+        let (conditions, quiet) = (self.conditions(), body::quiet());
+        let attributes = quote!(#conditions #[doc(hidden)] #quiet);
+        let mut twin = quote!(impl ::amp::__private::Twin);
+        if let Some(family) = self.receives().and(self.within).map(family) {
+            twin = quote!(::amp::__private::Own<#twin, #family>);
+        }
         // An impl of a trait uses the one in the trait.
         let bounding = match (output, self.owner) {
             (ReturnType::Type(_, ty), Owner::Module | Owner::Type | Owner::Trait(None))
@@ -173,7 +213,7 @@ impl Function<'_> {
             #bounding
             #attributes
             #visibility fn #name #generics (#(#parameters),*)
-                -> ::amp::__private::Call<#result, ::amp::__private::#mode, impl ::amp::__private::Twin>
+                -> ::amp::__private::Call<#result, ::amp::__private::#mode, #twin>
             #bounds
             #definition
         })
@@ -205,12 +245,13 @@ impl Function<'_> {
             }
             _ => None,
         };
+        let own = self.receives().map(|_| quote!(__amp::own));
         Ok(quote!({
             #(let #slots = ::amp::__private::Slot::of(&#arguments);)*
             if false { loop {} #check }
             {
                 #imports
-                __amp::marked(#result, #describe)
+                #own(__amp::marked(#result, #describe))
             }
         }))
     }
@@ -308,6 +349,7 @@ impl Function<'_> {
             }
             .into(),
             fast_math: false,
+            may_be_hidden: self.may_be_hidden(),
         })?;
         let samples: Vec<_> = (0..inputs.len()).map(parameter_slot).collect();
         let bounds = mentions_impl_trait(output).then(|| {

@@ -6,7 +6,9 @@ mod opaque;
 mod operators;
 mod traits;
 
-use proc_macro2::{Ident, TokenStream};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{ImplItem, Item, ItemFn, ItemImpl};
@@ -17,6 +19,24 @@ use function::{Function, Owner};
 /// The name of a method's twin.
 pub fn twin_name(function: &Ident) -> Ident {
     format_ident!("__amp_{}", function.unraw(), span = function.span())
+}
+
+/// A name that only the item with these tokens, at this place, has.
+fn unique_name(kind: &str, place: Span, tokens: &impl ToTokens) -> Ident {
+    let (mut hasher, place) = (DefaultHasher::new(), place.unwrap());
+    let text = tokens.to_token_stream().to_string();
+    (place.file(), place.line(), place.column(), text).hash(&mut hasher);
+    format_ident!("__amp_{kind}_{:x}", hasher.finish())
+}
+
+/// A type that stands for an impl, in the search for its methods' rivals.
+fn family(item: &ItemImpl) -> Ident {
+    let (ty, path) = (&item.self_ty, item.trait_.as_ref().map(|(_, path, _)| path));
+    let names = item.items.iter().filter_map(|member| match member {
+        ImplItem::Fn(method) => Some(&method.sig.ident),
+        _ => None,
+    });
+    unique_name("impl", item.impl_token.span, &quote!(#path #ty #(#names)*))
 }
 
 pub fn expand(options: TokenStream, original: TokenStream) -> syn::Result<TokenStream> {
@@ -51,6 +71,7 @@ fn free_function(item: &ItemFn) -> syn::Result<TokenStream> {
         attributes: &item.attrs,
         signature: &item.sig,
         owner: Owner::Module,
+        within: None,
     };
     // An attribute cannot see what it is inside, but only an impl has `self` and `Self`.
     let signature = item.sig.to_token_stream().to_string();
@@ -71,29 +92,39 @@ fn free_function(item: &ItemFn) -> syn::Result<TokenStream> {
     })
 }
 
-/// The twins of the functions in an impl.
-fn twins_in(item: &ItemImpl, owner: Owner<'_>) -> syn::Result<TokenStream> {
+/// The twins of the functions in an impl, and the items that go beside it.
+fn twins_in(item: &ItemImpl, owner: Owner<'_>) -> syn::Result<[TokenStream; 2]> {
     let mut errors = Errors::default();
-    let mut twins = TokenStream::new();
+    let (mut twins, mut beside) = (TokenStream::new(), TokenStream::new());
     for member in &item.items {
         if let ImplItem::Fn(method) = member {
             let function = Function {
                 attributes: &method.attrs,
                 signature: &method.sig,
                 owner,
+                within: Some(item),
             };
+            beside.extend(function.receives());
             match function.twin(&method.vis, Some(&method.block)) {
                 Ok(twin) => twins.extend(twin),
                 Err(error) => errors.push(error),
             }
         }
     }
-    errors.check().map(|()| twins)
+    if !beside.is_empty() {
+        let family = family(item);
+        beside.extend(quote! {
+            #[doc(hidden)]
+            #[allow(non_camel_case_types, missing_debug_implementations, missing_copy_implementations)]
+            pub enum #family {}
+        });
+    }
+    errors.check().map(|()| [twins, beside])
 }
 
 fn inherent_impl(item: &ItemImpl) -> syn::Result<TokenStream> {
-    let twins = twins_in(item, Owner::Type)?;
+    let [twins, beside] = twins_in(item, Owner::Type)?;
     let (generics, _, bounds) = item.generics.split_for_impl();
     let ty = &item.self_ty;
-    Ok(quote!(impl #generics #ty #bounds { #twins }))
+    Ok(quote!(impl #generics #ty #bounds { #twins } #beside))
 }

@@ -9,7 +9,7 @@ use syn::{
 };
 
 use super::function::{Function, Owner};
-use super::traits::standard_origin;
+use super::traits::{conversion_origin, standard_origin};
 use crate::body;
 
 const OPERATORS: [&str; 10] = [
@@ -159,6 +159,7 @@ pub fn expand(item: &ItemImpl, path: &Path) -> syn::Result<TokenStream> {
         attributes: &method.attrs,
         signature: &method.sig,
         owner: Owner::Trait(Some(path)),
+        within: Some(item),
     };
     let meaning = function.operator_meaning(&method.block)?;
     let mut generics = item.generics.clone();
@@ -171,10 +172,12 @@ pub fn expand(item: &ItemImpl, path: &Path) -> syn::Result<TokenStream> {
             "leave this lifetime to be inferred",
         ));
     }
-    let check = path
-        .segments
-        .last()
-        .and_then(|last| standard_origin(&quote!(#path), &last.ident));
+    let check = match method.sig.inputs.first() {
+        Some(syn::FnArg::Typed(source)) if is_among(path, &["From"]) => {
+            Some(conversion_origin(&source.ty, method.sig.ident.span()))
+        }
+        _ => (path.segments.last()).and_then(|last| standard_origin(&quote!(#path), &last.ident)),
+    };
     let quiet = body::quiet();
     Ok(quote! {
         #quiet

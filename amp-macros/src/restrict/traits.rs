@@ -1,14 +1,12 @@
 //! `#[restrict]` on the user's own traits and their impls.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote, quote_spanned};
+use quote::{quote, quote_spanned};
 use syn::{ImplItem, ItemImpl, ItemTrait, TraitItem, Visibility};
 
 use super::function::{Function, Owner};
 use super::operators::implied_by;
-use super::{twin_name, twins_in};
+use super::{twin_name, twins_in, unique_name};
 use crate::body;
 use crate::errors::Errors;
 
@@ -23,6 +21,7 @@ pub fn expand_trait(mut item: ItemTrait) -> syn::Result<TokenStream> {
             attributes: &method.attrs,
             signature: &method.sig,
             owner: Owner::Trait(None),
+            within: None,
         };
         match function.twin(&Visibility::Inherited, method.default.as_ref()) {
             Ok(twin) => twins.push(TraitItem::Verbatim(twin)),
@@ -54,16 +53,7 @@ pub fn expand_trait(mut item: ItemTrait) -> syn::Result<TokenStream> {
 /// unmarked inherent method that the host would call where a kernel would call the trait's.
 fn hiding_check(item: &ItemTrait, methods: &[syn::Ident]) -> TokenStream {
     let (name, visibility) = (&item.ident, &item.vis);
-    let mut hasher = DefaultHasher::new();
-    let place = name.span().unwrap();
-    (
-        place.file(),
-        place.line(),
-        place.column(),
-        quote!(#item).to_string(),
-    )
-        .hash(&mut hasher);
-    let unique = format_ident!("__amp_trait_{:x}", hasher.finish());
+    let unique = unique_name("trait", name.span(), item);
     let export = matches!(visibility, Visibility::Public(_)).then(|| quote!(#[macro_export]));
     let checks = methods
         .iter()
@@ -122,7 +112,7 @@ pub fn standard_origin(standard: &TokenStream, name: &syn::Ident) -> Option<Toke
 }
 
 pub fn expand_impl(item: &ItemImpl, path: &syn::Path) -> syn::Result<TokenStream> {
-    let twins = twins_in(item, Owner::Trait(Some(path)))?;
+    let [twins, beside] = twins_in(item, Owner::Trait(Some(path)))?;
     let mut check = path.clone();
     check
         .segments
@@ -137,5 +127,26 @@ pub fn expand_impl(item: &ItemImpl, path: &syn::Path) -> syn::Result<TokenStream
             #check!(#path);
         }
     }));
-    Ok(quote!(#item))
+    Ok(quote!(#item #beside))
+}
+
+/// The same check for both ways to call an impl of `From` whose parameter is of type `source`.
+pub fn conversion_origin(source: &syn::Type, span: proc_macro2::Span) -> TokenStream {
+    let see = quote!(::amp::__private::see);
+    let calls = [
+        (
+            quote!(Self::from),
+            quote!(<Self as ::core::convert::From<#source>>::from),
+        ),
+        (
+            quote!(<#source>::into),
+            quote!(<#source as ::core::convert::Into<Self>>::into),
+        ),
+    ];
+    let checks = calls.into_iter().map(|(found, meant)| {
+        quote_spanned! {span=>
+            #see::agree((#see::Functions(#found, #meant).origin(), #see::TraitMethod));
+        }
+    });
+    quote!({ use #see::Differ as _; #(#checks)* })
 }

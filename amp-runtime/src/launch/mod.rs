@@ -65,7 +65,7 @@ fn run(
         items,
         words: bindings.words(),
         buffers: bindings.buffers(),
-        one_thread: bindings.needs_one_thread(),
+        one_thread: bindings.needs_one_thread() || !instance.mirrors_host,
     };
     let view = captures::target(view, launch.buffers)?;
     view.pass_gates();

@@ -72,6 +72,8 @@ impl Site {
 pub(super) struct Instance {
     pub(super) planner: Planner,
     pub(super) messages: Messages,
+    /// See [`Lowered::mirrors_host`].
+    pub(super) mirrors_host: bool,
     pub(super) host_plans: Mutex<PlanCache<Plan>>,
     pub(super) host_cost: ItemCost,
     /// By the devices' positions.
@@ -80,7 +82,11 @@ pub(super) struct Instance {
 
 impl Instance {
     fn new(description: &Description) -> Result<Self> {
-        let Lowered { kernel, messages } = amp_compiler::lower(description).map_err(|error| {
+        let Lowered {
+            kernel,
+            messages,
+            mirrors_host,
+        } = amp_compiler::lower(description).map_err(|error| {
             Error::new(ErrorKind::Untranslatable, error.message)
                 .at(&error.location)
                 .during(Stage::Translating)
@@ -88,6 +94,7 @@ impl Instance {
         Ok(Self {
             planner: Planner::new(kernel)?,
             messages,
+            mirrors_host,
             host_plans: Mutex::default(),
             host_cost: ItemCost::default(),
             programs: OnceMap::new(),

@@ -13,7 +13,8 @@ mod slices;
 
 use amp_core::description::{Fact, Meaning};
 use amp_core::support::twins::{
-    FreeFunction, IteratorMethod, Method, OptionMethod, SliceMethod, TotalOrder,
+    ArrayMethod, FreeFunction, IteratorMethod, Method, OptionMethod, SliceMethod, TotalOrder,
+    VecMethod,
 };
 use amp_core::tree::Expr;
 
@@ -88,9 +89,15 @@ impl Lowerer {
         let access = match method {
             Method::Slice(method) if slices::changes_elements(method) => Access::Mutable,
             Method::Option(AsMut | Replace | Take) | Method::Iterator(Next) => Access::Mutable,
-            Method::Slice(_) | Method::View(_) | Method::Clone | Method::Option(AsRef) => {
-                Access::Shared
+            Method::Array(ArrayMethod::AsMutSlice) | Method::Vec(VecMethod::AsMutSlice) => {
+                Access::Mutable
             }
+            Method::Array(ArrayMethod::AsSlice)
+            | Method::Vec(_)
+            | Method::Slice(_)
+            | Method::View(_)
+            | Method::Clone
+            | Method::Option(AsRef) => Access::Shared,
             Method::Iterator(All | Any | Find | Nth | Position) => Access::Shared,
             // A reference may be the receiver itself here.
             Method::Iterator(_)
@@ -117,7 +124,15 @@ impl Lowerer {
     ) -> Flow<Value> {
         let hint = Hint(hint);
         match method {
-            Method::Array(_) => {
+            Method::Array(ArrayMethod::AsSlice | ArrayMethod::AsMutSlice)
+            | Method::Vec(VecMethod::AsSlice | VecMethod::AsMutSlice) => {
+                let [owner] = exactly(arguments);
+                let slice = self.sequence(&owner.into())?;
+                Ok(slice.borrow())
+            }
+            Method::Vec(VecMethod::Len) => self.slice_method(SliceMethod::Len, arguments),
+            Method::Vec(VecMethod::IsEmpty) => self.slice_method(SliceMethod::IsEmpty, arguments),
+            Method::Array(ArrayMethod::Map) => {
                 let [array, closure] = exactly(arguments);
                 let (array, closure) =
                     (self.strip_references(&array.into())?, self.owned(closure)?);
@@ -174,7 +189,6 @@ impl Lowerer {
             Method::Ordering(method) => self.ordering_method(method, arguments),
             Method::PartialCmp => self.scalars(arguments).map(|[a, b]| self.partial_cmp(a, b)),
             Method::Range(method) => self.range_method(method, arguments),
-            Method::Slice(SliceMethod::Len) => self.slice_len(arguments).map(Value::from),
             Method::Slice(method) => self.slice_method(method, arguments),
             Method::View(method) => self.view_method(method, arguments),
         }

@@ -4,7 +4,7 @@ use amp_core::support::twins::SliceMethod;
 
 use super::counted::{self, Generator};
 use super::{exactly, with_receiver};
-use crate::ir::{Binary, Operand};
+use crate::ir::Binary;
 use crate::lower::builder::{boolean, usize};
 use crate::lower::messages::Text;
 use crate::lower::value::{Place, Sequence, Value};
@@ -14,8 +14,7 @@ pub(super) fn changes_elements(method: SliceMethod) -> bool {
     use SliceMethod as M;
     let lends = matches!(
         method,
-        M::AsMutSlice
-            | M::IterMut
+        M::IterMut
             | M::ChunksMut
             | M::ChunksExactMut
             | M::GetMut
@@ -34,12 +33,6 @@ fn lengths_message(lengths: &[u64]) -> String {
 }
 
 impl Lowerer {
-    pub(super) fn slice_len(&mut self, arguments: Vec<Value>) -> Flow<Operand> {
-        let [slice] = exactly(arguments);
-        self.strip_references(&slice.into())
-            .and_then(|slice| self.len(&slice))
-    }
-
     pub(super) fn elements_of(&self, slice: Sequence) -> Value {
         counted::iterator(
             self,
@@ -56,13 +49,18 @@ impl Lowerer {
     ) -> Flow<Value> {
         use SliceMethod as M;
         let (receiver, rest) = with_receiver(arguments);
-        let slice = self.sequence(&receiver.into())?;
-        let len = slice.len;
+        let receiver = self.strip_references(&receiver.into())?;
+        let len = self.len(&receiver)?;
+        // Unlike a sequence, its length needs no storage for the elements.
+        match method {
+            M::Len => return Ok(len.into()),
+            M::IsEmpty => return Ok(self.is_zero(len).into()),
+            _ => {}
+        }
+        let slice = self.sequence(&receiver)?;
         let at = |this: &Self, position| this.advance(&slice.first, position);
         Ok(match method {
-            M::Len => len.into(),
-            M::IsEmpty => self.is_zero(len).into(),
-            M::AsSlice | M::AsMutSlice => slice.borrow(),
+            M::Len | M::IsEmpty => unreachable!("these need no elements"),
             M::Iter | M::IterMut => self.elements_of(slice),
             M::Windows | M::Chunks | M::ChunksMut | M::ChunksExact | M::ChunksExactMut => {
                 let [size] = self.scalars(rest)?;

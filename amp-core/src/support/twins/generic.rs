@@ -10,6 +10,7 @@ use super::{Call, Method, OrderOf, ScalarOf, Twin, computed};
 use crate::bindings::Read;
 use crate::description::Meaning;
 use crate::support::operators::{Compare, DefaultTwin, OperatorTwin, Primitive, op};
+use crate::support::rivals::{Receives, Screened, key};
 use crate::support::slots::never;
 use crate::{Float, Int, Number};
 
@@ -92,6 +93,12 @@ impl Twin for CloneTwin {
         Meaning::Method(Method::Clone, None)
     }
 }
+
+impl Screened for CloneTwin {
+    type Family = Self;
+}
+
+impl<T: Clone> Receives<{ key("__amp_clone") }, CloneTwin> for &T {}
 
 pub trait AnyTwins: Sized {
     fn __amp_from<T>(_: T) -> Call<Self, Read, OperatorTwin<op::From, Self, T>>

@@ -1,6 +1,7 @@
 //! Twins of the methods of indices, extents, arrays and views.
 
 use crate::container::View;
+use crate::support::rivals::screen;
 use crate::{Extent, Index, Subscript};
 
 twins! {
@@ -24,3 +25,8 @@ twins! {
 }
 
 impl<V: View> ViewTwins for V {}
+
+screen! {
+    ComponentsMethod: [const N: usize] Index<N>, [const N: usize] Extent<N>;
+    ViewMethod: [V: View] V;
+}

@@ -1,6 +1,7 @@
 //! Twins of the methods of `half::f16` and `half::bf16`.
 
 use super::Hint;
+use crate::support::rivals::screen;
 
 twins! {
     Half(HalfMethod): trait HalfTwins [: Hint + Sized] {
@@ -15,4 +16,8 @@ twins! {
         Min: Read __amp_min(self, _: Self) -> Self => Self;
         Max: Read __amp_max(self, _: Self) -> Self => Self;
     }
+}
+
+screen! {
+    HalfMethod: [T: HalfTwins] T;
 }

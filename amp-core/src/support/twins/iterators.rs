@@ -6,6 +6,7 @@ use std::ops::{Range, RangeInclusive};
 use super::generic::ClonedInPlace;
 use super::{OrderOf, ScalarOf};
 use crate::support::operators::Primitive;
+use crate::support::rivals::screen;
 
 twins! {
     Iterator(IteratorMethod): trait IteratorTwins [: Iterator + Sized] {
@@ -63,3 +64,9 @@ twins! {
 
 impl<T: Primitive> RangeTwins<T> for Range<T> {}
 impl<T: Primitive> RangeTwins<T> for RangeInclusive<T> {}
+
+screen! {
+    IteratorMethod: [I: Iterator] I;
+    IntoIteratorMethod: [I: IntoIterator] I;
+    RangeMethod: [T] Range<T>, [T] RangeInclusive<T>;
+}

@@ -36,6 +36,8 @@ macro_rules! twins {
                 &[$($crate::support::twins::Method::$Family(Self::$Variant)),*];
         }
 
+        $($crate::support::rivals::receives!($Method $twin($($parameters)*));)*
+
         pub trait $Trait $($header)* {$(
             fn $twin $(<$($generics)*>)? ($($parameters)*) -> $crate::support::twins::Call<
                 $Result,
@@ -66,7 +68,7 @@ pub use halves::{HalfMethod, HalfTwins};
 pub use iterators::{IntoIteratorMethod, IteratorMethod, RangeMethod};
 pub use numbers::{BoolMethod, FloatMethod, IntMethod, NumberMethod, OrderMethod, OrderingMethod};
 pub use options::OptionMethod;
-pub use slices::{ArrayMethod, SliceMethod};
+pub use slices::{ArrayMethod, SliceMethod, VecMethod};
 
 /// The traits that a shadow imports.
 pub mod in_scope {
@@ -84,13 +86,15 @@ pub mod in_scope {
         OrderingTwins as _, PartialOrderTwins as _,
     };
     pub use super::options::OptionTwins as _;
-    pub use super::slices::{ArrayTwins as _, SliceTwins as _};
+    pub use super::slices::{ArrayTwins as _, SliceTwins as _, VecTwins as _};
     pub use crate::support::borrowing::{
         NotWritten as _, Passed as _, PassedMut as _, Subscripted as _, Written as _,
     };
     pub use crate::support::captured::SubscriptedWhole as _;
+    pub use crate::support::rivals::{StartScreened as _, StartUnscreened as _};
     pub use crate::support::slots::fact::CalledAssign as _;
     pub use crate::support::slots::see::Formatted as _;
+    pub use crate::support::variants::Variants as _;
 }
 
 /// A method or function of `std` or `amp`.
@@ -116,6 +120,7 @@ pub enum Method {
     PartialCmp,
     Range(RangeMethod),
     Slice(SliceMethod),
+    Vec(VecMethod),
     View(ViewMethod),
 }
 

@@ -3,6 +3,7 @@
 use super::ScalarOf;
 use super::generic::ClonedInPlace;
 use crate::support::operators::Primitive;
+use crate::support::rivals::screen;
 
 twins! {
     Option(OptionMethod): trait OptionTwins [<T>: Sized] {
@@ -35,3 +36,7 @@ twins! {
 }
 
 impl<T> OptionTwins<T> for Option<T> {}
+
+screen! {
+    OptionMethod: [T] Option<T>;
+}

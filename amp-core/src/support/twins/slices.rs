@@ -5,13 +5,12 @@ use std::slice::{
 };
 
 use crate::support::operators::Primitive;
+use crate::support::rivals::screen;
 
 twins! {
     Slice(SliceMethod): trait SliceTwins [<T>] {
         Len: Read __amp_len(&self) -> usize;
         IsEmpty: Read __amp_is_empty(&self) -> bool;
-        AsSlice: Read __amp_as_slice(&self) -> &[T];
-        AsMutSlice: Write __amp_as_mut_slice(&mut self) -> &mut [T];
         Iter: Read __amp_iter(&self) -> Iter<'_, T>;
         IterMut: Write __amp_iter_mut(&mut self) -> IterMut<'_, T>;
         Windows: Read __amp_windows(&self, _: usize) -> Windows<'_, T>;
@@ -40,7 +39,26 @@ impl<T> SliceTwins<T> for [T] {}
 twins! {
     Array(ArrayMethod): trait ArrayTwins [<T, const N: usize>: Sized] {
         Map: Read __amp_map[F: FnMut(T) -> U, U](self, _: F) -> [U; N];
+        AsSlice: Read __amp_as_slice(&self) -> &[T];
+        AsMutSlice: Write __amp_as_mut_slice(&mut self) -> &mut [T];
     }
 }
 
 impl<T, const N: usize> ArrayTwins<T, N> for [T; N] {}
+
+twins! {
+    Vec(VecMethod): trait VecTwins [<T>] {
+        Len: Read __amp_len(&self) -> usize;
+        IsEmpty: Read __amp_is_empty(&self) -> bool;
+        AsSlice: Read __amp_as_slice(&self) -> &[T];
+        AsMutSlice: Write __amp_as_mut_slice(&mut self) -> &mut [T];
+    }
+}
+
+impl<T> VecTwins<T> for Vec<T> {}
+
+screen! {
+    SliceMethod: [T] [T];
+    ArrayMethod: [T, const N: usize] [T; N];
+    VecMethod: [T] Vec<T>;
+}

@@ -9,7 +9,8 @@ use syn::spanned::Spanned;
 use syn::{Expr, ExprPath, PathArguments, Token};
 
 use super::places::{Usage, takes_a_number};
-use super::{Probe, Translator, last_name, member};
+use super::rivals::witness;
+use super::{Probe, Translator, member};
 use crate::body::marker::Marker;
 use crate::body::spans::{see, start_of, take};
 use crate::body::symbols::is_capitalised;
@@ -105,11 +106,12 @@ impl Translator<'_> {
         let Expr::MethodCall(call) = expr else {
             unreachable!("the caller matched a method call")
         };
-        let Probe { slot, fact } = self.probe("call", call.method.span());
-        let name = call.method.unraw().to_string();
+        let (slot, method) = (self.slot(), call.method.clone());
+        let name = method.unraw().to_string();
         let receiver = self.used(&mut call.receiver, Usage::receiver(&name, &slot));
         let arguments = self.arguments(&mut call.args);
-        call.method = self.twin(&call.method);
+        call.method = self.twin(&method);
+        let fact = self.screen_method(expr, &method, &slot);
         see_call(expr, &slot);
         ExprKind::MethodCall(receiver, arguments, fact)
     }
@@ -132,7 +134,7 @@ impl Translator<'_> {
             unreachable!("a path has a segment")
         };
         let span = name.span();
-        let mut import = None;
+        let (mut import, mut witnessed) = (None, None);
         *call.func = Expr::Verbatim(match classify(&callee, !arguments.is_empty()) {
             Callee::Constructor => {
                 let fields = arguments
@@ -152,6 +154,9 @@ impl Translator<'_> {
                 quote_spanned!(span=> <_ as __amp::AnyTwins>::__amp_default)
             }
             Callee::Associated => {
+                if let Some(witness) = witness(&name).filter(|_| arguments.is_empty()) {
+                    witnessed = Some(quote_spanned!(span=> ({ #witness #callee() })));
+                }
                 if let Some(last) = callee.path.segments.last_mut() {
                     last.ident = self.twin(&name);
                 }
@@ -177,6 +182,9 @@ impl Translator<'_> {
         });
         let Probe { slot, fact } = self.probe("call", span);
         see_call(expr, &slot);
+        if let Some(real) = witnessed {
+            *expr = Expr::Verbatim(quote_spanned!(span=> __amp::see::first(#expr, #real)));
+        }
         if let Some((alias, fallback, check)) = import {
             // The import brings the function's twin if it has one. If not, the outer struct is
             // found instead, which is `std`'s twin or explains what is wrong.
@@ -231,7 +239,7 @@ impl Translator<'_> {
         self.construct(expr, &path, fields, rest)
     }
 
-    fn construct(
+    pub(super) fn construct(
         &mut self,
         expr: &mut Expr,
         path: &syn::Path,
@@ -239,14 +247,13 @@ impl Translator<'_> {
         rest: Option<tree::Expr>,
     ) -> ExprKind {
         let Probe { slot, fact } = self.probe("declaration", path.span());
-        if matches!(expr, Expr::Call(_)) {
-            // A function with a capital letter is not a pattern, and so does not get through.
-            self.hoisted
-                .push(quote!(if let #path { .. } = __amp::see::sample(#slot) {}));
-        }
+        // A function with a capital letter is not a pattern, and so does not get through.
+        self.hoisted
+            .push(quote!(if let #path { .. } = __amp::see::sample(#slot) {}));
+        let variant = self.constructed_variant(path, &slot);
         see(expr, "value", slot);
         ExprKind::Construct {
-            name: last_name(path),
+            variant,
             fields,
             rest,
             fact,

@@ -5,7 +5,7 @@ use syn::{Block, Expr, Pat, Stmt};
 
 use super::Translator;
 use super::patterns::scrutinee_usage;
-use crate::body::symbols::Refutability::{Irrefutable, Refutable};
+use crate::body::symbols::Refutability::Irrefutable;
 
 impl Translator<'_> {
     pub(super) fn control(&mut self, expr: &mut Expr) -> ExprKind {
@@ -24,14 +24,18 @@ impl Translator<'_> {
             ),
             Expr::Let(test) => {
                 let value = self.used(&mut test.expr, scrutinee_usage([&mut *test.pat]));
-                ExprKind::Let(self.pattern(&mut test.pat, Refutable), value)
+                ExprKind::Let(self.tested(&mut test.pat, &mut test.expr), value)
             }
             Expr::Match(choice) => {
                 let usage = scrutinee_usage(choice.arms.iter_mut().map(|arm| &mut arm.pat));
                 let value = self.used(&mut choice.expr, usage);
+                let patterns = choice.arms.iter_mut().map(|arm| &mut arm.pat);
+                let variants = self.ask_variants(&mut choice.expr, patterns);
+                let arms = choice.arms.iter_mut().zip(variants);
                 ExprKind::Match(
                     value,
-                    choice.arms.iter_mut().map(|arm| self.arm(arm)).collect(),
+                    arms.map(|(arm, variants)| self.arm(arm, variants))
+                        .collect(),
                 )
             }
             Expr::Loop(repeat) => ExprKind::Loop(
@@ -72,10 +76,16 @@ impl Translator<'_> {
         label.map(|label| self.symbols.intern(&label.ident))
     }
 
-    fn arm(&mut self, arm: &mut syn::Arm) -> tree::Arm {
+    /// The only pattern that `scrutinee`, which has been translated, is tested against.
+    fn tested(&mut self, pattern: &mut Pat, scrutinee: &mut Expr) -> tree::Pattern {
+        let variants = self.ask_variants(scrutinee, [&mut *pattern]).concat();
+        self.refutable(pattern, variants)
+    }
+
+    fn arm(&mut self, arm: &mut syn::Arm, variants: Vec<FactId>) -> tree::Arm {
         arm.comma.get_or_insert_default();
         tree::Arm {
-            pattern: self.pattern(&mut arm.pat, Refutable),
+            pattern: self.refutable(&mut arm.pat, variants),
             guard: arm.guard.as_mut().map(|(_, guard)| self.expr(guard)),
             body: self.expr(&mut arm.body),
         }
@@ -134,14 +144,10 @@ impl Translator<'_> {
             .diverge
             .as_mut()
             .map(|(_, otherwise)| self.expr(otherwise));
-        let pattern = self.pattern(
-            pattern,
-            if otherwise.is_some() {
-                Refutable
-            } else {
-                Irrefutable
-            },
-        );
+        let pattern = match otherwise {
+            Some(_) => self.tested(pattern, &mut init.expr),
+            None => self.pattern(pattern, Irrefutable),
+        };
         Statement::Let {
             pattern,
             value,

@@ -6,6 +6,10 @@ mod literals;
 mod operators;
 mod patterns;
 mod places;
+mod rivals;
+mod variants;
+
+use std::collections::VecDeque;
 
 use amp_core::tree::{self, ExprKind, FactId, Position, Symbol};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -39,6 +43,12 @@ pub struct Translator<'a> {
     hoisted: Vec<TokenStream>,
     /// Every variable used so far, in order and with repeats.
     mentions: Vec<Symbol>,
+    /// Every variable made so far, likewise.
+    bound: Vec<Symbol>,
+    /// Each subscript of a capture, with its key if that is a variable.
+    subscripts: Vec<(usize, Option<Symbol>)>,
+    /// The facts of the bare names that are still to come in the pattern at hand.
+    variants: VecDeque<FactId>,
 }
 
 /// A slot, and the fact that is read from it.
@@ -61,6 +71,9 @@ impl<'a> Translator<'a> {
             unmarked: Vec::new(),
             hoisted: Vec::new(),
             mentions: Vec::new(),
+            bound: Vec::new(),
+            subscripts: Vec::new(),
+            variants: VecDeque::new(),
         }
     }
 

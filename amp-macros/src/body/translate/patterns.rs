@@ -1,6 +1,8 @@
 //! Patterns, and the left sides of assignments.
 
-use amp_core::tree::{self, Binding, Bound, FieldKey, Literal, Member, PatternKind};
+use amp_core::tree::{
+    self, Binding, Bound, FactId, FieldKey, Literal, Member, PatternKind, VariantKey,
+};
 use proc_macro2::Span;
 use quote::quote;
 use syn::spanned::Spanned;
@@ -8,9 +10,12 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Pat, RangeLimits, UnOp};
 
 use super::places::Usage;
-use super::{Translator, last_name, literals, member};
+use super::variants::{bare_paths, is_unit_variant};
+use super::{Translator, literals, member};
 use crate::body::spans::start_of;
 use crate::body::symbols::{Refutability, binds};
+
+const BARE_ALTERNATIVE: &str = "write the name of its type before this, or use a `match`";
 
 /// How matching against `patterns` uses a place.
 pub fn scrutinee_usage<'p>(patterns: impl IntoIterator<Item = &'p mut Pat>) -> Usage<'static> {
@@ -35,7 +40,7 @@ pub fn scrutinee_usage<'p>(patterns: impl IntoIterator<Item = &'p mut Pat>) -> U
 }
 
 /// The parts of a tuple pattern, in which `None` stands for `..`.
-fn positional(name: Option<String>, parts: Vec<Option<tree::Pattern>>) -> PatternKind {
+fn positional(variant: Option<VariantKey>, parts: Vec<Option<tree::Pattern>>) -> PatternKind {
     let (count, gap) = (parts.len(), parts.iter().position(Option::is_none));
     let key = |position| match gap {
         Some(gap) if position > gap => FieldKey::FromEnd(count - position),
@@ -46,7 +51,7 @@ fn positional(name: Option<String>, parts: Vec<Option<tree::Pattern>>) -> Patter
         .enumerate()
         .filter_map(|(position, part)| Some((key(position), part?)));
     PatternKind::Fields {
-        name,
+        variant,
         fields: fields.collect(),
     }
 }
@@ -88,7 +93,24 @@ impl Translator<'_> {
         }
     }
 
+    /// A pattern that may fail, given what `ask_variants` has returned for it.
+    pub(super) fn refutable(&mut self, pattern: &mut Pat, variants: Vec<FactId>) -> tree::Pattern {
+        self.variants = variants.into();
+        self.pattern(pattern, Refutability::Refutable)
+    }
+
     fn pattern_kind(&mut self, pattern: &mut Pat, refutability: Refutability) -> PatternKind {
+        let variant = match pattern {
+            Pat::TupleStruct(tuple) => Some(self.matched_variant(&tuple.path)),
+            Pat::Struct(record) => Some(self.matched_variant(&record.path)),
+            Pat::Or(_) if refutability == Refutability::Irrefutable => {
+                for path in bare_paths(pattern) {
+                    self.errors.refuse(path, BARE_ALTERNATIVE);
+                }
+                None
+            }
+            _ => None,
+        };
         let mut inner = |pattern: &mut Pat| self.pattern(pattern, refutability);
         let mut part =
             |pattern: &mut Pat| (!matches!(pattern, Pat::Rest(_))).then(|| inner(pattern));
@@ -103,10 +125,9 @@ impl Translator<'_> {
             Pat::Reference(reference) => PatternKind::Deref(inner(&mut reference.pat)),
             Pat::Or(choice) => PatternKind::Or(choice.cases.iter_mut().map(inner).collect()),
             Pat::Tuple(tuple) => positional(None, tuple.elems.iter_mut().map(&mut part).collect()),
-            Pat::TupleStruct(tuple) => positional(
-                Some(last_name(&tuple.path)),
-                tuple.elems.iter_mut().map(&mut part).collect(),
-            ),
+            Pat::TupleStruct(tuple) => {
+                positional(variant, tuple.elems.iter_mut().map(&mut part).collect())
+            }
             Pat::Struct(record) => {
                 let fields = record.fields.iter_mut().map(|field| {
                     field.colon_token.get_or_insert_default();
@@ -117,7 +138,7 @@ impl Translator<'_> {
                 });
                 PatternKind::Fields {
                     fields: fields.collect(),
-                    name: Some(last_name(&record.path)),
+                    variant,
                 }
             }
             Pat::Slice(slice) => {
@@ -164,21 +185,20 @@ impl Translator<'_> {
                 )
             });
         }
+        let symbol = self.symbols.intern(&pattern.ident);
+        self.bound.push(symbol);
         PatternKind::Bind {
-            symbol: self.symbols.intern(&pattern.ident),
+            symbol,
             binding,
             mutable,
             inner,
         }
     }
 
-    /// A variant is known by its name. Anything in capitals is compared by value, which is right
-    /// for a constant and a variant alike.
     fn path_pattern(&mut self, path: &syn::Path, whole: &impl quote::ToTokens) -> PatternKind {
-        let name = last_name(path);
-        if name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase) {
+        if is_unit_variant(path) {
             return PatternKind::Fields {
-                name: Some(name),
+                variant: Some(self.matched_variant(path)),
                 fields: Vec::new(),
             };
         }
@@ -245,7 +265,7 @@ impl Translator<'_> {
                     )
                 });
                 PatternKind::Fields {
-                    name: None,
+                    variant: None,
                     fields: fields.collect(),
                 }
             }

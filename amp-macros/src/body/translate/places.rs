@@ -97,14 +97,8 @@ impl Translator<'_> {
                 .is_none_or(|owner| owner.ident == "Option")
         {
             // Another enum's `None` may have been imported.
-            let Probe { slot, fact } = self.probe("declaration", start_of(expr));
-            see(expr, "value", slot);
-            return ExprKind::Construct {
-                name: "None".into(),
-                fields: Vec::new(),
-                rest: None,
-                fact,
-            };
+            let path = path.path.clone();
+            return self.construct(expr, &path, Vec::new(), None);
         }
         let Some(name) = as_ident(expr) else {
             return self.constant_expr(expr);
@@ -222,6 +216,36 @@ impl Translator<'_> {
         )
     }
 
+    fn note_subscript(&mut self, mut base: &tree::Expr, key: &tree::Expr) {
+        while let ExprKind::Deref(inner) | ExprKind::Field(inner, _) = &*base.kind {
+            base = inner;
+        }
+        if let ExprKind::Capture(capture) = *base.kind {
+            let variable = match *key.kind {
+                ExprKind::Local(symbol) => Some(symbol),
+                _ => None,
+            };
+            self.subscripts.push((capture, variable));
+        }
+    }
+
+    /// See [`Tree::keeps_to_own_item`](tree::Tree::keeps_to_own_item).
+    pub fn keeps_to_own_item(&self, lambda: &tree::Lambda) -> bool {
+        let parameter = lambda.parameters.first().map(|pattern| &*pattern.kind);
+        let Some(&tree::PatternKind::Bind {
+            symbol,
+            mutable: false,
+            ..
+        }) = parameter
+        else {
+            return false;
+        };
+        let is_own = |&(capture, key): &(usize, _)| {
+            key == Some(symbol) || !self.captures[capture].may_be_written()
+        };
+        !self.bound[1..].contains(&symbol) && self.subscripts.iter().all(is_own)
+    }
+
     pub(super) fn subscript(&mut self, index: &mut syn::ExprIndex, usage: Usage<'_>) -> ExprKind {
         let span = start_of(&index.expr);
         let base = self.used(
@@ -232,6 +256,7 @@ impl Translator<'_> {
             },
         );
         let key = self.expr(&mut index.index);
+        self.note_subscript(&base, &key);
         let Probe { slot, fact } = self.probe("subscript", span);
         let container = &index.expr;
         *index.expr = Expr::Verbatim(quote_spanned!(span=> #container.__amp_subscripted()));
