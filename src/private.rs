@@ -18,12 +18,14 @@ use amp_core::support::captured::Described;
 pub use amp_core::support::captured::{Borrow, Origin};
 pub use amp_core::support::kernel::{Kernel, enclose, enclose_moved};
 pub use amp_core::support::operators::{
-    Compare, Defaulted, Indexed, Operator, compare_variants, constant_default, op,
+    Compare, Converted, Defaulted, IDENTITY, Indexed, Operator, compare_variants, constant_default,
+    op,
 };
 pub use amp_core::support::rivals::{Before, Found, Own, Receives, Unscreened, own};
 pub use amp_core::support::slots::{Declared, Slot, fact, never, see};
 pub use amp_core::support::twins::free::{FreeTwins, imported};
 pub use amp_core::support::twins::generic::{AnyTwins, CloneTwins, ClonedInPlace, GenericOrder};
+pub use amp_core::support::twins::results::NarrowingTwins;
 pub use amp_core::support::twins::{
     Call, Never, Restricted, Twin, UnmarkedFunction, in_scope, marked, marked_operator,
 };

@@ -189,6 +189,12 @@ impl<'a> Bindings<'a> {
         }
     }
 
+    /// Binds a parameter for each scalar in `value`.
+    #[inline]
+    pub fn push_scalars(&mut self, value: &impl Element) {
+        value.push_leaves(&mut self.words);
+    }
+
     /// Binds a read-only [`CaptureType::Slice`](crate::capture::CaptureType::Slice).
     #[inline]
     pub fn push_slice<T: Element>(&mut self, elements: &'a [T]) {

@@ -1,11 +1,14 @@
 //! The types that a kernel can use from its surroundings.
 #![expect(unsafe_code, reason = "implements `Capture` for the standard types")]
 
+use std::any::TypeId;
+use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 use crate::Element;
-use crate::bindings::{Access, Bindings, Mode, Read, fits_parameters};
+use crate::bindings::{Access, Bindings, Mode, Read, Write, fits_parameters};
 use crate::description::Function;
+use crate::support::operators::Concrete;
 use crate::types::{Constant, Type};
 
 /// A value that a kernel can capture: an [`Element`], a `Vec` or slice of elements, an array, a
@@ -25,6 +28,10 @@ pub unsafe trait Capture: Sync {
     /// How it is borrowed when a kernel calls a method on it.
     #[doc(hidden)]
     type Passed: Mode;
+
+    /// How it makes a struct that holds it be borrowed: mutably if it is a writable loan.
+    #[doc(hidden)]
+    type Lent: Mode;
 
     /// Whether `Self` is an [`Element`].
     #[doc(hidden)]
@@ -82,6 +89,15 @@ pub enum CaptureType {
     Pointer(Box<CaptureType>),
     /// A struct, which binds each field in turn.
     Record(Vec<(&'static str, CaptureType)>),
+    /// A range, which binds its start, its end, and if inclusive whether it is exhausted.
+    Range {
+        /// The type of its bounds.
+        bound: Type,
+        /// Whether they are `char`s.
+        of_chars: bool,
+        /// Whether it includes its end.
+        inclusive: bool,
+    },
     /// A `kernel!`, which binds each of its own captures in turn.
     Closure(Function, Vec<CaptureType>),
 }
@@ -105,6 +121,7 @@ macro_rules! capture_as_element {
         // SAFETY: `of_element` describes what `push_element` pushes.
         unsafe impl<$($generics)*> $crate::capture::Capture for $ty $(where $($bounds)*)? {
             type Passed = $crate::bindings::Read;
+            type Lent = $crate::bindings::Read;
             const IS_ELEMENT: bool = true;
 
             fn describe(&self, _: $crate::bindings::Access) -> $crate::capture::CaptureType {
@@ -126,6 +143,7 @@ macro_rules! capture_as_element {
 // SAFETY: it is an element when read and a slice when written, in description and binding alike.
 unsafe impl<T: Element, const N: usize> Capture for [T; N] {
     type Passed = Read;
+    type Lent = Read;
     const IS_ELEMENT: bool = true;
 
     fn describe(&self, access: Access) -> CaptureType {
@@ -155,6 +173,7 @@ macro_rules! slice_capture {
         // SAFETY: a slice is described, and a slice is pushed with the same access.
         unsafe impl<T: Element> Capture for $ty {
             type Passed = Read;
+            type Lent = Read;
 
             fn describe(&self, access: Access) -> CaptureType {
                 CaptureType::Slice(Type::of::<T>(), access)
@@ -176,11 +195,41 @@ macro_rules! slice_capture {
 slice_capture!([T]);
 slice_capture!(Vec<T>);
 
+macro_rules! range_capture {
+    ($Range:ident, inclusive: $inclusive:literal, $words:expr) => {
+        // SAFETY: it pushes the scalars that `CaptureType::Range` stands for.
+        unsafe impl<T: Element + Concrete + PartialOrd> Capture for $Range<T> {
+            type Passed = Read;
+            type Lent = Read;
+
+            fn describe(&self, _: Access) -> CaptureType {
+                CaptureType::Range {
+                    bound: Type::of::<T>(),
+                    of_chars: TypeId::of::<T>() == TypeId::of::<char>(),
+                    inclusive: $inclusive,
+                }
+            }
+
+            #[inline]
+            fn bind<'a>(&'a self, bindings: &mut Bindings<'a>) {
+                bindings.push_scalars(&$words(self));
+            }
+        }
+    };
+}
+
+range_capture!(Range, inclusive: false, |range: &Self| (range.start, range.end));
+range_capture!(RangeInclusive, inclusive: true, |range: &Self| {
+    let (start, end) = (*range.start(), *range.end());
+    (start, end, range.is_empty() && start <= end)
+});
+
 macro_rules! pointer_capture {
-    ($ty:ty $(: $bound:ident)?, $access:expr, $bind_mut:ident) => {
+    ($ty:ty $(: $bound:ident)?, $access:expr, $bind_mut:ident, $Lent:ty) => {
         // SAFETY: the pointee is described and bound with the same access.
         unsafe impl<C: Capture + ?Sized $(+ $bound)?> Capture for $ty {
             type Passed = Read;
+            type Lent = $Lent;
 
             fn describe(&self, access: Access) -> CaptureType {
                 CaptureType::Pointer(Box::new(C::describe(self, $access(access))))
@@ -199,7 +248,7 @@ macro_rules! pointer_capture {
     };
 }
 
-pointer_capture!(&C, |_| Access::Read, bind);
-pointer_capture!(Arc<C>: Send, |_| Access::Read, bind);
-pointer_capture!(&mut C, |access| access, bind_mut);
-pointer_capture!(Box<C>, |access| access, bind_mut);
+pointer_capture!(&C, |_| Access::Read, bind, Read);
+pointer_capture!(Arc<C>: Send, |_| Access::Read, bind, Read);
+pointer_capture!(&mut C, |access| access, bind_mut, Write);
+pointer_capture!(Box<C>, |access| access, bind_mut, C::Lent);

@@ -42,6 +42,8 @@ pub enum Fact {
     Scalar(Scalar),
     /// The length of an array.
     Length(usize),
+    /// The length of the array that a reference refers to.
+    LengthRef(usize),
     /// How many references deep a type is, to undo a coercion to it.
     Depth(usize),
     /// Whether a type is `char`, which is otherwise a `u32`.

@@ -5,7 +5,7 @@
 //!
 //! A function that is itself marked can use the standard traits instead.
 
-use crate::support::operators::{Compare, Operator, op};
+use crate::support::operators::{Compare, Converted, Operator, op};
 
 macro_rules! bounds {
     ($($name:ident: $Standard:path, $Counterpart:ident;)*) => {$(
@@ -30,3 +30,13 @@ bounds! {
     PartialEq: std::cmp::PartialEq, Compare;
     PartialOrd: std::cmp::PartialOrd, Compare;
 }
+
+/// The standard `From`, where kernels can run it.
+pub trait From<T>: std::convert::From<T> + Operator<op::From, T> {}
+
+impl<T, U: std::convert::From<T> + Operator<op::From, T>> From<T> for U {}
+
+/// The standard `Into`, where kernels can run it.
+pub trait Into<U>: std::convert::Into<U> + Converted<U> {}
+
+impl<T: std::convert::Into<U> + Converted<U>, U> Into<U> for T {}

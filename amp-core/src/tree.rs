@@ -121,6 +121,8 @@ pub enum ExprKind {
         fact: FactId,
     },
     Closure(Closure),
+    /// The path of a function, as a value.
+    Function(FactId),
     Call(Vec<Expr>, FactId),
     MethodCall(Expr, Vec<Expr>, FactId),
     CallValue(Expr, Vec<Expr>),

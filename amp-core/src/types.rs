@@ -81,6 +81,18 @@ pub const OPTION_VARIANTS: [VariantName; 2] = [
     },
 ];
 
+/// The variants of `Result`.
+pub const RESULT_VARIANTS: [VariantName; 2] = [
+    VariantName {
+        name: "Ok",
+        discriminant: 0,
+    },
+    VariantName {
+        name: "Err",
+        discriminant: 1,
+    },
+];
+
 /// The variants of `cmp::Ordering`.
 pub const ORDERING_VARIANTS: [VariantName; 3] = [
     VariantName {

@@ -210,3 +210,37 @@ fn items_that_share_an_element_are_still_safe() {
         Ok(())
     });
 }
+
+type Canvas<'a> = ArrayViewMut<'a, u32, 1>;
+
+#[derive(Capture)]
+struct Pen<'a> {
+    canvas: Canvas<'a>,
+}
+
+#[derive(Capture)]
+struct Plotter<'a> {
+    pen: Pen<'a>,
+}
+
+#[restrict]
+impl Plotter<'_> {
+    fn plot(&mut self, position: usize) {
+        self.pen.canvas[position] = 1;
+    }
+}
+
+#[test]
+fn a_struct_is_writable_through_aliases_and_other_structs() {
+    everywhere(|view| {
+        let mut dots = [0; 3];
+        let canvas = ArrayViewMut::new([3], &mut dots)?;
+        let mut plotter = Plotter {
+            pen: Pen { canvas },
+        };
+        parallel_for_each!(view, 2, |i| plotter.plot(i))?;
+        drop(plotter);
+        assert_eq!(dots, [1, 1, 0]);
+        Ok(())
+    });
+}

@@ -157,3 +157,10 @@ fn overflow_follows_the_profile() {
     let values = agree!(2, |i| 255 + i as u8);
     assert_eq!(values.len(), if cfg!(debug_assertions) { 1 } else { 2 });
 }
+
+#[test]
+fn assertions_show_slices() {
+    let values = vec![1, 2, 1, 2, 3];
+    agree!(5, |i| assert_eq!(values[..2], values[i..5.min(i + 2)]));
+    agree!(3, |i| assert_eq!(&values[i..], [1, 2, 3]));
+}

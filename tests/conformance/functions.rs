@@ -134,3 +134,37 @@ fn recursion_through_two_functions_is_an_error_everywhere() {
         Ok(())
     });
 }
+
+#[derive(Clone, Copy, Debug, amp::Element)]
+struct Tagged(u32);
+
+#[restrict]
+fn cube(x: u32) -> u32 {
+    x * x * x
+}
+
+#[restrict]
+fn apply_twice<T>(function: impl Fn(T) -> T, value: T) -> T {
+    function(function(value))
+}
+
+#[restrict]
+fn ninth_power(x: u32) -> u32 {
+    apply_twice(cube, x)
+}
+
+#[test]
+fn functions_and_constructors_are_values() {
+    agree!(4, |i| {
+        let mut held = [i as u32, 7];
+        let root = f32::sqrt;
+        (
+            (ninth_power(i as u32), apply_twice(self::cube, 2)),
+            (apply_twice(f32::sqrt, 16.0), root(9.0)),
+            held.map(Tagged),
+            held.into_iter().map(cube).reduce(std::cmp::max),
+            held.get(i).copied().unwrap_or_else(u32::default),
+            (std::mem::take(&mut held[0]), held),
+        )
+    });
+}

@@ -304,3 +304,70 @@ fn a_range_of_chars_never_gives_a_surrogate() {
         Ok(())
     });
 }
+
+#[test]
+fn the_range_of_all_integers_has_its_last_item() {
+    let steps = [usize::MAX, usize::MAX / 3, 1 << 63];
+    let last = [u64::MAX, u64::MAX - 1];
+    agree!(6, |i| {
+        let (step, last) = (steps[i % 3], last[i / 3]);
+        (
+            (0..=last).step_by(step).last(),
+            (0..=last).rev().step_by(step).last(),
+            (0..=last).skip(usize::MAX - 2).count(),
+            (0..=last).skip(step).step_by(step).fold(0, |a, b| a ^ b),
+            (i64::MIN..=i64::MAX).step_by(step).count(),
+        )
+    });
+}
+
+#[test]
+fn an_endless_range_overflows_in_a_zip_only_where_it_does_in_rust() {
+    let weights = [1_u32; 8];
+    agree!(8, |i| (250_u8..)
+        .zip(&weights[..i])
+        .map(|(k, weight)| u32::from(k) * weight)
+        .sum::<u32>());
+    agree!(8, |i| {
+        let mut sum = 0;
+        for (k, weight) in (250_u8..).zip(&weights[..i]) {
+            sum += u32::from(k) * weight;
+        }
+        sum
+    });
+}
+
+#[test]
+fn flat_map_and_options_as_iterators() {
+    let rows = [[1, 2], [3, 4], [5, 6]];
+    agree!(5, |i| {
+        let mut pairs = (0..i).flat_map(|a| (0..a).map(move |b| 10 * a + b));
+        let (first, mut odd) = (pairs.next(), 0);
+        for k in (0..i).flat_map(|k| (k % 2 == 1).then_some(k)) {
+            odd += k;
+        }
+        (
+            first,
+            pairs.sum::<usize>(),
+            odd,
+            rows.iter()
+                .flat_map(|row| row.iter())
+                .skip(i)
+                .find_map(|&k| (k % 3 == 0).then_some(k)),
+            (0..2).chain(first).count(),
+        )
+    });
+}
+
+#[test]
+fn ranges_are_captured() {
+    let (values, open, closed) = ([5, 6, 7, 8, 9], 1..4, 2..=3_usize);
+    let mut spent = 1..=1_usize;
+    spent.next();
+    agree!(5, |i| (
+        (open.contains(&i), closed.contains(&i), spent.contains(&i)),
+        values[open.clone()].iter().sum::<i32>(),
+        closed.clone().map(|k| k * i).sum::<usize>(),
+        (open.len(), open.start, *closed.end(), spent.clone().count()),
+    ));
+}

@@ -30,5 +30,6 @@ mod panics;
 mod patterns;
 mod printing;
 mod references;
+mod results;
 mod traits;
 mod traps;

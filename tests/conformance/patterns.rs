@@ -108,3 +108,30 @@ fn nested_options_and_references() {
         None => 4,
     });
 }
+
+#[test]
+fn a_guard_is_tried_for_each_nested_alternative() {
+    agree!(16, |i| {
+        let mut tried = 0;
+        let found = match ((i % 2, i / 2 % 2), (i / 4 % 2, i / 8)) {
+            ((a, _) | (_, a), (b, 1) | (_, b))
+                if {
+                    tried = tried * 5 + 1 + 2 * a + b;
+                    a > b
+                } =>
+            {
+                (a, b)
+            }
+            ((0 | 1, 1 | 0), _)
+                if {
+                    tried += 1000;
+                    false
+                } =>
+            {
+                (7, 7)
+            }
+            _ => (9, 9),
+        };
+        (found, tried)
+    });
+}

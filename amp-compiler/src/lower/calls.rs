@@ -5,6 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use amp_core::description::{Callee, Fact, Meaning};
+use amp_core::support::twins::Method;
 use amp_core::tree::{self, Binding, Expr, FactId, Lambda, PatternKind, Symbol};
 
 use super::cells::Shape;
@@ -44,6 +45,17 @@ impl PartialEq for Code {
     fn eq(&self, other: &Self) -> bool {
         let same_captures = self.captures.is_empty() || Rc::ptr_eq(&self.captures, &other.captures);
         Arc::ptr_eq(&self.lambda, &other.lambda) && self.symbols == other.symbols && same_captures
+    }
+}
+
+/// What a function that is passed as a value does.
+#[derive(Clone, Debug)]
+pub(super) struct Passed(pub Rc<Meaning>);
+
+impl PartialEq for Passed {
+    /// Two that meet have one type, and so are one function.
+    fn eq(&self, _: &Self) -> bool {
+        true
     }
 }
 
@@ -94,10 +106,13 @@ impl Lowerer {
     /// The meaning of a call, noting whether the host might run another function in its place.
     pub(super) fn called(&mut self, fact: FactId) -> Meaning {
         let meaning = self.meaning(fact);
-        if let Meaning::Marked(callee) = meaning {
-            self.presumes_calls |= matches!(self.fact(fact), Fact::Presumed(_))
-                || self.unit(callee).tree.may_be_hidden;
-        }
+        self.presumes_calls |= match meaning {
+            Meaning::Marked(callee) => {
+                matches!(self.fact(fact), Fact::Presumed(_)) || self.unit(callee).tree.may_be_hidden
+            }
+            Meaning::Method(Method::Identity, _) => true,
+            _ => false,
+        };
         meaning
     }
 
@@ -222,8 +237,12 @@ impl Lowerer {
             // It is called once, or it does not change.
             closure = self.owned(Value::clone(value))?;
         }
-        let Outline::Record(Kind::Closure(code), _) = self.outline(&closure)? else {
-            return Err(self.unexpected("a closure"));
+        let code = match self.outline(&closure)? {
+            Outline::Record(Kind::Closure(code), _) => code,
+            Outline::Record(Kind::Function(Passed(meaning)), _) => {
+                return self.call(Meaning::clone(&meaning), arguments.into());
+            }
+            _ => return Err(self.unexpected("a closure")),
         };
         let mut frame = Frame::new(Rc::clone(&code.unit), Rc::clone(&code.captures));
         for (position, &symbol) in code.symbols.iter().enumerate() {

@@ -11,7 +11,7 @@ use super::builder::usize;
 use super::calls::Code;
 use super::frame::Unit;
 use super::memory::Memory;
-use super::value::{Enum, Kind, Place, Sequence, TAG, Value};
+use super::value::{Enum, Kind, Place, RangeKind, Sequence, TAG, Value};
 use super::{Flow, Lowerer};
 use crate::ir::{self, Expression, Operand, Scalar};
 
@@ -81,6 +81,26 @@ impl Lowerer {
                     [first.borrow(), Value::array(extent), Value::array(strides)],
                 )
                 .into()
+            }
+            &CaptureType::Range {
+                ref bound,
+                of_chars,
+                inclusive,
+            } => {
+                let mut fields: Vec<_> = ["start", "end"]
+                    .map(|part| (part, self.parameters(&format!("{name}.{part}"), bound)))
+                    .into();
+                if inclusive {
+                    let exhausted = self.parameter(format!("{name}.exhausted"), Scalar::Bool);
+                    fields.push(("exhausted", exhausted.into()));
+                }
+                let kind = RangeKind {
+                    has_start: true,
+                    has_end: true,
+                    inclusive,
+                    of_chars,
+                };
+                Value::Record(Kind::Range(kind), fields).into()
             }
             CaptureType::Pointer(target) => self.bind_capture(name, target)?.borrow().into(),
             CaptureType::Record(fields) => {

@@ -60,9 +60,9 @@ impl Lowerer {
                 let value = self.value_or_unit(value.as_ref())?;
                 self.return_with(value)
             }
-            ExprKind::Try(option) => {
-                let option = self.value(option)?.into();
-                self.unwrap_or_stop(&option, |this| this.return_with(Value::none()))
+            ExprKind::Try(operand) => {
+                let operand = self.value(operand)?.into();
+                self.attempt(&operand, Self::return_with)
             }
             _ => {
                 Err(self.error("`let` can only be tested in the condition of an `if` or a `while`"))

@@ -5,6 +5,7 @@ use amp_core::tree::{Expr, ExprKind, FactId, Literal, LiteralType, Member, Varia
 use amp_core::types;
 
 use super::builder::{boolean, number};
+use super::calls::Passed;
 use super::memory::Memory;
 use super::places::{Outline, Part};
 use super::value::{self, Array, Kind, Place, RangeKind, Value};
@@ -178,6 +179,9 @@ impl Lowerer {
                 fact,
             } => self.construct(variant, fields, rest.as_ref(), *fact)?,
             ExprKind::Closure(closure) => self.closure(closure)?,
+            ExprKind::Function(fact) => {
+                Value::record(Kind::Function(Passed(self.called(*fact).into())), [])
+            }
             ExprKind::Call(arguments, fact) => {
                 let arguments = self.values(arguments)?;
                 let meaning = self.called(*fact);

@@ -25,6 +25,8 @@ pub(super) enum Text {
     Computed(fn(&[u64]) -> String),
     /// The user's format string; the payload is the leaves of its arguments.
     Formatted(Format),
+    /// An error, after the words of whatever has unwrapped it.
+    Unwrapped(String, Box<Text>),
 }
 
 impl From<&'static str> for Text {
@@ -38,6 +40,7 @@ impl Text {
         match self {
             Self::Fixed(text) => text.to_string(),
             Self::Computed(render) => render(payload),
+            Self::Unwrapped(words, error) => format!("{words}: {}", error.render(payload)),
             Self::Formatted(Format { arguments, render }) => {
                 let (mut bytes, mut words) = (vec![0; arguments.size], payload.iter());
                 arguments.for_each_leaf(0, &mut |offset, ty| {

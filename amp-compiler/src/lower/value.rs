@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use amp_core::types::{OPTION_VARIANTS, ORDERING_VARIANTS, VariantName};
+use amp_core::types::{OPTION_VARIANTS, ORDERING_VARIANTS, RESULT_VARIANTS, VariantName};
 
 use super::builder::number;
-use super::calls::Code;
+use super::calls::{Code, Passed};
 use super::cells::CellId;
 use super::memory::Memory;
-use super::methods::{Adapter, Generator};
+use super::methods::{Adapter, Failure, Generator};
 use crate::ir::{Operand, Scalar};
 
 /// The type of an enum's tag, which is the position of its variant.
@@ -39,6 +39,10 @@ pub(super) enum Kind {
     View,
     /// The variables that it uses from outside.
     Closure(Rc<Code>),
+    /// A function that is passed as a value.
+    Function(Passed),
+    /// An error of `std` or `amp`, with the numbers in its message.
+    Failure(Failure),
     Iterator(Adapter),
     Generator(Generator),
 }
@@ -144,6 +148,14 @@ impl Value {
             tag,
             payloads,
         })
+    }
+
+    pub fn ok(value: Self) -> Self {
+        Self::variant(RESULT_VARIANTS.into(), 0, Self::tuple([value]))
+    }
+
+    pub fn err(error: Self) -> Self {
+        Self::variant(RESULT_VARIANTS.into(), 1, Self::tuple([error]))
     }
 
     pub fn ordering(tag: Operand) -> Self {

@@ -90,6 +90,7 @@ impl<F> fmt::Debug for Kernel<'_, F> {
 // source, so all values of a type have one description.
 unsafe impl<F: Sync> Capture for Kernel<'_, F> {
     type Passed = Read;
+    type Lent = Read;
 
     fn describe(&self, _: Access) -> CaptureType {
         let captures = self

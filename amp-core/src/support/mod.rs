@@ -8,6 +8,7 @@
 pub mod borrowing;
 pub mod captured;
 mod conjure;
+pub mod excerpt;
 pub mod kernel;
 pub mod lending;
 pub mod operators;

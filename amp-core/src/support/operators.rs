@@ -6,7 +6,7 @@ use std::slice::SliceIndex;
 
 use crate::container::View;
 use crate::description::Meaning;
-use crate::support::twins::Twin;
+use crate::support::twins::{Method, Twin};
 use crate::types::Constant;
 use crate::{Element, Extent, Index, Scalar};
 
@@ -93,6 +93,35 @@ pub struct OperatorTwin<Op, L, R>(PhantomData<(Op, L, R)>);
 impl<Op, L: Operator<Op, R>, R> Twin for OperatorTwin<Op, L, R> {
     fn meaning() -> Meaning {
         L::meaning()
+    }
+}
+
+/// `Into<U>`, as a kernel runs it.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot convert `{Self}` into `{U}`",
+    note = "put `#[restrict]` on the impl of `From`, or bound a type parameter by `amp::ops::Into`"
+)]
+pub trait Converted<U> {
+    /// What it does.
+    fn meaning() -> Meaning;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T, U: Operator<op::From, T>> Converted<U> for T {
+    fn meaning() -> Meaning {
+        U::meaning()
+    }
+}
+
+/// The meaning of a conversion of a type to itself.
+pub const IDENTITY: Meaning = Meaning::Method(Method::Identity, None);
+
+/// The twin of `into`.
+pub struct IntoTwin<T, U>(PhantomData<(T, U)>);
+
+impl<T: Converted<U>, U> Twin for IntoTwin<T, U> {
+    fn meaning() -> Meaning {
+        T::meaning()
     }
 }
 

@@ -6,7 +6,7 @@
 use std::marker::PhantomData;
 
 use crate::description::Declaration;
-use crate::types::OPTION_VARIANTS;
+use crate::types::{OPTION_VARIANTS, RESULT_VARIANTS};
 
 /// Holds a type and nothing else.
 pub struct Slot<T: ?Sized>(PhantomData<fn(&T) -> &T>);
@@ -47,6 +47,10 @@ impl<T> Declared for Option<T> {
     const DECLARATION: Declaration = Declaration::Enum(&OPTION_VARIANTS, &[&[], &["0"]]);
 }
 
+impl<T, E> Declared for Result<T, E> {
+    const DECLARATION: Declaration = Declaration::Enum(&RESULT_VARIANTS, &[&["0"], &["0"]]);
+}
+
 /// Stands for a value of any type in code that is never run.
 pub fn never<T>() -> T {
     unreachable!("the shadow of a kernel is never run")
@@ -58,8 +62,10 @@ pub mod see {
     use crate::Element;
     use crate::bindings::{Read, Write};
     use crate::domain::Space;
+    use crate::support::excerpt::Excerpt;
     use crate::support::rivals::Unrivalled;
     use crate::support::twins::Call;
+    use crate::support::twins::results::{Attempt, Propagates};
     use crate::support::variants::Variants;
 
     /// Gives the shadow's parameter the type of the domain's items.
@@ -163,8 +169,59 @@ pub mod see {
 
     impl<T: Element> Formatted for T {}
 
-    /// Compiles only if both arguments have one type.
-    pub fn same<T>(_: T, _: T) {}
+    /// The same for a slice.
+    pub trait FormattedSlice<T> {
+        /// As much of it as is sent to the host.
+        fn __amp_formatted(&self) -> Excerpt<T> {
+            never()
+        }
+    }
+
+    impl<T: Element> FormattedSlice<T> for [T] {}
+
+    /// The operand of `?`.
+    pub fn attempt<A: Attempt>(_: A) -> Result<A::Output, A::Residual> {
+        never()
+    }
+
+    /// What `?` returns.
+    pub fn propagate<T: Propagates<R>, R>(_: R) -> T {
+        never()
+    }
+
+    /// A function that is passed as a value, and its twin.
+    pub fn function<M, F, Arguments, R, A: Signature<Arguments, R>>(
+        _: Slot<(M, F)>,
+        function: A,
+        _: impl Signature<Arguments, Call<R, M, F>>,
+    ) -> A {
+        function
+    }
+
+    /// A function from a tuple of these arguments to `R`.
+    pub trait Signature<Arguments, R> {}
+
+    macro_rules! signatures {
+        ($(($($A:ident)*))*) => {$(
+            impl<F: Fn($($A),*) -> R, $($A,)* R> Signature<($($A,)*), R> for F {}
+        )*};
+    }
+
+    signatures!(() (A) (A B) (A B C) (A B C D) (A B C D E) (A B C D E G));
+
+    /// The type of the function `F` itself.
+    #[diagnostic::on_unimplemented(
+        message = "a kernel cannot call this function",
+        label = "not marked `#[restrict]`, and not the function of `std` that it is named as",
+        note = "put `#[restrict]` on its definition; if it is in a module named `mem`, `cmp` or `array`, import it by name"
+    )]
+    pub trait Same<F> {}
+
+    #[diagnostic::do_not_recommend]
+    impl<F> Same<F> for F {}
+
+    /// Compiles only if both arguments are one function.
+    pub fn same<F>(_: F, _: impl Same<F>) {}
 
     /// The first of two values of one type.
     pub fn first<T>(first: T, _: T) -> T {

@@ -160,13 +160,14 @@ impl Resolver {
         true
     }
 
-    /// Wraps a function that is passed to a standard method in a closure, as in `map(f32::abs)`.
+    /// Wraps a constructor, or a bare name that could otherwise be taken for a capture, in a
+    /// closure if it is passed to a standard method, as in `map(square)`.
     fn close_over_function(&self, call: &mut syn::ExprMethodCall) {
-        let arity = match call.method.to_string().as_str() {
-            "map" | "map_or" | "and_then" | "filter" | "filter_map" | "take_while" | "for_each"
-            | "any" | "all" | "position" | "find" | "min_by_key" | "max_by_key" | "is_some_and" => {
-                1
-            }
+        let method = call.method.to_string();
+        let arity = match method.as_str() {
+            "map" | "map_or" | "map_err" | "and_then" | "filter" | "filter_map" | "flat_map"
+            | "find_map" | "take_while" | "for_each" | "any" | "all" | "position" | "find"
+            | "min_by_key" | "max_by_key" | "is_some_and" | "is_none_or" | "is_ok_and" => 1,
             "fold" | "reduce" | "min_by" | "max_by" => 2,
             _ => return,
         };
@@ -177,15 +178,17 @@ impl Resolver {
         let Some(last) = path.path.segments.last() else {
             return;
         };
-        let is_function = match as_ident(argument) {
-            Some(name) if is_capitalised(name) => name == "Some",
-            // The user's own method of a less telling name may well take a captured value.
-            Some(name) => {
-                !self.is_variable(name)
-                    && (!self.may_capture || call.method == "map" || call.method == "fold")
-            }
-            None => !is_capitalised(&last.ident),
-        };
+        // The user's own method of a less telling name may well take a value.
+        let is_telling =
+            !["filter", "any", "all", "position", "find", "reduce"].contains(&&*method);
+        let is_function = is_telling
+            && match as_ident(argument) {
+                _ if is_capitalised(&last.ident) => {
+                    last.ident.to_string().contains(char::is_lowercase)
+                }
+                Some(name) => self.may_capture && !self.is_variable(name),
+                None => false,
+            };
         if is_function {
             let span = hidden(start_of(argument));
             let names: Vec<_> = (0..arity)

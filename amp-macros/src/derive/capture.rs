@@ -2,8 +2,8 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::DeriveInput;
 use syn::spanned::Spanned;
+use syn::{DeriveInput, Type, TypeParam};
 
 use super::{Shape, bare_parameters, enclosed};
 use crate::body::hidden;
@@ -24,18 +24,21 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     }
     let (name, (generics, arguments, bounds)) = (&input.ident, bounded.split_for_impl());
     let (members, names): (Vec<_>, _) = (variant.fields.members().collect(), variant.field_names());
-    let writes = variant.types().any(|ty| {
-        let text = quote!(#ty).to_string();
-        text.split(|c: char| !c.is_alphanumeric())
-            .any(|word| word == "mut" || word == "ArrayViewMut")
+    let passed = variant.types().fold(quote!(__amp::Read), |mode, ty| {
+        // Generic code has to know how to borrow it.
+        let is_parameter = |parameter: &TypeParam| matches!(ty, Type::Path(path) if path.path.is_ident(&parameter.ident));
+        match input.generics.type_params().any(is_parameter) {
+            true => mode,
+            false => quote!(<#mode as __amp::Mode>::Or<<#ty as __amp::Capture>::Lent>),
+        }
     });
-    let passed = if writes { quote!(Write) } else { quote!(Read) };
     let (parameters, common) = (bare_parameters(&bounded), shape.common_impls(input));
     let by_mode = quote!(__amp::borrow_by_mode!([#parameters] #name #arguments #bounds););
     Ok(enclosed(&quote! {
         // The fields are described and bound in one order, with one access.
         unsafe impl #generics __amp::Capture for #name #arguments #bounds {
-            type Passed = __amp::#passed;
+            type Passed = #passed;
+            type Lent = Self::Passed;
             const IS_USER_TYPE: bool = true;
 
             fn describe(&self, __amp_access: __amp::Access) -> __amp::CaptureType {

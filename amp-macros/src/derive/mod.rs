@@ -133,6 +133,9 @@ impl<'a> Shape<'a> {
                     #no_deref
                 }
             }
+            impl #generics __amp::Operator<__amp::op::From> for #name #arguments #bounds {
+                fn meaning() -> __amp::Meaning { __amp::IDENTITY }
+            }
             impl #generics __amp::Subscripted for #name #arguments #bounds {}
         }
     }

@@ -11,7 +11,7 @@ use syn::{
 };
 
 use super::opaque::bounding_function;
-use super::operators::imply_operators;
+use super::operators::{imply_operators, imply_operators_in};
 use super::traits::same_origin;
 use super::{family, twin_name};
 use crate::body::{self, Body, Parameter, Source, Surroundings};
@@ -166,7 +166,10 @@ impl Function<'_> {
                     receiver.self_token.into()
                 }
                 FnArg::Typed(typed) => {
-                    let (name, ty) = (format_ident!("__amp_argument_{position}"), &typed.ty);
+                    let (name, ty) = (
+                        format_ident!("__amp_argument_{position}"),
+                        imply_operators_in(&typed.ty),
+                    );
                     parameters.push(quote!(#name: #ty));
                     name
                 }

@@ -17,7 +17,10 @@ const OPERATORS: [&str; 10] = [
 ];
 /// Kernels never call these, so marking them changes nothing.
 const INERT: [&str; 5] = ["Copy", "Clone", "Eq", "Debug", "Display"];
-const UNAVAILABLE: [&str; 7] = [
+const UNAVAILABLE: [&str; 10] = [
+    "Into",
+    "TryFrom",
+    "TryInto",
     "Deref",
     "DerefMut",
     "Drop",
@@ -47,6 +50,7 @@ fn counterpart(path: &Path, own_type: &TokenStream) -> Option<TokenStream> {
         }
         "Index" => quote!(#private::Indexed<#argument, #private::Read>),
         "IndexMut" => quote!(#private::Indexed<#argument, #private::Write>),
+        "Into" => quote!(#private::Converted<#argument>),
         "Default" => quote!(#private::Defaulted),
         other
             if ["Neg", "Not", "From"].contains(&other)
@@ -97,6 +101,29 @@ pub fn imply_operators(generics: &mut Generics) {
     generics.make_where_clause().predicates.extend(implied);
 }
 
+/// The same for the bounds of each `impl Trait` in the type of a parameter.
+pub fn imply_operators_in(ty: &Type) -> Type {
+    struct Imply;
+
+    impl VisitMut for Imply {
+        fn visit_type_impl_trait_mut(&mut self, opaque: &mut syn::TypeImplTrait) {
+            visit_mut::visit_type_impl_trait_mut(self, opaque);
+            // There is no name for the type, which the other operators' bounds would need.
+            let conversions = opaque.bounds.iter().filter(
+                |bound| matches!(bound, TypeParamBound::Trait(bound) if is_among(&bound.path, &["Into"])),
+            );
+            let implied = implied_by(conversions, &TokenStream::new());
+            opaque
+                .bounds
+                .extend(implied.into_iter().map(TypeParamBound::Verbatim));
+        }
+    }
+
+    let mut ty = ty.clone();
+    Imply.visit_type_mut(&mut ty);
+    ty
+}
+
 /// The bounds that let a kernel run the operators among the `bounds` of `ty`.
 pub fn implied_by<'a>(
     bounds: impl IntoIterator<Item = &'a TypeParamBound>,
@@ -126,7 +153,7 @@ pub fn implied_by<'a>(
 
 pub fn expand(item: &ItemImpl, path: &Path) -> syn::Result<TokenStream> {
     if is_among(path, &UNAVAILABLE) {
-        let message = "a kernel cannot run an impl of this trait; give the type a `#[restrict]` method instead";
+        let message = "a kernel cannot run an impl of this trait; implement `From` or give the type a `#[restrict]` method instead";
         return Err(syn::Error::new_spanned(path, message));
     }
     let ty = &item.self_ty;

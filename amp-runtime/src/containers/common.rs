@@ -80,6 +80,7 @@ macro_rules! readable {
             for $Type<$($a,)? T, N>
         {
             type Passed = amp_core::bindings::Read;
+            type Lent = $crate::containers::common::lent!($Type);
 
             fn describe(&self, access: Access) -> amp_core::capture::CaptureType {
                 Frame::<T, N>::describe(if access == Access::Write { $access } else { access })
@@ -206,3 +207,14 @@ macro_rules! writable {
 }
 
 pub(super) use {readable, writable};
+
+/// Only a writable view is a loan of someone else's elements.
+macro_rules! lent {
+    (ArrayViewMut) => {
+        amp_core::bindings::Write
+    };
+    ($Other:ident) => {
+        amp_core::bindings::Read
+    };
+}
+pub(super) use lent;

@@ -2,6 +2,7 @@
 
 use amp_core::support::twins::IteratorMethod;
 use amp_core::tree::Operator;
+use amp_core::types::OPTION_VARIANTS;
 
 use super::counted::{self, Counted, Generator, POSITION};
 use super::exactly;
@@ -14,7 +15,7 @@ use crate::lower::{Flow, Lowerer};
 /// An iterator other than a range. The comments give the fields.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::lower) enum Adapter {
-    /// The next position, the end, and a [`Generator`].
+    /// The next position, the end, a [`Generator`], and [`Counted::is_whole`].
     Counted,
     /// An iterator.
     Copied,
@@ -34,6 +35,10 @@ pub(in crate::lower) enum Adapter {
     Skip,
     /// Two iterators.
     Zip,
+    /// Two iterators, of which the second is counted and is asked first whether it has ended.
+    SizedZip,
+    /// An iterator, a closure, and the last iterator that the closure has given, if any.
+    FlatMap,
     /// Two iterators, and whether the first has ended.
     Chain,
 }
@@ -42,6 +47,34 @@ impl Adapter {
     pub fn with(self, fields: impl IntoIterator<Item = Value>) -> Value {
         Value::record(Kind::Iterator(self), fields)
     }
+}
+
+/// The iterator as `std` folds it: `zip` then takes no item too many from an endless range.
+pub(super) fn for_folding(mut iterator: Value) -> Value {
+    fn is_endless(iterator: &Value) -> bool {
+        match iterator {
+            Value::Record(Kind::Range(kind), _) => !kind.has_end,
+            Value::Record(Kind::Iterator(Adapter::Map | Adapter::Enumerate), fields) => {
+                is_endless(&fields[0].1)
+            }
+            _ => false,
+        }
+    }
+    if let Value::Record(Kind::Iterator(adapter), fields) = &mut iterator {
+        let sources = match adapter {
+            Adapter::Zip if is_endless(&fields[0].1) && Counted::of(&fields[1].1).is_some() => {
+                *adapter = Adapter::SizedZip;
+                0
+            }
+            Adapter::Counted | Adapter::Zip | Adapter::Take | Adapter::TakeWhile => 0,
+            Adapter::Chain => 2,
+            _ => 1,
+        };
+        for (_, source) in &mut fields[..sources] {
+            *source = for_folding(source.clone());
+        }
+    }
+    iterator
 }
 
 /// What is done with each item; it may leave the loop.
@@ -63,6 +96,17 @@ impl Lowerer {
                     usize(len),
                     Generator::Copied.with([elements]),
                 ))
+            }
+            Outline::Enum(variants) if *variants == OPTION_VARIANTS => {
+                let once = |this: &mut Self, item: Place| match by_value {
+                    true => this.read(&item),
+                    false => Ok(item.borrow()),
+                };
+                let (is_some, Some(item)) = self.as_some(&target)? else {
+                    return self.iterator(Value::array([Value::UNIT; 0]));
+                };
+                let generator = Generator::Repeat.with([once(self, item)?]);
+                Ok(counted::iterator(self, usize(0), is_some, generator))
             }
             Outline::Array(_) | Outline::Slice => {
                 self.sequence(&target).map(|slice| self.elements_of(slice))
@@ -108,6 +152,7 @@ impl Lowerer {
             M::Map => (Adapter::Map, vec![]),
             M::Filter => (Adapter::Filter, vec![]),
             M::FilterMap => (Adapter::FilterMap, vec![]),
+            M::FlatMap => (Adapter::FlatMap, vec![Value::none()]),
             M::TakeWhile => (Adapter::TakeWhile, vec![boolean(false).into()]),
             M::Enumerate => (Adapter::Enumerate, vec![usize(0).into()]),
             M::Take => (Adapter::Take, vec![]),
@@ -143,6 +188,7 @@ impl Lowerer {
             start,
             end,
             generator,
+            mut is_whole,
         } = counted.clone();
         let (zero, one) = (number(POSITION, 0), number(POSITION, 1));
         let (start, end, generator) = match method {
@@ -160,10 +206,39 @@ impl Lowerer {
             M::Take | M::Skip | M::StepBy => {
                 let [count] = self.scalars(arguments.to_vec())?;
                 let (count, len) = (self.cast(count, POSITION), counted.len(self));
+                let was_whole = is_whole;
                 match method {
-                    M::Take => (zero, self.min(len, count), counted.renumbered(one)),
-                    M::Skip => (self.add(start, self.min(len, count)), end, generator),
-                    _ => (zero, self.div_ceil(len, count), counted.renumbered(count)),
+                    M::Take => {
+                        is_whole = boolean(false);
+                        (zero, self.min(len, count), counted.renumbered(one))
+                    }
+                    M::Skip if was_whole == boolean(false) => {
+                        (self.add(start, self.min(len, count)), end, generator)
+                    }
+                    M::Skip => {
+                        is_whole = self.and(was_whole, self.is_zero(count));
+                        let passed = self.min(len, count);
+                        let last = self.cast(self.xor(was_whole, is_whole), POSITION);
+                        let rest = Counted {
+                            start: self.add(start, passed),
+                            ..counted
+                        };
+                        (
+                            zero,
+                            self.add(self.sub(len, passed), last),
+                            rest.renumbered(one),
+                        )
+                    }
+                    _ if was_whole == boolean(false) => {
+                        (zero, self.div_ceil(len, count), counted.renumbered(count))
+                    }
+                    _ => {
+                        is_whole = self.and(was_whole, self.eq(count, one));
+                        let hits_end = self.is_zero(self.rem(len, count));
+                        let last = self.and(self.xor(was_whole, is_whole), hits_end);
+                        let len = self.add(self.div_ceil(len, count), self.cast(last, POSITION));
+                        (zero, len, counted.renumbered(count))
+                    }
                 }
             }
             M::Zip => {
@@ -176,6 +251,7 @@ impl Lowerer {
                     return Ok(None);
                 };
                 let len = self.min(counted.len(self), other.len(self));
+                is_whole = self.and(is_whole, other.is_whole);
                 (
                     zero,
                     len,
@@ -184,46 +260,28 @@ impl Lowerer {
             }
             _ => return Ok(None),
         };
-        Ok(Some(counted::iterator(self, start, end, generator)))
+        Ok(Some(
+            Counted {
+                start,
+                end,
+                generator,
+                is_whole,
+            }
+            .into(),
+        ))
     }
 
     fn reversed(&mut self, source: Value) -> Flow<Value> {
-        if let Value::Record(
-            Kind::Range(RangeKind {
-                inclusive: true, ..
-            }),
-            _,
-        ) = source
-        {
-            // Counted down from the end itself, which a saturated length would miss.
-            let bounds = self.iterated_bounds(&source.into())?;
-            let (last, zero) = (
-                Generator::Integers.with([bounds.end.into()]),
-                number(POSITION, 0),
-            );
-            let len =
-                Counted::of(&self.count_range(bounds)).map_or(zero, |counted| counted.len(self));
-            return Ok(counted::iterator(
-                self,
-                zero,
-                len,
-                Generator::Backwards.with([last, zero.into()]),
-            ));
-        }
         let source = self.counted_if_range(source)?;
-        if let Some(Counted {
-            start,
-            end,
-            generator,
-        }) = Counted::of(&source).filter(Counted::is_reversible)
-        {
-            let sum = self.offset(self.add(start, end), -1);
-            return Ok(counted::iterator(
-                self,
-                start,
-                end,
-                Generator::Backwards.with([generator, sum.into()]),
-            ));
+        if let Some(counted) = Counted::of(&source).filter(Counted::is_reversible) {
+            let sum = self.offset(self.add(counted.start, counted.end), -1);
+            let sum = self.add(sum, self.cast(counted.is_whole, POSITION));
+            let generator = Generator::Backwards.with([counted.generator, sum.into()]);
+            return Ok(Counted {
+                generator,
+                ..counted
+            }
+            .into());
         }
         match source {
             Value::Record(Kind::Iterator(adapter @ (Adapter::Copied | Adapter::Map | Adapter::Filter | Adapter::FilterMap)), mut fields) => {
@@ -262,6 +320,7 @@ impl Lowerer {
             start,
             end,
             generator,
+            ..
         }) = Counted::of(&iterator)
         {
             let generator = self.owned(generator)?;
@@ -351,10 +410,33 @@ impl Lowerer {
                     this.leave(found, item)
                 })
             }),
-            Adapter::Zip => Ok(Value::tuple([
-                self.pull(&first, ended)?,
-                self.pull(&second, ended)?,
-            ])),
+            Adapter::Zip | Adapter::SizedZip => {
+                if adapter == Adapter::SizedZip {
+                    let [position, end] = self.fields(&second)?;
+                    let (position, end) = (self.read_scalar(&position)?, self.read_scalar(&end)?);
+                    self.require(self.lt(position, end), ended)?;
+                }
+                Ok(Value::tuple([
+                    self.pull(&first, ended)?,
+                    self.pull(&second, ended)?,
+                ]))
+            }
+            Adapter::FlatMap => self.repeat(|this, found| {
+                let current = third(this)?;
+                let give = |this: &mut Self, inner: Place| {
+                    let item = |this: &mut Self, unless: &Jump| {
+                        this.pull(&inner, unless)
+                            .and_then(|item| this.leave(found, item))
+                    };
+                    this.branch(item, |_| Ok(Value::UNIT))
+                };
+                this.on_option(&current, give, |_| Ok(Value::UNIT))?;
+                let item = this.pull(&first, ended)?;
+                let inner = this
+                    .apply(&second, [item])
+                    .and_then(|inner| this.iterator(inner))?;
+                this.write(&current, Value::some(inner))
+            }),
             Adapter::Chain => {
                 let first_ended = third(self)?;
                 let from_first = |this: &mut Self, unless: &Jump| {

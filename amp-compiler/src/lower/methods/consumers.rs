@@ -3,6 +3,7 @@
 use amp_core::support::twins::IteratorMethod;
 use amp_core::tree::Operator;
 
+use super::adapters::for_folding;
 use super::{Hint, exactly, with_receiver};
 use crate::ir::{Constant, Operand};
 use crate::lower::builder::{boolean, number, usize};
@@ -46,6 +47,10 @@ impl Lowerer {
             M::Min | M::Max => self.extreme(source, method == M::Max, |this, best, item| {
                 this.order_by(hint.meaning(), best, item)
             }),
+            M::FindMap => self
+                .adapt(M::FilterMap, source, rest)
+                .and_then(|found| self.variable("iterator", found))
+                .and_then(|found| self.next(&found)),
             M::Nth => self
                 .adapt(M::Skip, source, rest)
                 .and_then(|rest| self.variable("iterator", rest))
@@ -95,7 +100,7 @@ impl Lowerer {
             }),
             M::MinByKey | M::MaxByKey => {
                 let best = self.variable("best", Value::none())?;
-                self.for_each(source, &mut |this, item, _| {
+                self.for_each(for_folding(source), &mut |this, item, _| {
                     let keyed =
                         Value::tuple([this.apply_for_scalar(closure, lent(&item))?.into(), item]);
                     this.accumulate(&best, keyed, |this, best, keyed| {
@@ -151,7 +156,7 @@ impl Lowerer {
         mut combine: impl FnMut(&mut Self, Value, Value) -> Flow<Value>,
     ) -> Flow<Value> {
         let total = self.variable("total", initial)?;
-        self.for_each(source, &mut |this, item, _| {
+        self.for_each(for_folding(source), &mut |this, item, _| {
             let before = this.read(&total)?;
             combine(this, before, item).and_then(|after| this.write(&total, after))
         })?;
@@ -180,7 +185,7 @@ impl Lowerer {
         mut combine: impl FnMut(&mut Self, Value, Value) -> Flow<Value>,
     ) -> Flow<Value> {
         let total = self.variable("total", Value::none())?;
-        self.for_each(source, &mut |this, item, _| {
+        self.for_each(for_folding(source), &mut |this, item, _| {
             this.accumulate(&total, item, &mut combine)
         })?;
         self.read(&total)

@@ -4,7 +4,7 @@
 use super::adapters::Adapter;
 use super::geometry::Bounds;
 use crate::ir::{Binary, Operand, Scalar};
-use crate::lower::builder::{Builder, known, number};
+use crate::lower::builder::{Builder, boolean, known, number};
 use crate::lower::places::Outline;
 use crate::lower::value::{Kind, Name, Place, Value};
 use crate::lower::{Flow, Lowerer};
@@ -17,6 +17,8 @@ pub(super) const POSITION: Scalar = Scalar::U64;
 pub(in crate::lower) enum Generator {
     /// The integer at position 0.
     Integers,
+    /// The item at every position.
+    Repeat,
     /// An array or a slice.
     Elements,
     /// A slice and a size.
@@ -46,11 +48,14 @@ impl Generator {
 }
 
 pub(super) fn iterator(builder: &Builder, start: Operand, end: Operand, generator: Value) -> Value {
-    Adapter::Counted.with([
-        builder.cast(start, POSITION).into(),
-        builder.cast(end, POSITION).into(),
+    let [start, end] = [start, end].map(|position| builder.cast(position, POSITION));
+    Counted {
+        start,
+        end,
         generator,
-    ])
+        is_whole: boolean(false),
+    }
+    .into()
 }
 
 /// Whether a generator, or one that it draws on, is `found`.
@@ -70,6 +75,21 @@ pub(super) struct Counted {
     /// It may be less than `start`.
     pub end: Operand,
     pub generator: Value,
+    /// Whether it has an item at every position, including `end`, which is then the greatest.
+    pub is_whole: Operand,
+}
+
+impl From<Counted> for Value {
+    fn from(
+        Counted {
+            start,
+            end,
+            generator,
+            is_whole,
+        }: Counted,
+    ) -> Self {
+        Adapter::Counted.with([start.into(), end.into(), generator, is_whole.into()])
+    }
 }
 
 impl Counted {
@@ -81,6 +101,7 @@ impl Counted {
             (_, Value::Scalar(start)),
             (_, Value::Scalar(end)),
             (_, generator),
+            (_, Value::Scalar(is_whole)),
         ] = &fields[..]
         else {
             return None;
@@ -89,6 +110,7 @@ impl Counted {
             start: *start,
             end: *end,
             generator: generator.clone(),
+            is_whole: *is_whole,
         })
     }
 
@@ -137,7 +159,7 @@ impl Lowerer {
         )
     }
 
-    /// A range as a counted iterator, unless it may have more items than positions can number.
+    /// A range as a counted iterator.
     pub(super) fn count_range(
         &self,
         Bounds {
@@ -162,12 +184,16 @@ impl Lowerer {
             distance,
             number(POSITION, inclusive.into()),
         );
-        iterator(
-            self,
-            zero,
-            self.select(is_empty, zero, len),
-            Generator::Integers.with([start.into()]),
-        )
+        let is_whole = match inclusive && ty.size() == POSITION.size() {
+            true => self.and(self.eq(len, distance), self.not(is_empty)),
+            false => boolean(false),
+        };
+        Value::from(Counted {
+            start: zero,
+            end: self.select(is_empty, zero, len),
+            generator: Generator::Integers.with([start.into()]),
+            is_whole,
+        })
     }
 
     /// The item of `generator` at position `k`.
@@ -182,6 +208,7 @@ impl Lowerer {
                 .read_scalar(&first)
                 .map(|base| self.add(base, self.cast(k, self.ty(base))))?
                 .into(),
+            Generator::Repeat => self.read(&first)?,
             Generator::Elements => self.element(&first, index)?.borrow(),
             Generator::Windows | Generator::Chunks | Generator::ExactChunks => {
                 let [_, size] = self.fields(generator)?;

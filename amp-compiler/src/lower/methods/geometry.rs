@@ -5,7 +5,7 @@ use amp_core::support::twins::{ComponentsMethod, RangeMethod, ViewMethod};
 use amp_core::tree::Operator;
 
 use super::{exactly, with_receiver};
-use crate::ir::Operand;
+use crate::ir::{Operand, Scalar};
 use crate::lower::builder::{boolean, usize};
 use crate::lower::places::Outline;
 use crate::lower::value::{Kind, Place, RangeKind, Value};
@@ -143,6 +143,14 @@ impl Lowerer {
         } = self.bounds(&range)?;
         Ok(Value::from(match method {
             RangeMethod::IsEmpty => is_empty,
+            RangeMethod::Len => {
+                let [start, end] = [start, end].map(|bound| self.cast(bound, Scalar::USIZE));
+                self.select(
+                    is_empty,
+                    usize(0),
+                    self.offset(self.sub(end, start), inclusive.into()),
+                )
+            }
             RangeMethod::Contains => {
                 let [value] = self.scalars(rest)?;
                 let below_end = if inclusive {

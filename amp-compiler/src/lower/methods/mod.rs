@@ -9,12 +9,13 @@ mod halves;
 mod integers;
 mod numbers;
 mod options;
+mod results;
 mod slices;
 
 use amp_core::description::{Fact, Meaning};
 use amp_core::support::twins::{
-    ArrayMethod, FreeFunction, IteratorMethod, Method, OptionMethod, SliceMethod, TotalOrder,
-    VecMethod,
+    ArrayMethod, FreeFunction, InclusiveMethod, IteratorMethod, Method, OptionMethod, SliceMethod,
+    TotalOrder, VecMethod,
 };
 use amp_core::tree::Expr;
 
@@ -24,6 +25,7 @@ use super::{Flow, Lowerer};
 use crate::ir::{Operand, Scalar};
 pub(super) use adapters::Adapter;
 pub(super) use counted::Generator;
+pub(super) use results::Failure;
 
 /// What a call's arguments cannot tell about its result.
 #[derive(Clone, Copy)]
@@ -84,7 +86,7 @@ impl Lowerer {
     /// The receiver of a standard method, as a call by path would pass it, give or take
     /// references that the method strips.
     pub(super) fn standard_receiver(&mut self, receiver: &Expr, method: Method) -> Flow<Value> {
-        use IteratorMethod::{All, Any, Find, Next, Nth, Position};
+        use IteratorMethod::{All, Any, Find, FindMap, Next, Nth, Position};
         use OptionMethod::{AsMut, AsRef, Replace, Take};
         let access = match method {
             Method::Slice(method) if slices::changes_elements(method) => Access::Mutable,
@@ -98,11 +100,13 @@ impl Lowerer {
             | Method::View(_)
             | Method::Clone
             | Method::Option(AsRef) => Access::Shared,
-            Method::Iterator(All | Any | Find | Nth | Position) => Access::Shared,
+            Method::Iterator(All | Any | Find | FindMap | Nth | Position) => Access::Shared,
             // A reference may be the receiver itself here.
             Method::Iterator(_)
             | Method::IntoIterator(_)
             | Method::Order(_)
+            | Method::Identity
+            | Method::Narrowing(_)
             | Method::TotalOrder(_) => return self.value(receiver),
             // It is read before the arguments can change it.
             _ => return self.value(receiver).and_then(|value| self.coerce(value, 0)),
@@ -188,7 +192,20 @@ impl Lowerer {
             Method::Order(method) => self.order_method(method, arguments),
             Method::Ordering(method) => self.ordering_method(method, arguments),
             Method::PartialCmp => self.scalars(arguments).map(|[a, b]| self.partial_cmp(a, b)),
+            Method::Inclusive(method) => {
+                let range = self.strip_references(&with_receiver(arguments).0.into())?;
+                let [start, end] = self.fields(&range)?;
+                Ok(if method == InclusiveMethod::Start {
+                    start
+                } else {
+                    end
+                }
+                .borrow())
+            }
             Method::Range(method) => self.range_method(method, arguments),
+            Method::Result(method) => self.result_method(method, hint, arguments),
+            Method::Narrowing(_) => self.narrowing(hint, arguments),
+            Method::Identity => Ok(with_receiver(arguments).0),
             Method::Slice(method) => self.slice_method(method, arguments),
             Method::View(method) => self.view_method(method, arguments),
         }
@@ -211,6 +228,14 @@ impl Lowerer {
                 let [target, value] = exactly(arguments);
                 self.dereference(&target.into())
                     .and_then(|target| self.replace(&target, value))
+            }
+            FreeFunction::Take => {
+                let default = self.call(hint.meaning().clone(), Vec::new())?;
+                self.free_function(
+                    FreeFunction::Replace,
+                    hint,
+                    [arguments, vec![default]].concat(),
+                )
             }
             FreeFunction::FromFn => {
                 let [closure] = exactly(arguments);

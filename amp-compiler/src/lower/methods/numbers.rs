@@ -56,8 +56,12 @@ impl Lowerer {
 
     /// `NumCast::from`, which gives `None` if the value is outside the range of an integer type.
     pub(super) fn checked_cast(&self, value: Operand, to: Scalar) -> Value {
+        self.some_if(self.fits(value, to), self.cast(value, to))
+    }
+
+    pub(super) fn fits(&self, value: Operand, to: Scalar) -> Operand {
         let from = self.ty(value);
-        let fits = if to.is_float() {
+        if to.is_float() {
             boolean(true)
         } else if from.is_float() {
             // Both limits are zero or powers of two, so the float type has them exactly.
@@ -75,8 +79,7 @@ impl Lowerer {
                 self.le(number(from, least), value),
                 self.le(value, number(from, greatest)),
             )
-        };
-        self.some_if(fits, self.cast(value, to))
+        }
     }
 
     pub(super) fn partial_cmp(&self, a: Operand, b: Operand) -> Value {

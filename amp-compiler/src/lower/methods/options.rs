@@ -11,12 +11,8 @@ use crate::lower::{Flow, Lowerer, Stop};
 
 impl Lowerer {
     /// Whether the option is `Some`, and if it ever is, the place of its value.
-    fn as_some(&mut self, option: &Place) -> Flow<(Operand, Option<Place>)> {
-        let Some((is_some, payload)) = self.as_variant(option, 1)? else {
-            return Ok((boolean(false), None));
-        };
-        let [value] = self.fields(&payload)?;
-        Ok((is_some, Some(value)))
+    pub(super) fn as_some(&mut self, option: &Place) -> Flow<(Operand, Option<Place>)> {
+        self.as_case(option, 1)
     }
 
     pub(in crate::lower) fn on_option(
@@ -33,15 +29,15 @@ impl Lowerer {
         )
     }
 
-    /// The value in the option. If there is none, `stop` must not return.
-    pub(in crate::lower) fn unwrap_or_stop(
-        &mut self,
-        option: &Place,
-        stop: impl FnOnce(&mut Self) -> Flow<()>,
-    ) -> Flow<Value> {
-        let (is_some, value) = self.as_some(option)?;
-        self.unless(is_some, stop)?;
-        self.read(&value.ok_or(Stop::Diverged)?)
+    /// The argument of `expect`, or the message of `unwrap`, which has none.
+    pub(super) fn expectation(&self, arguments: &[Value], unwrap: &str) -> Flow<String> {
+        match arguments.first() {
+            None => Ok(unwrap.into()),
+            Some(Value::Record(Kind::Text(text), _)) => Ok(text.to_string()),
+            Some(_) => {
+                Err(self.error("in a kernel, the message of `expect` must be a string literal"))
+            }
+        }
     }
 
     pub(super) fn option_method(
@@ -67,17 +63,9 @@ impl Lowerer {
             M::Take => return self.replace(&option, Value::none()),
             M::Replace => return self.replace(&option, Value::some(argument(0))),
             M::Unwrap | M::Expect => {
-                let message = match arguments.first() {
-                    None => "called `Option::unwrap()` on a `None` value".into(),
-                    Some(Value::Record(Kind::Text(text), _)) => {
-                        Text::Fixed(text.to_string().into())
-                    }
-                    Some(_) => {
-                        return Err(self.error(
-                            "in a kernel, the message of `expect` must be a string literal",
-                        ));
-                    }
-                };
+                let message =
+                    self.expectation(&arguments, "called `Option::unwrap()` on a `None` value")?;
+                let message = Text::Fixed(message.into());
                 self.check(is_some, message, &[])?;
                 return self.read(&value.ok_or(Stop::Diverged)?);
             }
@@ -89,6 +77,7 @@ impl Lowerer {
             M::UnwrapOrDefault => Ok(number(hint.scalar(), 0).into()),
             M::UnwrapOr | M::MapOr | M::Or | M::Xor => Ok(argument(0)),
             M::UnwrapOrElse | M::MapOrElse | M::OrElse => this.apply(&closure(0), []),
+            M::OkOr => Ok(Value::err(argument(0))),
             _ => Ok(Value::none()),
         };
         let some = |this: &mut Self, place: Place| {
@@ -99,6 +88,7 @@ impl Lowerer {
                 M::IsSomeAnd | M::IsNoneOr | M::AndThen => this.apply(&closure(0), [value]),
                 M::Map => this.apply(&closure(0), [value]).map(Value::some),
                 M::MapOr | M::MapOrElse => this.apply(&closure(1), [value]),
+                M::OkOr => Ok(Value::ok(value)),
                 M::And => Ok(argument(0)),
                 M::Filter => this
                     .apply_for_scalar(&closure(0), place.borrow())

@@ -1,12 +1,13 @@
 //! Twins of the free functions of `std`.
 
-use super::Length;
+use super::{DefaultOf, Length};
 use crate::support::operators::Primitive;
 
 twins! {
     Free(FreeFunction): trait FreeTwins [] {
         Swap: Read __amp_swap[T](_: &mut T, _: &mut T) -> ();
         Replace: Read __amp_replace[T](_: &mut T, _: T) -> T;
+        Take: Read __amp_take[T](_: &mut T) -> T => DefaultOf<T>;
         FromFn: Read __amp_from_fn[T, const N: usize, F: FnMut(usize) -> T](_: F) -> [T; N] => Length<N>;
         Min: Read __amp_min[T: Primitive](_: T, _: T) -> T;
         Max: Read __amp_max[T: Primitive](_: T, _: T) -> T;
@@ -32,6 +33,7 @@ macro_rules! imported {
             use super::super::{Call, Twin};
             use super::{FreeTwins, Primitive};
             use crate::bindings::Read;
+            use crate::support::slots::see::Same;
 
             $(imported!(@one $name, $twin, $is[$($bound)?]($($Argument),*) -> $Result);)*
         }
@@ -44,7 +46,7 @@ macro_rules! imported {
                 <()>::$twin(first, second)
             }
 
-            pub fn $is<F>(_: F, _: F) {}
+            pub fn $is<F>(_: impl Same<F>, _: F) {}
         }
     };
 }

@@ -4,12 +4,14 @@
 //! of the bound and is not imported. Method lookup then prefers it for a type parameter, and does
 //! not see it for a concrete type, just as with the real method.
 
+use std::ops::{Range, RangeInclusive};
+
 use num_traits::{Bounded, FloatConst};
 
 use super::{Call, Method, OrderOf, ScalarOf, Twin, computed};
 use crate::bindings::Read;
 use crate::description::Meaning;
-use crate::support::operators::{Compare, DefaultTwin, OperatorTwin, Primitive, op};
+use crate::support::operators::{Compare, DefaultTwin, IntoTwin, OperatorTwin, Primitive, op};
 use crate::support::rivals::{Receives, Screened, key};
 use crate::support::slots::never;
 use crate::{Float, Int, Number};
@@ -108,7 +110,7 @@ pub trait AnyTwins: Sized {
         never()
     }
 
-    fn __amp_into<T>(self) -> Call<T, Read, OperatorTwin<op::From, T, Self>>
+    fn __amp_into<T>(self) -> Call<T, Read, IntoTwin<Self, T>>
     where
         Self: Into<T>,
     {
@@ -139,7 +141,7 @@ impl<T: Clone> CloneTwins for T {}
     note = "copy a `Copy` value with `*` or `copied`, or put `#[restrict]` above its `#[derive(Clone)]`",
     note = "kernels have no heap; copy the elements of a `Vec` that you need into a fixed array"
 )]
-pub trait ClonedInPlace: Copy {
+pub trait ClonedInPlace: Clone {
     /// Where an impl checks that no inherent `clone` hides the trait's.
     fn check() {}
 }
@@ -150,3 +152,5 @@ impl<T: ClonedInPlace> ClonedInPlace for Option<T> {}
 impl<T: ClonedInPlace, const N: usize> ClonedInPlace for [T; N] {}
 impl<A: ClonedInPlace, B: ClonedInPlace> ClonedInPlace for (A, B) {}
 impl<A: ClonedInPlace, B: ClonedInPlace, C: ClonedInPlace> ClonedInPlace for (A, B, C) {}
+impl<T: ClonedInPlace> ClonedInPlace for Range<T> {}
+impl<T: ClonedInPlace> ClonedInPlace for RangeInclusive<T> {}

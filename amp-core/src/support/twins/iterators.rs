@@ -18,6 +18,7 @@ twins! {
         Map: Read __amp_map[B, F: FnMut(Self::Item) -> B](self, _: F) -> iter::Map<Self, F>;
         Filter: Read __amp_filter[P: FnMut(&Self::Item) -> bool](self, _: P) -> iter::Filter<Self, P>;
         FilterMap: Read __amp_filter_map[B, F: FnMut(Self::Item) -> Option<B>](self, _: F) -> iter::FilterMap<Self, F>;
+        FlatMap: Read __amp_flat_map[U: IntoIterator, F: FnMut(Self::Item) -> U](self, _: F) -> iter::FlatMap<Self, U, F>;
         TakeWhile: Read __amp_take_while[P: FnMut(&Self::Item) -> bool](self, _: P) -> iter::TakeWhile<Self, P>;
         Take: Read __amp_take(self, _: usize) -> iter::Take<Self>;
         Skip: Read __amp_skip(self, _: usize) -> iter::Skip<Self>;
@@ -41,6 +42,7 @@ twins! {
         Any: Write __amp_any[F: FnMut(Self::Item) -> bool](&mut self, _: F) -> bool;
         All: Write __amp_all[F: FnMut(Self::Item) -> bool](&mut self, _: F) -> bool;
         Position: Write __amp_position[P: FnMut(Self::Item) -> bool](&mut self, _: P) -> Option<usize>;
+        FindMap: Write __amp_find_map[B, F: FnMut(Self::Item) -> Option<B>](&mut self, _: F) -> Option<B>;
         Find: Write __amp_find[P: FnMut(&Self::Item) -> bool](&mut self, _: P) -> Option<Self::Item>;
     }
 }
@@ -59,13 +61,24 @@ twins! {
     Range(RangeMethod): trait RangeTwins [<T>] {
         Contains: Read __amp_contains(&self, _: &T) -> bool;
         IsEmpty: Read __amp_is_empty(&self) -> bool;
+        Len: Read __amp_len(&self) -> usize [where Self: ExactSizeIterator];
     }
 }
 
 impl<T: Primitive> RangeTwins<T> for Range<T> {}
 impl<T: Primitive> RangeTwins<T> for RangeInclusive<T> {}
 
+twins! {
+    Inclusive(InclusiveMethod): trait InclusiveTwins [<T>] {
+        Start: Read __amp_start(&self) -> &T;
+        End: Read __amp_end(&self) -> &T;
+    }
+}
+
+impl<T> InclusiveTwins<T> for RangeInclusive<T> {}
+
 screen! {
+    InclusiveMethod: [T] RangeInclusive<T>;
     IteratorMethod: [I: Iterator] I;
     IntoIteratorMethod: [I: IntoIterator] I;
     RangeMethod: [T] Range<T>, [T] RangeInclusive<T>;

@@ -11,7 +11,7 @@
 use std::marker::PhantomData;
 
 use super::conjure::conjure;
-use super::operators::{Compare, Primitive, op};
+use super::operators::{Compare, Defaulted, Primitive, op};
 use super::slots::never;
 use crate::Element;
 use crate::description::{Callee, Fact, Function, Meaning};
@@ -59,15 +59,17 @@ mod halves;
 mod iterators;
 mod numbers;
 mod options;
+pub mod results;
 mod slices;
 
 pub use free::FreeFunction;
 pub use generic::{CheckedByReference, Conversion, TotalOrder};
 pub use geometry::{ComponentsMethod, ViewMethod};
 pub use halves::{HalfMethod, HalfTwins};
-pub use iterators::{IntoIteratorMethod, IteratorMethod, RangeMethod};
+pub use iterators::{InclusiveMethod, IntoIteratorMethod, IteratorMethod, RangeMethod};
 pub use numbers::{BoolMethod, FloatMethod, IntMethod, NumberMethod, OrderMethod, OrderingMethod};
 pub use options::OptionMethod;
+pub use results::{Narrowing, ResultMethod};
 pub use slices::{ArrayMethod, SliceMethod, VecMethod};
 
 /// The traits that a shadow imports.
@@ -80,12 +82,15 @@ pub mod in_scope {
     };
     pub use super::geometry::{ComponentsTwins as _, ViewTwins as _};
     pub use super::halves::HalfTwins as _;
-    pub use super::iterators::{IntoIteratorTwins as _, IteratorTwins as _, RangeTwins as _};
+    pub use super::iterators::{
+        InclusiveTwins as _, IntoIteratorTwins as _, IteratorTwins as _, RangeTwins as _,
+    };
     pub use super::numbers::{
         BoolTwins as _, FloatTwins as _, IntTwins as _, NumberTwins as _, OrderTwins as _,
         OrderingTwins as _, PartialOrderTwins as _,
     };
     pub use super::options::OptionTwins as _;
+    pub use super::results::{NarrowingTwins as _, ResultTwins as _};
     pub use super::slices::{ArrayTwins as _, SliceTwins as _, VecTwins as _};
     pub use crate::support::borrowing::{
         NotWritten as _, Passed as _, PassedMut as _, Subscripted as _, Written as _,
@@ -93,7 +98,7 @@ pub mod in_scope {
     pub use crate::support::captured::SubscriptedWhole as _;
     pub use crate::support::rivals::{StartScreened as _, StartUnscreened as _};
     pub use crate::support::slots::fact::CalledAssign as _;
-    pub use crate::support::slots::see::Formatted as _;
+    pub use crate::support::slots::see::{Formatted as _, FormattedSlice as _};
     pub use crate::support::variants::Variants as _;
 }
 
@@ -110,15 +115,20 @@ pub enum Method {
     Float(FloatMethod),
     Free(FreeFunction),
     Half(HalfMethod),
+    /// A conversion of a type to itself.
+    Identity,
+    Inclusive(InclusiveMethod),
     Int(IntMethod),
     IntoIterator(IntoIteratorMethod),
     Iterator(IteratorMethod),
+    Narrowing(Narrowing),
     Number(NumberMethod),
     Option(OptionMethod),
     Order(OrderMethod),
     Ordering(OrderingMethod),
     PartialCmp,
     Range(RangeMethod),
+    Result(ResultMethod),
     Slice(SliceMethod),
     Vec(VecMethod),
     View(ViewMethod),
@@ -242,6 +252,15 @@ impl<T: Primitive> Hint for ScalarOf<T> {
 pub struct OrderOf<T>(PhantomData<T>);
 
 impl<T: Compare<op::Ord>> Hint for OrderOf<T> {
+    fn fact() -> Option<Fact> {
+        Some(Fact::Meaning(T::meaning()))
+    }
+}
+
+/// Hints at what `T::default` does.
+pub struct DefaultOf<T>(PhantomData<T>);
+
+impl<T: Defaulted> Hint for DefaultOf<T> {
     fn fact() -> Option<Fact> {
         Some(Fact::Meaning(T::meaning()))
     }

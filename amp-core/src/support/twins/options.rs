@@ -26,6 +26,7 @@ twins! {
         Xor: Read __amp_xor(self, _: Option<T>) -> Option<T>;
         OrElse: Read __amp_or_else[F: FnOnce() -> Option<T>](self, _: F) -> Option<T>;
         Zip: Read __amp_zip[U](self, _: Option<U>) -> Option<(T, U)>;
+        OkOr: Read __amp_ok_or[E](self, _: E) -> Result<T, E>;
         Copied: Read __amp_copied(self) -> Option<T::Target> [where T: std::ops::Deref<Target: Copy>];
         Cloned: Read __amp_cloned(self) -> Option<T::Target> [where T: std::ops::Deref<Target: ClonedInPlace>];
         AsRef: Read __amp_as_ref(&self) -> Option<&T>;

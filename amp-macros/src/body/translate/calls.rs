@@ -23,37 +23,75 @@ const PRIMITIVES: [&str; 16] = [
 ];
 
 enum Callee {
-    Constructor,
+    /// A function of a standard trait, whose twin is in this one.
+    OfTrait(TokenStream),
     Associated,
     /// A function of `std`, and type arguments that settle its own.
     Standard(TokenStream, TokenStream),
     Free,
 }
 
-fn classify(callee: &ExprPath, has_arguments: bool) -> Callee {
-    let mut segments = callee
+/// Brings a free function's twin into scope.
+struct Import {
+    callee: ExprPath,
+    alias: Ident,
+    /// What is found if it has none: `std`'s twin, or a type that explains what is wrong.
+    fallback: TokenStream,
+    check: Option<TokenStream>,
+}
+
+impl Import {
+    fn enclose(self, expr: &mut Expr) {
+        let Self {
+            callee,
+            alias,
+            fallback,
+            check,
+        } = self;
+        *expr = Expr::Verbatim(quote_spanned! {alias.span()=> ({
+            use __amp::#fallback as #alias;
+            { use #callee as #alias; let __amp_result = #expr; #check __amp_result }
+        })});
+    }
+}
+
+fn last_ident(path: &syn::Path) -> Ident {
+    let last = path.segments.last().expect("a path has a segment");
+    last.ident.clone()
+}
+
+fn is_constructor(name: &Ident, has_arguments: bool) -> bool {
+    // `T::PI()` is a function.
+    is_capitalised(name) && (has_arguments || name.to_string().contains(char::is_lowercase))
+}
+
+fn classify(callee: &ExprPath) -> Callee {
+    let name = last_ident(&callee.path);
+    let owner = callee
         .path
         .segments
         .iter()
-        .rev()
-        .map(|segment| &segment.ident);
-    let (Some(name), owner) = (segments.next(), segments.next()) else {
-        return Callee::Free;
-    };
-    // `T::PI()` is a function.
-    if is_capitalised(name) && (has_arguments || name.to_string().contains(char::is_lowercase)) {
-        return Callee::Constructor;
+        .nth_back(1)
+        .map(|owner| &owner.ident);
+    let words = (owner.map(Ident::to_string), name.to_string());
+    let words = (words.0.as_deref(), words.1.as_str());
+    match words {
+        _ if callee.qself.is_some() => {}
+        (Some("Default"), "default") | (Some("From"), "from") | (Some("Into"), "into") => {
+            return Callee::OfTrait(quote!(AnyTwins));
+        }
+        (Some("TryFrom"), "try_from") | (Some("TryInto"), "try_into") => {
+            return Callee::OfTrait(quote!(NarrowingTwins));
+        }
+        _ => {}
     }
     let is_type =
         |owner: &Ident| is_capitalised(owner) || PRIMITIVES.iter().any(|name| owner == name);
     if callee.qself.is_some() || owner.is_some_and(is_type) {
         return Callee::Associated;
     }
-    match (
-        owner.map(Ident::to_string).as_deref(),
-        name.to_string().as_str(),
-    ) {
-        (Some("mem"), "swap" | "replace") | (Some("cmp"), "min" | "max") => {
+    match words {
+        (Some("mem"), "swap" | "replace" | "take") | (Some("cmp"), "min" | "max") => {
             Callee::Standard(quote!(::core::#owner::#name), quote!(::<u8>))
         }
         (Some("array"), "from_fn") => Callee::Standard(
@@ -128,21 +166,62 @@ impl Translator<'_> {
         let Expr::Path(callee) = &*call.func else {
             return ExprKind::CallValue(self.expr(&mut call.func), self.arguments(&mut call.args));
         };
-        let mut callee = callee.clone();
+        let (callee, name) = (callee.clone(), last_ident(&callee.path));
         let arguments = self.arguments(&mut call.args);
-        let Some(name) = callee.path.segments.last().map(|last| last.ident.clone()) else {
-            unreachable!("a path has a segment")
-        };
-        let span = name.span();
-        let (mut import, mut witnessed) = (None, None);
-        *call.func = Expr::Verbatim(match classify(&callee, !arguments.is_empty()) {
-            Callee::Constructor => {
-                let fields = arguments
-                    .into_iter()
-                    .enumerate()
-                    .map(|(k, value)| (Member::Position(k), value));
-                return self.construct(expr, &callee.path, fields.collect(), None);
+        if is_constructor(&name, !arguments.is_empty()) {
+            let fields = arguments.into_iter().enumerate();
+            let fields = fields.map(|(k, value)| (Member::Position(k), value));
+            return self.construct(expr, &callee.path, fields.collect(), None);
+        }
+        let (twin, mut import) = self.function_twin(&callee);
+        if let Some(import) = &mut import {
+            self.allow_standard(import, &mut call.args);
+        }
+        *call.func = Expr::Verbatim(twin);
+        let Probe { slot, fact } = self.probe("call", name.span());
+        see_call(expr, &slot);
+        match import {
+            Some(import) => import.enclose(expr),
+            None if arguments.is_empty() => {
+                if let Some(witness) = witness(&name) {
+                    let first = quote_spanned!(name.span()=> __amp::see::first(#expr, { #witness #callee() }));
+                    *expr = Expr::Verbatim(first);
+                }
             }
+            None => {}
+        }
+        ExprKind::Call(arguments, fact)
+    }
+
+    /// Translates `expr`, which is `function`, as a value.
+    pub(super) fn function_value(&mut self, expr: &mut Expr, function: &ExprPath) -> ExprKind {
+        let (twin, import) = self.function_twin(function);
+        let span = last_ident(&function.path).span();
+        let Probe { slot, fact } = self.probe("call", span);
+        *expr =
+            Expr::Verbatim(quote_spanned!(span=> __amp::see::function(#slot, #function, #twin)));
+        if let Some(import) = import {
+            import.enclose(expr);
+        }
+        ExprKind::Function(fact)
+    }
+
+    /// The path of a function's twin, and the import that it needs.
+    fn function_twin(&mut self, callee: &ExprPath) -> (TokenStream, Option<Import>) {
+        let (mut callee, name) = (callee.clone(), last_ident(&callee.path));
+        let span = name.span();
+        let twin = match classify(&callee) {
+            Callee::OfTrait(twins) => {
+                let twin = twin_name(&name);
+                let arguments = callee
+                    .path
+                    .segments
+                    .iter()
+                    .nth_back(1)
+                    .map(|owner| &owner.arguments);
+                quote_spanned!(span=> <_ as __amp::#twins>::#twin #arguments)
+            }
+            // `<T as Default>::default`
             Callee::Associated
                 if callee
                     .path
@@ -151,12 +230,10 @@ impl Translator<'_> {
                     .nth_back(1)
                     .is_some_and(|owner| owner.ident == "Default") =>
             {
-                quote_spanned!(span=> <_ as __amp::AnyTwins>::__amp_default)
+                let (ty, twin) = (callee.qself.map(|owner| owner.ty), twin_name(&name));
+                quote_spanned!(span=> <#ty as __amp::AnyTwins>::#twin)
             }
             Callee::Associated => {
-                if let Some(witness) = witness(&name).filter(|_| arguments.is_empty()) {
-                    witnessed = Some(quote_spanned!(span=> ({ #witness #callee() })));
-                }
                 if let Some(last) = callee.path.segments.last_mut() {
                     last.ident = self.twin(&name);
                 }
@@ -173,41 +250,30 @@ impl Translator<'_> {
                 let turbofish = take_turbofish(&mut callee.path);
                 let alias = format_ident!("{}_{}", twin_name(&name), self.slots.len(), span = span);
                 let twin = quote_spanned!(span=> #alias::__amp_twin #turbofish);
-                let (fallback, check) = self
-                    .imported_from_std(&callee, &alias, &mut call.args)
-                    .unzip();
-                import = Some((alias, fallback.unwrap_or(quote!(UnmarkedFunction)), check));
-                twin
+                let (fallback, check) = (quote!(UnmarkedFunction), None);
+                return (
+                    twin,
+                    Some(Import {
+                        callee,
+                        alias,
+                        fallback,
+                        check,
+                    }),
+                );
             }
-        });
-        let Probe { slot, fact } = self.probe("call", span);
-        see_call(expr, &slot);
-        if let Some(real) = witnessed {
-            *expr = Expr::Verbatim(quote_spanned!(span=> __amp::see::first(#expr, #real)));
-        }
-        if let Some((alias, fallback, check)) = import {
-            // The import brings the function's twin if it has one. If not, the outer struct is
-            // found instead, which is `std`'s twin or explains what is wrong.
-            *expr = Expr::Verbatim(quote_spanned! {span=> ({
-                use __amp::#fallback as #alias;
-                { use #callee as #alias; let __amp_result = #expr; #check __amp_result }
-            })});
-        }
-        ExprKind::Call(arguments, fact)
+        };
+        (twin, None)
     }
 
-    /// If a bare name may be a function of `std`, its twin and the check that it is, unless marked.
-    fn imported_from_std(
-        &mut self,
-        callee: &ExprPath,
-        alias: &Ident,
-        arguments: &mut Punctuated<Expr, Token![,]>,
-    ) -> Option<(TokenStream, TokenStream)> {
-        let name = callee.path.get_ident()?;
+    /// If a bare name may be a function of `std`, falls back on its twin and checks that it is.
+    fn allow_standard(&mut self, import: &mut Import, arguments: &mut Punctuated<Expr, Token![,]>) {
+        let (Some(name), alias) = (import.callee.path.get_ident(), &import.alias) else {
+            return;
+        };
         let module = match name.to_string().as_str() {
             "min" | "max" => quote!(cmp),
             "swap" | "replace" => quote!(mem),
-            _ => return None,
+            _ => return,
         };
         let (function, check) = (self.slot(), format_ident!("__amp_is_{name}"));
         let slots: Vec<_> = arguments.iter().map(|_| self.slot()).collect();
@@ -219,7 +285,7 @@ impl Translator<'_> {
             __amp::see::value(#function, #name)(#(__amp::see::sample(#slots)),*);
             #alias::#check(__amp::see::sample(#function), ::core::#module::#name);
         };
-        Some((quote!(imported::#name), check))
+        (import.fallback, import.check) = (quote!(imported::#name), Some(check));
     }
 
     pub(super) fn struct_literal(&mut self, expr: &mut Expr) -> ExprKind {

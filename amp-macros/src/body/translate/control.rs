@@ -1,6 +1,7 @@
 //! Blocks, branches and loops.
 
 use amp_core::tree::{self, ExprKind, FactId, Statement, Symbol};
+use quote::quote_spanned;
 use syn::{Block, Expr, Pat, Stmt};
 
 use super::Translator;
@@ -60,7 +61,17 @@ impl Translator<'_> {
             ),
             Expr::Continue(next) => ExprKind::Continue(self.target(next.label.as_ref())),
             Expr::Return(exit) => ExprKind::Return(self.optional(&mut exit.expr)),
-            Expr::Try(attempt) => ExprKind::Try(self.expr(&mut attempt.expr)),
+            Expr::Try(attempt) => {
+                let translated = self.expr(&mut attempt.expr);
+                let (operand, span) = (&attempt.expr, attempt.question_token.span);
+                *expr = Expr::Verbatim(
+                    quote_spanned! {span=> (match __amp::see::attempt(#operand) {
+                        ::core::result::Result::Ok(__amp_output) => __amp_output,
+                        ::core::result::Result::Err(__amp_rest) => return __amp::see::propagate(__amp_rest),
+                    })},
+                );
+                ExprKind::Try(translated)
+            }
             _ => {
                 self.unsupported(expr);
                 ExprKind::Tuple(Vec::new())

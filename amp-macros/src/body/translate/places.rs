@@ -8,6 +8,7 @@ use syn::Expr;
 use super::{Probe, Translator, last_name, member};
 use crate::body::marker::as_ident;
 use crate::body::spans::{parenthesize, see, start_of, take};
+use crate::body::symbols::is_capitalised;
 
 const ASSIGNED_SCALAR: &str = "a kernel cannot assign to a captured variable, because its items run at the same \
      time; write to an element of a buffer, or combine the items' values with atomics or `reduce`";
@@ -101,18 +102,35 @@ impl Translator<'_> {
             return self.construct(expr, &path, Vec::new(), None);
         }
         let Some(name) = as_ident(expr) else {
-            return self.constant_expr(expr);
+            return self.item(expr);
         };
         let symbol = self.symbols.intern(name);
         self.mentions.push(symbol);
         ExprKind::Local(symbol)
     }
 
+    /// Translates a constant, or a path that is spelled as a function is.
+    fn item(&mut self, expr: &mut Expr) -> ExprKind {
+        match &*expr {
+            Expr::Path(path)
+                if path
+                    .path
+                    .segments
+                    .last()
+                    .is_some_and(|last| !is_capitalised(&last.ident)) =>
+            {
+                let function = path.clone();
+                self.function_value(expr, &function)
+            }
+            _ => self.constant_expr(expr),
+        }
+    }
+
     pub(super) fn outside(&mut self, expr: &mut Expr, number: usize, usage: Usage<'_>) -> ExprKind {
         let outside = &self.outside[number];
         *expr = outside.expr.clone();
         let Some((capture, fields)) = &outside.capture else {
-            return self.constant_expr(expr);
+            return self.item(expr);
         };
         self.note_use(
             *capture,

@@ -5,7 +5,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, Pat, Path};
+use syn::{Expr, Pat, Path, PathArguments};
 
 use super::{Probe, Translator, last_name};
 use crate::body::spans::take;
@@ -98,6 +98,11 @@ impl Translator<'_> {
     /// The fact of which variant `path` is, and a statement that ties it to the slot `owner`.
     fn ask_variant(&mut self, path: &Path, owner: &TokenStream) -> (FactId, TokenStream) {
         let Probe { slot, fact } = self.probe("variant", path.span());
+        // The samples have type arguments of their own.
+        let mut path = path.clone();
+        for segment in &mut path.segments {
+            segment.arguments = PathArguments::None;
+        }
         let tie = quote_spanned! {slot.span().located_at(path.span())=>
             __amp::see::variant(#slot, #owner, |__amp_sample| {
                 if let #path { .. } = __amp_sample { true } else { false }
