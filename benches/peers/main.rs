@@ -4,6 +4,7 @@
 //! is the default accelerator, or the best OpenCL device if that is `host`.
 
 mod bandwidth;
+mod copies;
 mod cuda;
 mod host;
 mod launches;
@@ -21,10 +22,11 @@ enum Section {
     Device(fn(Accelerator) -> Result),
 }
 
-const SECTIONS: [(&str, Section); 5] = [
+const SECTIONS: [(&str, Section); 6] = [
     ("startup", Section::Device(startup::run)),
     ("bandwidth", Section::Device(bandwidth::run)),
     ("transfers", Section::Device(transfers::run)),
+    ("copies", Section::Device(copies::run)),
     ("launches", Section::Device(launches::run)),
     ("host", Section::Host(host::run)),
 ];
