@@ -17,10 +17,16 @@
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
+mod subgroup;
 
+// The macros name this crate.
+extern crate self as amp;
+
+pub use amp_core::atomic::{Atomic, AtomicInt, AtomicNumber, Atomics};
 pub use amp_core::capture::Capture;
 pub use amp_core::domain::Domain;
 pub use amp_core::support::kernel::Kernel;
+pub use amp_core::tile::{Lengths, TileBarrier, TileStatic, TiledExtent, TiledIndex};
 pub use amp_core::{Element, Extent, Float, Index, Int, Location, Number, Subscript, ops};
 pub use amp_runtime::{
     Accelerator, AcceleratorKind, AcceleratorView, Array, ArrayView, ArrayViewMut,
@@ -29,6 +35,7 @@ pub use amp_runtime::{
     set_cache_dir, set_dump_dir,
 };
 pub use num_traits;
+pub use subgroup::Subgroup;
 
 /// Runs a closure once for each item of a [`Domain`], in no particular order.
 ///
@@ -108,8 +115,9 @@ pub use amp_macros::Capture;
 /// The names that most programs use.
 pub mod prelude {
     pub use crate::{
-        Accelerator, AcceleratorView, Array, ArrayView, ArrayViewMut, Capture, Element, Extent,
-        Index, Kernel, kernel, parallel_for_each, restrict,
+        Accelerator, AcceleratorView, Array, ArrayView, ArrayViewMut, Atomic, Atomics, Capture,
+        Element, Extent, Index, Kernel, Subgroup, TileBarrier, TileStatic, TiledExtent, TiledIndex,
+        kernel, parallel_for_each, restrict,
     };
 }
 
@@ -118,4 +126,5 @@ pub mod prelude {
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/language.md")]
 #[doc = include_str!("../docs/runtime.md")]
+#[doc = include_str!("../docs/tiles.md")]
 struct Manual;

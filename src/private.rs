@@ -30,6 +30,7 @@ pub use amp_core::support::twins::{
     Call, Never, Restricted, Twin, UnmarkedFunction, in_scope, marked, marked_operator,
 };
 pub use amp_core::support::variants::{Variants, decoded_samples};
+pub use amp_core::tile::declared_at;
 pub use amp_core::types::{Field, TypeKind, Variant, VariantName};
 pub use amp_core::{Element, Scalar, capture_as_element};
 pub use amp_runtime::launch::Site;
@@ -106,18 +107,11 @@ pub unsafe fn run<I: Item<N>, const N: usize>(
     host: &dyn HostCopy,
 ) -> Result<()> {
     let (describe, host) = (|| describe::<I, N>(parts), |chunk: &Chunk| host.run(chunk));
+    let key = parts.0.key();
     // SAFETY: passed on from the caller.
-    unsafe {
-        amp_runtime::launch::launch(
-            site,
-            parts.0.key(),
-            &describe,
-            view,
-            space.grid(),
-            bindings,
-            &host,
-        )
-    }
+    space.with_grid(|grid| unsafe {
+        amp_runtime::launch::launch(site, key, &describe, view, grid, bindings, &host)
+    })
 }
 
 /// The subscript that borrows a capture in mode `M`; see [`InMode`].

@@ -7,8 +7,8 @@ use num_traits::Float;
 
 use crate::CompilerBug;
 use crate::ir::{
-    self, Action, Address, Block, BufferId, Constant, Counter, Expression, Kernel, Label, Location,
-    Math, MessageId, Operand, Record, Scalar, Statement, WordAddress,
+    self, Action, Address, Atomic, Block, BufferId, Constant, Counter, Expression, Kernel, Label,
+    Location, Math, Meeting, MessageId, Operand, Record, Scalar, Statement, WordAddress,
 };
 
 /// What a variable holds before it is set: not zero, so that relying on it shows.
@@ -19,14 +19,21 @@ pub trait Machine {
     /// These bytes of a buffer, unless they are not all in it.
     fn load(&mut self, buffer: BufferId, bytes: Range<usize>, at: &Location) -> Option<&[u8]>;
 
-    /// These bytes of a buffer, which will be overwritten, unless they are not all in it.
-    fn store(&mut self, buffer: BufferId, bytes: Range<usize>, at: &Location) -> Option<&mut [u8]>;
+    /// Overwrites a buffer from the byte at `start`, unless that would not fit in it.
+    fn store(&mut self, buffer: BufferId, start: usize, bytes: &[u8], at: &Location) -> Option<()>;
 
     /// See [`Action::Lend`].
     fn lend(&mut self, buffer: BufferId, elements: Range<usize>, is_mutable: bool, at: &Location);
 
     /// See [`Action::Print`].
     fn print(&mut self, message: MessageId, payload: Vec<u64>, at: &Location);
+
+    /// See [`Action::Allocate`].
+    fn allocate(&mut self, buffer: BufferId, len: usize);
+
+    /// Waits until every item of the tile has come to the meeting with this message, and gives
+    /// what each item of the subgroup has offered there.
+    fn meet(&mut self, message: MessageId, offer: u32) -> &[u32];
 }
 
 /// Why an item did not finish.
@@ -188,6 +195,17 @@ impl<'a> Interpreter<'a> {
                     self.payload(record),
                 ))));
             }
+            Action::Fail(ref record) => {
+                let fault = Stop::Fault(record.message, self.payload(record));
+                return Err(Exit::Stop(Box::new(fault)));
+            }
+            Action::Atomic(atomic) => {
+                let old = self.atomic(atomic, machine);
+                self.values[atomic.result.index()] =
+                    old.ok_or_else(|| self.undefined("an atomic"))?;
+            }
+            Action::Allocate(buffer, len) => machine.allocate(buffer, self.index(len)),
+            Action::Meet(meeting, message) => self.meet(meeting, message, machine),
             Action::Print(ref record) => {
                 machine.print(record.message, self.payload(record), self.location)
             }
@@ -215,17 +233,59 @@ impl<'a> Interpreter<'a> {
                 }
             }
             Action::StoreWords(address, ref words) => {
-                let bytes = self.word_bytes(address, words.len());
-                let bytes =
-                    bytes.and_then(|bytes| machine.store(address.buffer, bytes, self.location));
-                let bytes = bytes.ok_or_else(|| self.undefined("a store of words"))?;
-                for (&word, bytes) in words.iter().zip(bytes.chunks_mut(size_of::<u32>())) {
-                    write_bits(self.get(word), bytes);
-                }
+                let bytes = words
+                    .iter()
+                    .flat_map(|&word| (self.get(word).bits() as u32).to_le_bytes());
+                let (bytes, place) = (Vec::from_iter(bytes), self.word_bytes(address, words.len()));
+                let stored = place.and_then(|place| {
+                    machine.store(address.buffer, place.start, &bytes, self.location)
+                });
+                stored.ok_or_else(|| self.undefined("a store of words"))?;
             }
             _ => {}
         }
         Ok(())
+    }
+
+    /// Only one item runs at a time, so a load and a store make an atomic.
+    fn atomic(&mut self, atomic: Atomic, machine: &mut impl Machine) -> Option<u64> {
+        let ty = self.kernel.values[atomic.result].ty;
+        let old = self.evaluate(&Expression::Load(atomic.address), ty, machine)?;
+        if atomic
+            .expected
+            .is_none_or(|expected| self.get(expected).bits() == old)
+        {
+            let new = atomic
+                .op
+                .apply(Constant::from_bits(ty, old), self.get(atomic.operand))?;
+            self.store(atomic.address, new, machine)?;
+        }
+        Some(old)
+    }
+
+    fn meet(&mut self, meeting: Meeting, message: MessageId, machine: &mut impl Machine) {
+        let (result, word) = match meeting {
+            Meeting::Barrier(_) => {
+                machine.meet(message, 0);
+                return;
+            }
+            Meeting::Shuffle {
+                result,
+                offer,
+                lane,
+            } => {
+                let offers = machine.meet(message, self.get(offer).bits() as u32);
+                (
+                    result,
+                    offers.get(self.index(lane)).copied().unwrap_or_default(),
+                )
+            }
+            Meeting::Ballot { result, vote } => {
+                let votes = machine.meet(message, self.get(vote).bits() as u32);
+                (result, votes.iter().rfold(0, |all, vote| all << 1 | vote))
+            }
+        };
+        self.values[result.index()] = word.into();
     }
 
     fn word_bytes(&self, address: WordAddress, words: usize) -> Option<Range<usize>> {
@@ -256,6 +316,7 @@ impl<'a> Interpreter<'a> {
         match *expression {
             Expression::Parameter(parameter) => self.words.get(parameter.index()).copied(),
             Expression::Coordinate(k) => Some(self.coordinates[k] as u64),
+            Expression::TileExtent(k) => Some(self.grid.extent[k] as u64),
             Expression::Load(Address::Variable(variable, index)) => self.variables
                 [variable.index()]
             .get(index.map_or(0, |x| self.index(x)))
@@ -304,7 +365,8 @@ impl<'a> Interpreter<'a> {
                 offset,
             } => {
                 let bytes = self.scalar_bytes(buffer, element, offset, value.ty())?;
-                write_bits(value, machine.store(buffer, bytes, self.location)?);
+                let bits = value.bits().to_le_bytes();
+                machine.store(buffer, bytes.start, &bits[..bytes.len()], self.location)?;
             }
             Address::Table(..) => return None,
         }
@@ -316,10 +378,6 @@ fn aligned(start: usize, len: usize) -> Option<Range<usize>> {
     start
         .is_multiple_of(len)
         .then_some(start..start.checked_add(len)?)
-}
-
-fn write_bits(value: Constant, bytes: &mut [u8]) {
-    bytes.copy_from_slice(&value.bits().to_le_bytes()[..bytes.len()]);
 }
 
 fn math<F: Float>(function: Math, x: F, y: F) -> F {

@@ -16,13 +16,17 @@ mod stack;
 mod target;
 #[cfg(test)]
 mod tests;
+mod traits;
 mod variant;
 
 pub use error::CompilerBug;
-pub use lower::{Fault, FaultKind, LowerError, Lowered, Messages, Printed, Stream, lower};
+pub use lower::{
+    DIVERGENT_BARRIER, Fault, FaultKind, LowerError, Lowered, Messages, Printed, Stream, lower,
+};
 pub use opencl::{Argument, Feature, Program, Requirement, write_opencl};
 pub use plan::{BufferUse, Launch, Plan};
 pub use planner::Planner;
 pub use reduce::{anonymise, locations, shrink};
-pub use target::{Processor, Target};
+pub use target::{Dialect, Language, Processor, Target};
+pub use traits::Traits;
 pub use variant::{Fallback, Variant};

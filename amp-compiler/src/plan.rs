@@ -11,11 +11,17 @@ use crate::ir::{ParameterId, Scalar};
 /// [relevant parameters](crate::Planner::relevant_parameters).
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Plan {
-    /// One for each buffer of the kernel, in order.
+    /// One for each of the launch's buffers, in order.
     pub buffers: Vec<BufferUse>,
+    /// How much tile memory the kernel declares for each tile.
+    pub tile_bytes: usize,
     /// Whether it is proved that no item touches an element which another writes or borrows
-    /// mutably, so that host threads may share the items out.
+    /// mutably, other than by atomics, so that host threads may share the items out. For a tiled
+    /// domain, the same of tiles.
     pub independent: bool,
+    /// Whether the closure might hold a reference to an element while another item of its tile uses
+    /// that element, which Rust forbids. The host then has to interpret the kernel.
+    pub references_clash: bool,
     /// How a device should run it. With no [`Target`](crate::Target), one item to a work-item.
     pub launch: Launch,
 }
@@ -44,7 +50,8 @@ pub struct Launch {
     /// The least global size, in one dimension and with no offset. Round it up to a multiple of
     /// the local size: the surplus work-items do nothing.
     pub work_items: usize,
-    /// The best local size, which depends only on the variant. Any other gives the same results.
+    /// The best local size, which depends only on the variant. Unless the domain is tiled, any
+    /// other gives the same results.
     pub group_size: usize,
     /// The values of the parameters that the variant adds after the kernel's own.
     pub(crate) added_words: Vec<u64>,

@@ -10,6 +10,28 @@ pub struct Target {
     /// Whether every buffer of the launch starts at a multiple of 16 bytes. Host slices that are
     /// used in place need not.
     pub aligned_buffers: bool,
+    /// What it has beyond OpenCL C 1.2.
+    pub dialect: Dialect,
+}
+
+/// A way to reach what OpenCL C 1.2 lacks, such as subgroups.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Dialect {
+    /// None: it is emulated.
+    Portable,
+    /// NVIDIA's inline assembly.
+    Ptx,
+    /// The Khronos extensions for shuffles and ballots, in this version of the language.
+    Khronos(Language),
+}
+
+/// A version of OpenCL C that can have subgroups.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Language {
+    /// 2.0
+    Two,
+    /// 3.0
+    Three,
 }
 
 /// The kind of hardware behind a device.

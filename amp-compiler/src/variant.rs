@@ -1,3 +1,4 @@
+use crate::ir::ParameterId;
 use crate::schedule::Schedule;
 
 /// One way to compile a kernel. It means something only to the [`Planner`](crate::Planner) that
@@ -11,12 +12,17 @@ pub struct Variant {
 /// What one item of a variant does.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Source {
-    /// The cleaned kernel, with only the checks and prints at these positions.
-    Analysed(Vec<usize>),
+    /// The cleaned kernel.
+    Analysed {
+        /// The positions of the checks and prints that remain.
+        reports: Vec<usize>,
+        /// The parameters that are built in, with their bits.
+        fixed: Vec<(ParameterId, u64)>,
+    },
     Fallback(Fallback),
 }
 
-/// A variant that suits every launch: it keeps all checks and runs one item to a work-item.
+/// A variant that suits every launch whose tiles are alike: it keeps all checks and runs one item to a work-item.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Fallback {
     /// Cleaned up as usual. For when a kernel has too many variants.

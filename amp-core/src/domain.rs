@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::marker::PhantomData;
 use std::ops::{Range, RangeInclusive};
 
+use crate::tile::{BadTiling, TiledExtent, TiledIndex};
 use crate::{Extent, Index};
 
 /// The panic message of [`Extent::size`].
@@ -25,9 +26,10 @@ pub(crate) fn checked_product(lengths: &[usize]) -> Option<usize> {
 /// | `usize`, `Range<usize>`, `RangeInclusive<usize>` | `usize` |
 /// | `[usize; N]` | `[usize; N]` |
 /// | [`Extent<N>`] | [`Index<N>`] |
+/// | [`TiledExtent<N>`] | [`TiledIndex<N>`] |
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a domain to loop over",
-    note = "use a `usize`, a range of `usize`, a `[usize; N]` or an `Extent<N>`"
+    note = "use a `usize`, a range of `usize`, a `[usize; N]`, an `Extent<N>` or a `TiledExtent<N>`"
 )]
 pub trait Domain<const N: usize> {
     /// What the closure receives.
@@ -42,7 +44,7 @@ pub trait Item<const N: usize>: Copy {
     /// Which of the item types this is.
     const KIND: ItemKind;
 
-    /// The item at these coordinates.
+    /// The item at these coordinates; or in a tiled domain, the running item of the tile there.
     fn at(coordinates: [usize; N]) -> Self;
 }
 
@@ -55,6 +57,8 @@ pub enum ItemKind {
     Array,
     /// `Index<N>`
     Index,
+    /// `TiledIndex<N>`
+    Tiled,
 }
 
 impl Item<1> for usize {
@@ -129,7 +133,20 @@ impl<const N: usize> Domain<N> for Extent<N> {
     }
 }
 
-/// A domain without its types. Items are numbered from zero in row-major order.
+impl<const N: usize> Domain<N> for TiledExtent<N> {
+    type Item = TiledIndex<N>;
+
+    #[inline]
+    fn into_space(self) -> Space<TiledIndex<N>, N> {
+        Space {
+            tiled: Some(self),
+            ..Space::new(0, self.tiles().0)
+        }
+    }
+}
+
+/// A domain without its types. Items are numbered from zero in row-major order. A tiled domain
+/// has twice its rank: how many tiles there are, and then the lengths of one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Grid<'a> {
     /// Added to the last coordinate. Only a range has one that is not zero.
@@ -157,7 +174,7 @@ impl Grid<'_> {
 }
 
 #[inline]
-fn split_item(mut item: usize, extent: &[usize], coordinates: &mut [usize]) {
+pub(crate) fn split_item(mut item: usize, extent: &[usize], coordinates: &mut [usize]) {
     for k in (1..extent.len()).rev() {
         coordinates[k] = item % extent[k];
         item /= extent[k];
@@ -193,7 +210,9 @@ impl Chunk {
 #[derive(Clone, Copy, Debug)]
 pub struct Space<I, const N: usize> {
     origin: usize,
+    /// In tiles, if it is tiled. A host thread's items are then its tiles.
     extent: [usize; N],
+    tiled: Option<TiledExtent<N>>,
     item: PhantomData<fn() -> I>,
 }
 
@@ -204,17 +223,26 @@ impl<I: Item<N>, const N: usize> Space<I, N> {
         Self {
             origin,
             extent,
+            tiled: None,
             item: PhantomData,
         }
     }
 
-    /// The same domain without its types.
+    /// Lets `launch` see the same domain without its types.
     #[inline]
-    pub fn grid(&self) -> Grid<'_> {
-        Grid {
+    pub fn with_grid<R>(&self, launch: impl FnOnce(Result<Grid<'_>, BadTiling>) -> R) -> R {
+        let both = [
+            self.extent,
+            self.tiled.map_or([0; N], |tiled| tiled.tile_extent().0),
+        ];
+        let extent = match self.tiled {
+            Some(tiled) => tiled.check().map(|()| both.as_flattened()),
+            None => Ok(&self.extent[..]),
+        };
+        launch(extent.map(|extent| Grid {
             origin: self.origin,
-            extent: &self.extent,
-        }
+            extent,
+        }))
     }
 
     /// Calls `body` on each item of `chunk`, in order. All that can be is left to `Rows`, which is

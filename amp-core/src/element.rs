@@ -48,6 +48,15 @@ pub unsafe trait Element: Capture<Passed = Read> + Copy + Send + 'static {
     fn push_leaves(&self, words: &mut Words);
 }
 
+/// The value that new memory holds.
+#[inline]
+pub(crate) fn zero<T: Element>() -> T {
+    match [0; 256].get(..T::LAYOUT.size) {
+        Some(bytes) => T::decode(bytes),
+        None => T::decode(&vec![0; T::LAYOUT.size]),
+    }
+}
+
 macro_rules! scalar_element {
     ($ty:ty, $scalar:expr, plain: $plain:expr, $to_bits:expr, $from_bits:expr) => {
         // SAFETY: only numbers are plain, and they have their size and no invalid patterns.

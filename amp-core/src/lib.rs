@@ -1,6 +1,7 @@
 //! The vocabulary of `amp`: extents, indices, elements, and what the macros tell the compiler
 //! about a kernel. Programs depend on `amp-rs`, which re-exports the parts meant for them.
 
+pub mod atomic;
 pub mod bindings;
 pub mod capture;
 pub mod container;
@@ -19,6 +20,7 @@ pub mod reshape;
 mod scalar;
 mod subscript;
 pub mod support;
+pub mod tile;
 pub mod tree;
 pub mod types;
 

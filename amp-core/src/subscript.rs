@@ -1,6 +1,7 @@
 use std::fmt;
 
 use crate::Index;
+use crate::tile::TiledIndex;
 
 mod sealed {
     pub trait Sealed {}
@@ -63,6 +64,15 @@ impl<const N: usize> Subscript<N> for Index<N> {
     #[inline]
     fn to_index(self) -> Self {
         self
+    }
+}
+
+impl<const N: usize> Sealed for TiledIndex<N> {}
+
+impl<const N: usize> Subscript<N> for TiledIndex<N> {
+    #[inline]
+    fn to_index(self) -> Index<N> {
+        self.global
     }
 }
 

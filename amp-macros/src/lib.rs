@@ -8,35 +8,45 @@ mod kernel;
 mod launch;
 mod overflow_checks;
 mod restrict;
+mod tile_sites;
 
 use proc_macro::TokenStream;
 use quote::quote;
+use tile_sites::with_sites;
 
 /// Implemented in `amp-macros`.
 #[proc_macro]
 pub fn parallel_for_each(input: TokenStream) -> TokenStream {
-    let expansion = syn::parse(input).and_then(launch::expand);
-    expansion.unwrap_or_else(errors::in_expression).into()
+    let expand = |input| {
+        syn::parse2(input)
+            .and_then(launch::expand)
+            .unwrap_or_else(errors::in_expression)
+    };
+    with_sites(input.into(), expand).into()
 }
 
 /// Implemented in `amp-macros`.
 #[proc_macro]
 pub fn kernel(input: TokenStream) -> TokenStream {
-    let expansion = syn::parse(input).and_then(kernel::expand);
-    expansion.unwrap_or_else(errors::in_expression).into()
+    let expand = |input| {
+        syn::parse2(input)
+            .and_then(kernel::expand)
+            .unwrap_or_else(errors::in_expression)
+    };
+    with_sites(input.into(), expand).into()
 }
 
 /// Implemented in `amp-macros`.
 #[proc_macro_attribute]
 pub fn restrict(options: TokenStream, input: TokenStream) -> TokenStream {
     let original = proc_macro2::TokenStream::from(input);
-    let expansion = restrict::expand(options.into(), original.clone());
     // Keeping the item means that one mistake gives one message.
     let fallback = |error: syn::Error| {
         let error = error.into_compile_error();
         quote!(#original #error)
     };
-    expansion.unwrap_or_else(fallback).into()
+    let expand = |input| restrict::expand(options.into(), input).unwrap_or_else(fallback);
+    with_sites(original.clone(), expand).into()
 }
 
 /// Implemented in `amp-macros`.

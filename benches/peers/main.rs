@@ -11,6 +11,7 @@ mod launches;
 mod measure;
 mod raw;
 mod startup;
+mod tiles;
 mod transfers;
 
 use amp::{Accelerator, AcceleratorKind};
@@ -28,6 +29,7 @@ const SECTIONS: [(&str, Section); 6] = [
     ("transfers", Section::Device(transfers::run)),
     ("copies", Section::Device(copies::run)),
     ("launches", Section::Device(launches::run)),
+    ("tiles", Section::Device(tiles::run)),
     ("host", Section::Host(host::run)),
 ];
 

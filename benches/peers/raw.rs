@@ -70,11 +70,17 @@ impl Raw {
             Some(binary) => {
                 Program::with_binary(&self.context, &[self.device], &[binary], &options)?
             }
-            None => Program::builder()
-                .src(SAXPY)
-                .devices(self.device)
-                .build(&self.context)?,
+            None => self.build(SAXPY, "")?,
         })
+    }
+
+    pub fn build(&self, source: &str, options: &str) -> Result<Program> {
+        let mut builder = Program::builder();
+        Ok(builder
+            .src(source)
+            .cmplr_opt(options)
+            .devices(self.device)
+            .build(&self.context)?)
     }
 
     pub fn saxpy(

@@ -109,3 +109,25 @@ fn particles_advance() {
         Ok(())
     });
 }
+
+fn histogram(bytes: &[u8], counts: &mut [u32]) -> amp::Result<()> {
+    parallel_for_each!(Extent::new([bytes.len()]).tile([256]).pad(), |t| {
+        let mut bins = t.tile_static::<u32, 1>([256]);
+        if t.global[0] < bytes.len() {
+            bins.atomic(bytes[t.global[0]]).fetch_add(1);
+        }
+        t.barrier.wait();
+        counts.atomic(t.local[0]).fetch_add(bins[t.local]);
+    })
+}
+
+#[test]
+fn a_tiled_histogram() {
+    let bytes = Vec::from_iter((0..1000_u32).map(|k| (k * k % 251) as u8));
+    let (mut counts, mut expected) = ([0; 256], [0; 256]);
+    bytes
+        .iter()
+        .for_each(|&byte| expected[usize::from(byte)] += 1);
+    histogram(&bytes, &mut counts).unwrap();
+    assert_eq!(counts, expected);
+}

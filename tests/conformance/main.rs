@@ -12,6 +12,8 @@
 mod harness;
 
 mod accelerators;
+mod atomics;
+mod barriers;
 mod captures;
 mod clashes;
 mod closures;
@@ -31,5 +33,7 @@ mod patterns;
 mod printing;
 mod references;
 mod results;
+mod subgroups;
+mod tiles;
 mod traits;
 mod traps;

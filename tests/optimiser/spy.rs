@@ -8,6 +8,7 @@ const GPU: Target = Target {
     processor: Processor::Gpu,
     exact_f32_division: true,
     aligned_buffers: true,
+    dialect: amp_compiler::Dialect::Ptx,
 };
 
 /// Only the runtime knows how long the storage behind a view is.
@@ -89,12 +90,12 @@ pub mod private {
                 Source::Slice(slice) => slice.len,
                 Source::Storage(_) => STORAGE_LEN,
             });
-        let plan = planner.plan(
-            space.grid(),
-            bindings.words(),
-            &Vec::from_iter(lens),
-            Some(&GPU),
-        );
+        let lens = Vec::from_iter(lens);
+        let plan = space.with_grid(|grid| {
+            planner
+                .plan(grid.unwrap(), bindings.words(), &lens, Some(&GPU))
+                .unwrap()
+        });
         LAST.set(Some(Seen { plan, planner }));
         // SAFETY: passed on from the caller.
         unsafe { library::__private::run(site, view, space, bindings, parts, host) }

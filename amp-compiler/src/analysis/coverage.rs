@@ -147,6 +147,12 @@ impl Stores {
         }
     }
 
+    /// Those whose elements do not depend on the first `outer_rank` coordinates.
+    pub(super) fn alike_in_all_tiles(&self, outer_rank: usize) -> Self {
+        let is_alike = |patch: &&Rc<Patch>| (0..outer_rank).all(|k| patch.element.stride(k) == 0);
+        Self(self.0.iter().filter(is_alike).cloned().collect())
+    }
+
     /// Runs of elements that `items` overwrite completely, if each of them makes these stores.
     pub(super) fn overwritten(
         &self,

@@ -1,4 +1,5 @@
-//! Proves that no element is touched by one item and written by another.
+//! Proves that no element is touched by one item and written by another, other than by atomics. In
+//! a tiled domain, the same of tiles.
 //!
 //! An element is read as a number in a mixed radix: a sum of *digits*, each times a scale. If two
 //! accesses reach the same element, their digits can be compared from the largest scale down. Either
@@ -20,6 +21,20 @@ const MAX_DISTINCT: usize = 32;
 /// How many remainders, the latest, are tried as digits.
 const MAX_REMAINDERS: usize = 32;
 
+/// Who else may use an element at the same time as an access.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Sharing {
+    Readers,
+    Atomics,
+    Nobody,
+}
+
+impl Sharing {
+    fn with(self, other: Self) -> Self {
+        if self == other { self } else { Self::Nobody }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 struct Digit {
     sum: Affine,
@@ -35,17 +50,27 @@ struct Footprint {
     elements: Interval,
     /// Of the items that make it.
     coordinates: Items,
-    writes: bool,
+    sharing: Sharing,
 }
 
-/// Whether items are independent as far as these accesses, all to one buffer, go.
-pub(super) fn are_independent(accesses: &[&Access], remainders: &[(Affine, i128)]) -> bool {
+/// Whether items that differ in their first `rank` coordinates are independent, as far as these
+/// accesses, all to one buffer, go.
+pub(super) fn are_independent(
+    accesses: &[&Access],
+    remainders: &[(Affine, i128)],
+    rank: usize,
+) -> bool {
+    let sharings = accesses.iter().map(|access| access.kind.sharing());
+    if sharings.reduce(Sharing::with) != Some(Sharing::Nobody) {
+        return true;
+    }
     let with = |remainders: &[&(Affine, i128)]| {
         let footprints = accesses
             .iter()
             .map(|access| Footprint::of(access, remainders));
         gather(footprints).is_some_and(|all| {
-            let is_safe = |(k, a): (usize, &Footprint)| all[k..].iter().all(|b| !a.may_race(b));
+            let is_safe =
+                |(k, a): (usize, &Footprint)| all[k..].iter().all(|b| !a.may_race(b, rank));
             all.iter().enumerate().all(is_safe)
         })
     };
@@ -67,7 +92,7 @@ fn gather(footprints: impl Iterator<Item = Footprint>) -> Option<Vec<Footprint>>
         if let Some(old) = all.iter_mut().find(takes_it) {
             old.offset = old.offset.hull(footprint.offset);
             old.elements = old.elements.hull(footprint.elements);
-            old.writes |= footprint.writes;
+            old.sharing = old.sharing.with(footprint.sharing);
         } else if all.len() < 2 * MAX_DISTINCT {
             all.push(footprint);
         } else {
@@ -113,12 +138,14 @@ impl Footprint {
             offset: Interval::point(rest.constant) + Interval::new(0, access.most_elements - 1),
             elements: access.range,
             coordinates: facts.items(),
-            writes: access.kind.is_exclusive(),
+            sharing: access.kind.sharing(),
         }
     }
 
-    fn may_race(&self, other: &Self) -> bool {
-        if !(self.writes || other.writes) || self.elements.intersect(other.elements).is_none() {
+    fn may_race(&self, other: &Self, rank: usize) -> bool {
+        if self.sharing.with(other.sharing) != Sharing::Nobody
+            || self.elements.intersect(other.elements).is_none()
+        {
             return false;
         }
         let mut offset = self.offset - other.offset;
@@ -138,7 +165,7 @@ impl Footprint {
             }
             offset = offset + possible * difference.scale;
         }
-        !self.is_same_item(other, &equal_sums)
+        !self.is_same_item(other, &equal_sums, rank)
     }
 
     /// From the largest scale down. With `offset`, they add up to the distance between the elements.
@@ -190,8 +217,9 @@ impl Footprint {
             .filter(|range| range.width() == 0 && sum.constant == 0)
     }
 
-    /// Whether two items with the same value for each of `equal_sums` have the same coordinates.
-    fn is_same_item(&self, other: &Self, equal_sums: &[&Affine]) -> bool {
+    /// Whether two items with the same value for each of `equal_sums` have the same first `rank`
+    /// coordinates.
+    fn is_same_item(&self, other: &Self, equal_sums: &[&Affine], rank: usize) -> bool {
         let coordinates = || (0..self.coordinates.len()).map(Symbol);
         let is_fixed = |k: &Symbol| self.coordinates[k.0].hull(other.coordinates[k.0]).width() == 0;
         let mut equal: SmallVec<[Symbol; 8]> = coordinates().filter(is_fixed).collect();
@@ -205,7 +233,7 @@ impl Footprint {
             };
             match equal_sums.iter().find_map(last_unknown) {
                 Some(symbol) => equal.push(symbol),
-                None => return coordinates().all(|k| equal.contains(&k)),
+                None => return coordinates().take(rank).all(|k| equal.contains(&k)),
             }
         }
     }

@@ -16,20 +16,26 @@ mod interval;
 mod known;
 mod loops;
 mod relevance;
+mod spine;
 mod state;
+mod tile_memory;
+mod uniformity;
 mod values;
 mod walk;
 
 use affine::Affine;
 use amp_core::domain::Grid;
 use facts::{Facts, Items};
+use independence::Sharing;
 pub(crate) use interval::Interval;
 use relevance::Relevance;
+pub(crate) use spine::Spine;
 use state::State;
+pub(crate) use uniformity::{Failures, Spread, Uniformity, check_meetings};
 use walk::Walk;
 
-use crate::BufferUse;
-use crate::ir::{BufferId, Constant, Kernel, Outline, ParameterId, Table};
+use crate::ir::{BufferId, Constant, Kernel, Outline, ParameterId, Table, TileMemory};
+use crate::{BufferUse, LowerError};
 
 /// Enough for the two edges and the middle of a row.
 const MAX_BOXES: usize = 3;
@@ -50,15 +56,21 @@ pub(crate) struct Inputs<'a> {
     pub(crate) grid: Grid<'a>,
     /// The bits of each parameter.
     pub(crate) words: &'a [u64],
-    /// The elements in each buffer.
+    /// The elements in each of the launch's buffers.
     pub(crate) lens: &'a [usize],
 }
 
 /// What holds of one launch.
 #[derive(Debug, Default)]
 pub(crate) struct Analysis {
+    /// For the launch's buffers.
     pub(crate) buffers: Vec<BufferUse>,
+    /// For the buffers after those.
+    pub(crate) tile_memory: Vec<TileMemory>,
+    /// Why no device can run it.
+    pub(crate) refusal: Option<LowerError>,
     pub(crate) independent: bool,
+    pub(crate) references_clash: bool,
     /// Those that may run, in order of position.
     pub(crate) accesses: Vec<Access>,
     /// The positions of the checks that may fail and the prints that may run, in order.
@@ -87,6 +99,7 @@ pub(crate) struct Access {
 pub(crate) enum AccessKind {
     Load,
     Store,
+    Atomic,
     /// The host holds a `&mut`.
     Lend,
     /// The host holds a `&`.
@@ -94,13 +107,20 @@ pub(crate) enum AccessKind {
 }
 
 impl AccessKind {
-    /// Whether no other item may touch the element at all.
-    fn is_exclusive(self) -> bool {
-        matches!(self, Self::Store | Self::Lend)
+    fn sharing(self) -> Sharing {
+        match self {
+            Self::Load | Self::Share => Sharing::Readers,
+            Self::Atomic => Sharing::Atomics,
+            Self::Store | Self::Lend => Sharing::Nobody,
+        }
+    }
+
+    pub(crate) fn writes(self) -> bool {
+        matches!(self, Self::Store | Self::Atomic)
     }
 
     pub(crate) fn is_on_device(self) -> bool {
-        matches!(self, Self::Load | Self::Store)
+        matches!(self, Self::Load | Self::Store | Self::Atomic)
     }
 }
 
@@ -122,8 +142,13 @@ impl Analyser {
         &self.relevance.parameters
     }
 
+    /// The parameters that give tile memory its size.
+    pub(crate) fn sizing_parameters(&self) -> &[ParameterId] {
+        &self.relevance.parameters[..self.relevance.sizing]
+    }
+
     pub(crate) fn analyse(&self, inputs: Inputs<'_>) -> Analysis {
-        let mut buffers = vec![BufferUse::default(); self.kernel.buffers.len()];
+        let mut buffers = vec![BufferUse::default(); inputs.lens.len()];
         let coordinates = inputs
             .grid
             .extent
@@ -143,32 +168,46 @@ impl Analyser {
             known: vec![(items, end)],
         };
         let mut by_buffer: Vec<_> = walk.accesses.iter().collect();
+        by_buffer.retain(|access| access.buffer.index() < buffers.len());
         by_buffer.sort_by_key(|access| access.buffer);
         let mut independent = true;
+        let mut tile_buffers = self
+            .kernel
+            .buffers
+            .iter()
+            .filter(|(_, buffer)| buffer.tile.is_some());
+        let mut references_clash = tile_buffers.any(|(_, buffer)| buffer.is_held);
         for accesses in by_buffer.chunk_by(|a, b| a.buffer == b.buffer) {
             let index = accesses[0].buffer.index();
-            let hull = |kinds: &[AccessKind]| {
-                let chosen = accesses
-                    .iter()
-                    .filter(|access| kinds.contains(&access.kind));
+            let hull = |is_chosen: fn(AccessKind) -> bool| {
+                let chosen = accesses.iter().filter(|access| is_chosen(access.kind));
                 chosen.map(|access| access.range).reduce(Interval::hull)
             };
             let elements = |range: Option<Interval>| {
                 range.map_or(0..0, |r| r.low as usize..r.high as usize + 1)
             };
-            let touched = hull(&[AccessKind::Load, AccessKind::Store]);
+            let touched = hull(AccessKind::is_on_device);
             buffers[index] = BufferUse {
                 touched: elements(touched),
-                written: elements(hull(&[AccessKind::Store])),
+                written: elements(hull(AccessKind::writes)),
                 needs_contents: touched.is_some_and(|range| {
                     walk.reads_old[index] || !endings.overwrite(accesses, range)
                 }),
             };
-            if independent && accesses.iter().any(|access| access.kind.is_exclusive()) {
-                independent = independence::are_independent(accesses, &walk.quotients.remainders);
-            }
+            let are_independent =
+                |rank| independence::are_independent(accesses, &walk.quotients.remainders, rank);
+            independent = independent && are_independent(self.kernel.outer_rank());
+            references_clash |= self.kernel.buffers[accesses[0].buffer].is_held
+                && !are_independent(self.kernel.rank);
         }
+        let tile_memory = (buffers.len()..self.kernel.buffers.len()).map(|index| TileMemory {
+            len: walk.lens[index].unwrap_or(0),
+            needs_zeros: walk.reads_old[index],
+        });
         Analysis {
+            tile_memory: tile_memory.collect(),
+            refusal: walk.refusal,
+            references_clash,
             buffers,
             independent,
             accesses: walk.accesses,

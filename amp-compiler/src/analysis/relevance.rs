@@ -13,6 +13,8 @@ pub(super) struct Relevance {
     values: Vec<bool>,
     variables: Vec<bool>,
     pub(super) parameters: Vec<ParameterId>,
+    /// How many of those, the first, give tile memory its size.
+    pub(super) sizing: usize,
     /// The operands of those comparisons of floats that are the same for every item.
     pub(super) float_comparisons: HashMap<ValueId, [Uniform; 2]>,
 }
@@ -44,10 +46,11 @@ impl Relevance {
                 values: vec![false; kernel.values.len()],
                 variables: vec![false; kernel.variables.len()],
                 parameters: Vec::new(),
+                sizing: 0,
                 float_comparisons: HashMap::new(),
             },
         };
-        let (mut indices, mut conditions) = (Vec::new(), Vec::new());
+        let (mut sizes, mut indices, mut conditions) = (Vec::new(), Vec::new(), Vec::new());
         for action in ir::statements(&kernel.body).map(|statement| &statement.action) {
             for value in action.results() {
                 search.definitions[value.index()] = Some(action);
@@ -58,6 +61,7 @@ impl Relevance {
                 }
                 Action::If { condition, .. } => conditions.push(condition),
                 Action::Check(condition, _) => indices.push(condition),
+                Action::Allocate(_, len) => sizes.push(len),
                 Action::Lend { start, len, .. } => indices.extend([start, len]),
                 _ => {}
             }
@@ -68,6 +72,8 @@ impl Relevance {
                 indices.extend([element, offset]);
             }
         }
+        search.follow(sizes, |_| true);
+        search.found.sizing = search.found.parameters.len();
         search.follow(indices, |_| true);
         let ties = search.ties();
         search.follow(conditions, |comparison| {
@@ -124,7 +130,10 @@ impl Search<'_> {
                     self.found.variables[variable.index()] = true;
                     operands.append(&mut self.stored[variable.index()]);
                 }
-                Some(Action::Let(_, Expression::Load(_))) | None => {}
+                Some(
+                    Action::Let(_, Expression::Load(_)) | Action::Atomic(_) | Action::Meet(..),
+                )
+                | None => {}
                 // Planning again when a bound changes costs less than blocking on `clamp`'s check.
                 Some(&Action::Let(_, Expression::Compare(_, a, b)))
                     if self.kernel.type_of(a).is_float() =>

@@ -4,7 +4,7 @@ use super::condition::Condition;
 use super::coverage::Stores;
 use super::facts::Facts;
 use super::known::{self, Known};
-use crate::ir::VariableId;
+use crate::ir::{BufferId, VariableId};
 
 /// The variables set longest ago are forgotten beyond this many.
 const MAX_VARIABLES: usize = 32;
@@ -15,6 +15,8 @@ pub(super) struct State {
     /// Oldest first.
     pub(super) variables: Vec<(VariableId, Known)>,
     pub(super) stores: Stores,
+    /// The tile memory that the tile had overwritten at some barrier.
+    pub(super) filled: Vec<BufferId>,
 }
 
 impl State {
@@ -23,6 +25,7 @@ impl State {
             facts,
             variables: Vec::new(),
             stores: Stores::default(),
+            filled: Vec::new(),
         }
     }
 
@@ -83,6 +86,12 @@ impl State {
         Self {
             variables: variables.collect(),
             stores: self.stores.common(&other.stores),
+            filled: self
+                .filled
+                .iter()
+                .copied()
+                .filter(|id| other.filled.contains(id))
+                .collect(),
             facts: self.facts.common(&other.facts),
         }
     }

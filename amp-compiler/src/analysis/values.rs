@@ -61,6 +61,15 @@ impl Walk<'_> {
         known.unwrap_or_else(|| unknown(self.kernel.type_of(operand), facts))
     }
 
+    /// The value of an integer that is the same for every item.
+    fn as_constant(&self, operand: Operand) -> Option<Constant> {
+        let Operand::Value(value) = operand else {
+            return operand.constant();
+        };
+        let integer = self.values[value.index()].as_ref()?.integer()?;
+        Some(Constant::integer(integer.ty, integer.as_constant()?))
+    }
+
     /// An integer, or a `bool` as zero or one.
     pub(super) fn integer(&self, operand: Operand, facts: &Facts) -> Rc<Integer> {
         match self.known(operand, facts) {
@@ -100,6 +109,9 @@ impl Walk<'_> {
             return None;
         }
         let facts = &mut state.facts;
+        if let Some(value) = ir::evaluate(expression, ty, |x| self.as_constant(x)) {
+            return constant(value);
+        }
         Some(match *expression {
             Expression::Parameter(id) => {
                 constant(Constant::from_bits(ty, self.inputs.words[id.index()]))?
@@ -112,6 +124,7 @@ impl Walk<'_> {
                 };
                 Integer::wrapping(Affine::from(Symbol(k)).shifted(origin as i128), ty, facts).into()
             }
+            Expression::TileExtent(k) => constant(Constant::usize(self.inputs.grid.extent[k]))?,
             Expression::Load(Address::Variable(variable, None)) => {
                 let known = state
                     .get(variable)

@@ -13,8 +13,10 @@ use super::loops::Guesses;
 use super::state::State;
 use super::values::unknown;
 use super::{Access, AccessKind, Analyser, Inputs};
+use crate::LowerError;
 use crate::ir::{
-    Action, Address, Block, BufferId, Expression, Kernel, Label, Operand, Scalar, VariableId,
+    Action, Address, Block, BufferId, Expression, Fences, Kernel, Label, Meeting, Operand, Scalar,
+    Statement, VariableId,
 };
 
 pub(super) struct Walk<'a> {
@@ -32,6 +34,10 @@ pub(super) struct Walk<'a> {
     pub(super) breaks: HashMap<Label, State>,
     pub(super) continues: HashMap<Label, State>,
     pub(super) accesses: Vec<Access>,
+    /// The elements in each buffer; for tile memory, once it has been allocated.
+    pub(super) lens: Vec<Option<usize>>,
+    /// Why no device can run the launch.
+    pub(super) refusal: Option<LowerError>,
     /// For each buffer, whether an item may load what it has not itself stored.
     pub(super) reads_old: Vec<bool>,
     /// The positions of the checks that may fail and the prints that may run.
@@ -72,6 +78,10 @@ impl<'a> Walk<'a> {
             breaks: HashMap::new(),
             continues: HashMap::new(),
             accesses: Vec::new(),
+            lens: (0..kernel.buffers.len())
+                .map(|k| inputs.lens.get(k).copied())
+                .collect(),
+            refusal: None,
             reads_old: vec![false; kernel.buffers.len()],
             reports: Vec::new(),
             can_fail: false,
@@ -87,14 +97,23 @@ impl<'a> Walk<'a> {
         mut state: State,
     ) -> Option<State> {
         for statement in block {
-            state = self.action(&statement.action, position, state)?;
+            state = self.statement(statement, position, state)?;
             position = self.analyser.outline.span(position).end;
         }
         Some(state)
     }
 
-    fn action(&mut self, action: &Action, position: usize, mut state: State) -> Option<State> {
-        match *action {
+    fn statement(
+        &mut self,
+        statement: &Statement,
+        position: usize,
+        mut state: State,
+    ) -> Option<State> {
+        match statement.action {
+            Action::Allocate(buffer, len) => {
+                self.allocate(buffer, len, &statement.location, &state);
+                Some(state)
+            }
             Action::If {
                 condition,
                 ref then,
@@ -128,7 +147,7 @@ impl<'a> Walk<'a> {
                 self.reports.push(position);
                 state.assume(&condition, true)
             }
-            _ => {
+            ref action => {
                 self.simple(action, position, &mut state);
                 Some(state)
             }
@@ -188,6 +207,11 @@ impl<'a> Walk<'a> {
                 };
                 self.lend(kind, buffer, [start, len], position, &state.facts)
             }
+            Action::Atomic(atomic) => {
+                let ty = self.kernel.values[atomic.result].ty;
+                self.access(AccessKind::Atomic, atomic.address, ty, position, state);
+            }
+            Action::Meet(Meeting::Barrier(Fences::Tile | Fences::All), _) => self.barrier(state),
             Action::Print(_) => {
                 self.prints = true;
                 self.reports.push(position);
@@ -204,8 +228,8 @@ impl<'a> Walk<'a> {
     }
 
     /// The part of `range` that is inside a buffer, as every access that runs is.
-    fn inside(&self, buffer: BufferId, range: Interval) -> Option<Interval> {
-        Interval::between(0, self.inputs.lens[buffer.index()] as i128 - 1)?.intersect(range)
+    pub(super) fn inside(&self, buffer: BufferId, range: Interval) -> Option<Interval> {
+        Interval::between(0, self.lens[buffer.index()]? as i128 - 1)?.intersect(range)
     }
 
     fn access(
@@ -237,6 +261,7 @@ impl<'a> Walk<'a> {
         };
         match kind {
             AccessKind::Store => state.stores.insert(patch),
+            _ if state.filled.contains(&buffer) => {}
             _ => self.reads_old[buffer.index()] |= !state.stores.cover(&patch, &state.facts),
         }
         self.accesses.push(Access {
@@ -245,7 +270,7 @@ impl<'a> Walk<'a> {
             kind,
             element,
             range,
-            has_constant_offset: offset.constant().is_some(),
+            has_constant_offset: kind != AccessKind::Atomic && offset.constant().is_some(),
             most_elements: 1,
             facts: state.facts.clone(),
         });

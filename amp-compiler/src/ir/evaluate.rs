@@ -35,6 +35,7 @@ pub fn evaluate(
         }
         Expression::Parameter(_)
         | Expression::Coordinate(_)
+        | Expression::TileExtent(_)
         | Expression::Load(_)
         | Expression::Math(..) => None,
     }

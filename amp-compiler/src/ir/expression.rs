@@ -40,6 +40,8 @@ pub enum Expression {
     Parameter(ParameterId),
     /// The item's `usize` coordinate in a dimension, the domain's origin included.
     Coordinate(usize),
+    /// The `usize` length of a dimension that lies inside a tile.
+    TileExtent(usize),
     /// The scalar at an address.
     Load(Address),
     /// See [`Unary`].
@@ -76,6 +78,17 @@ pub enum Address {
         /// The scalar's offset inside the element, in bytes: a multiple of its size.
         offset: Operand,
     },
+}
+
+impl Address {
+    /// An element of a buffer of scalars.
+    pub fn element(buffer: BufferId, element: Operand) -> Self {
+        Self::Buffer {
+            buffer,
+            element,
+            offset: Constant::usize(0).into(),
+        }
+    }
 }
 
 /// An operation on one scalar. The result has the operand's type unless stated.

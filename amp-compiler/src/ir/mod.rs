@@ -8,10 +8,13 @@
 //!   the end of the block that defines it. Whatever changes or outlives a block is a [`Variable`].
 //! - **Nothing is checked implicitly.** An access must be in range and a division defined; a
 //!   [`Action::Check`] before it sees to that, so neither may move above a check or a branch.
+//! - **A tiled domain has twice its rank.** The first half of the coordinates says which tile, and
+//!   the second half where in it, so the items of a tile are numbered consecutively.
 //! - **Operations mean what they mean in Rust**, bit for bit, except [`Math`].
 
 mod builder;
 mod constant;
+mod cooperation;
 mod evaluate;
 mod expression;
 mod fold;
@@ -25,6 +28,7 @@ mod walk;
 pub use amp_core::{Location, Scalar};
 pub use builder::Builder;
 pub use constant::Constant;
+pub use cooperation::{Atomic, AtomicOp, Fences, Meeting, TileMemory};
 pub use evaluate::evaluate;
 pub use expression::{Address, Binary, Comparison, Expression, Math, Operand, Unary};
 pub use fold::fold;
@@ -47,11 +51,16 @@ pub struct Kernel {
     pub location: Location,
     /// The number of dimensions of the domain, at least 1.
     pub rank: usize,
+    /// How many of those, the last, lie inside a tile. It is zero unless the domain is tiled.
+    pub tile_rank: usize,
+    /// How many items a tile has, once they have been dealt to work-items.
+    pub tile_items: Option<usize>,
     /// How freely floats may be computed.
     pub floats: FloatMode,
     /// Scalars that are the same for every item of a launch. Many go unused.
     pub parameters: Arena<Parameter>,
-    /// Memory that the items share. One that is written overlaps no other.
+    /// Memory that items share: the launch's, and then the tiles'. One that is written overlaps no
+    /// other.
     pub buffers: Arena<Buffer>,
     /// Constant data.
     pub tables: Arena<Table>,
@@ -70,6 +79,8 @@ impl Kernel {
             name: name.into(),
             location,
             rank,
+            tile_rank: 0,
+            tile_items: None,
             floats: FloatMode::Exact,
             parameters: Arena::default(),
             buffers: Arena::default(),
@@ -78,6 +89,11 @@ impl Kernel {
             values: Arena::default(),
             body: Block::new(),
         }
+    }
+
+    /// How many coordinates, the first, tell tiles apart; or items, if there are no tiles.
+    pub fn outer_rank(&self) -> usize {
+        self.rank - self.tile_rank
     }
 
     /// The type of `operand`.
@@ -107,7 +123,7 @@ pub struct Parameter {
     pub ty: Scalar,
 }
 
-/// A sequence of elements that the launch supplies.
+/// A sequence of elements that items share.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Buffer {
     /// The user's name for it: any text, and not unique.
@@ -121,6 +137,26 @@ pub struct Buffer {
     pub scalar: Option<Scalar>,
     /// Whether the kernel is allowed to store to it.
     pub writable: bool,
+    /// Present if each tile has one of its own, which starts zeroed. The launch supplies the others.
+    pub tile: Option<TileMemory>,
+    /// Whether the Rust code may hold a reference into it while another item of the tile has its
+    /// turn, or while it makes another through a second handle.
+    pub is_held: bool,
+}
+
+impl Buffer {
+    /// Tile memory for scalars.
+    pub(crate) fn of_tile(name: &str, ty: Scalar, memory: TileMemory) -> Self {
+        Self {
+            name: name.into(),
+            element_size: ty.size(),
+            data_size: ty.size(),
+            scalar: Some(ty),
+            writable: true,
+            tile: Some(memory),
+            is_held: false,
+        }
+    }
 }
 
 /// Constant scalars of one type.

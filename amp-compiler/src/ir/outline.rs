@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::{Action, Address, Block, BufferId, VariableId};
+use super::{Action, Address, Block, BufferId, Meeting, VariableId};
 
 /// What a store can change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,6 +27,8 @@ impl Memory {
 pub(crate) struct Outline {
     ends: Vec<usize>,
     stores: HashMap<Memory, Vec<usize>>,
+    /// Barriers and fences, after which other items' stores can be seen.
+    fences: Vec<usize>,
 }
 
 impl Outline {
@@ -43,6 +45,11 @@ impl Outline {
             let stored = match statement.action {
                 Action::Store(address, _) => Memory::at(address),
                 Action::StoreWords(address, _) => Some(Memory::Buffer(address.buffer)),
+                Action::Atomic(atomic) => Memory::at(atomic.address),
+                Action::Meet(Meeting::Barrier(_), _) | Action::Fence(_) => {
+                    self.fences.push(position);
+                    None
+                }
                 _ => None,
             };
             if let Some(memory) = stored {
@@ -65,13 +72,17 @@ impl Outline {
         block.iter().fold(start, |position, _| self.ends[position])
     }
 
-    /// Whether any statement at these positions stores to `memory`.
+    /// Whether `memory` can change while the statements at these positions run.
     pub(crate) fn stores(&self, memory: Memory, positions: Range<usize>) -> bool {
-        self.stores.get(&memory).is_some_and(|stores| {
-            let first = stores.partition_point(|&store| store < positions.start);
-            stores
-                .get(first)
-                .is_some_and(|&store| store < positions.end)
-        })
+        let stores = self.stores.get(&memory);
+        stores.is_some_and(|stores| any_in(stores, &positions))
+            || (matches!(memory, Memory::Buffer(_)) && any_in(&self.fences, &positions))
     }
+}
+
+fn any_in(sorted: &[usize], positions: &Range<usize>) -> bool {
+    let first = sorted.partition_point(|&position| position < positions.start);
+    sorted
+        .get(first)
+        .is_some_and(|&position| position < positions.end)
 }

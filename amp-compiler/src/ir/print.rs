@@ -2,7 +2,9 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Action, Address, Block, Constant, Expression, Kernel, Label, Operand, Record, Scalar};
+use super::{
+    Action, Address, Block, Constant, Expression, Kernel, Label, Meeting, Operand, Record, Scalar,
+};
 use crate::stack::Nesting;
 
 impl Display for Constant {
@@ -60,6 +62,7 @@ impl Display for Expression {
         let name = match self {
             Self::Parameter(parameter) => return write!(f, "parameter{parameter:?}"),
             Self::Coordinate(dimension) => return write!(f, "coordinate {dimension}"),
+            Self::TileExtent(dimension) => return write!(f, "extent {dimension}"),
             Self::Load(address) => return address.fmt(f),
             Self::Unary(op, _) => format!("{op:?}"),
             Self::Binary(op, ..) => format!("{op:?}"),
@@ -136,6 +139,21 @@ impl Kernel {
             Action::Break(label) => format!("break {label}"),
             Action::Continue(label) => format!("continue {label}"),
             Action::Check(condition, record) => format!("check {condition} or {record}"),
+            Action::Fail(record) => format!("fail {record}"),
+            Action::Atomic(atomic) => {
+                let values = list(atomic.expected.into_iter().chain([atomic.operand]));
+                format!(
+                    "{results} = atomic {:?}({}, {values})",
+                    atomic.op, atomic.address
+                )
+            }
+            Action::Allocate(buffer, len) => format!("allocate {len} for buffer{buffer:?}"),
+            Action::Meet(Meeting::Barrier(fences), _) => format!("barrier {fences:?}"),
+            Action::Meet(Meeting::Shuffle { offer, lane, .. }, _) => {
+                format!("{results} = shuffle({offer}, {lane})")
+            }
+            Action::Meet(Meeting::Ballot { vote, .. }, _) => format!("{results} = ballot({vote})"),
+            Action::Fence(fences) => format!("fence {fences:?}"),
             Action::Print(record) => format!("print {record}"),
             Action::Lend {
                 buffer,

@@ -1,6 +1,9 @@
 use serde::{Deserialize, Serialize};
 
-use super::{Address, BufferId, Expression, Label, Location, MessageId, Operand, ValueId};
+use super::{
+    Address, Atomic, BufferId, Expression, Fences, Label, Location, Meeting, MessageId, Operand,
+    ValueId,
+};
 
 /// Statements that run in order. Nothing follows a `Break` or `Continue` in its block.
 pub type Block = Vec<Statement>;
@@ -48,6 +51,16 @@ pub enum Action {
     /// Unless the `bool` is true, fails the launch with the record and ends the item. A panic
     /// is a check of the constant `false`, and nothing follows it in its block.
     Check(Operand, Record),
+    /// Fails the launch with the record, and goes on. An item that others wait for cannot just end.
+    Fail(Record),
+    /// See [`Atomic`].
+    Atomic(Atomic),
+    /// Says how many elements a buffer of tile memory has: a `usize` that is the same for every item.
+    Allocate(BufferId, Operand),
+    /// See [`Meeting`]. The message is for when not every item comes.
+    Meet(Meeting, MessageId),
+    /// Keeps the item's earlier accesses from being seen after its later ones.
+    Fence(Fences),
     /// Sends the record to the host to be printed.
     Print(Record),
     /// Does nothing on a device. It notes that the Rust code holds a reference to these elements

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::{
-    Action, Address, Arena, Binary, Block, BufferId, Expression, Handle, Kernel, Label, Location,
-    Math, Operand, Scalar, Unary, ValueId, WordAddress,
+    Action, Address, Arena, Atomic, Binary, Block, BufferId, Expression, Handle, Kernel, Label,
+    Location, Math, Meeting, Operand, Scalar, Unary, ValueId, WordAddress,
 };
 use crate::CompilerBug;
 use crate::stack::Nesting;
@@ -62,7 +62,10 @@ fn entry<'a, T>(arena: &'a Arena<T>, handle: Handle<T>, kind: &str) -> Verdict<&
 
 impl<'a> Validator<'a> {
     fn kernel(&mut self) -> Verdict {
-        require!(self.kernel.rank > 0, "the rank is zero");
+        require!(
+            self.kernel.rank > self.kernel.tile_rank,
+            "the rank is too low"
+        );
         for (id, table) in self.kernel.tables.iter() {
             require!(!table.entries.is_empty(), "table {id:?} is empty");
         }
@@ -193,9 +196,55 @@ impl<'a> Validator<'a> {
                 self.writable(address.buffer)?;
                 self.words(address, words.iter().copied())?;
             }
-            Action::Loop { .. } | Action::Block(..) | Action::Print(_) => {}
+            Action::Atomic(atomic) => self.atomic(atomic)?,
+            Action::Allocate(buffer, len) => {
+                let buffer = entry(&self.kernel.buffers, buffer, "buffer")?;
+                require!(buffer.tile.is_some(), "a launch's buffer is allocated");
+                self.expect(len, Scalar::USIZE)?;
+            }
+            Action::Meet(meeting, _) => self.meeting(meeting)?,
+            Action::Loop { .. }
+            | Action::Block(..)
+            | Action::Print(_)
+            | Action::Fail(_)
+            | Action::Fence(_) => {}
         }
         Ok(())
+    }
+
+    fn atomic(&self, atomic: Atomic) -> Verdict {
+        let ty = self.kernel.values[atomic.result].ty;
+        let Address::Buffer { buffer, .. } = atomic.address else {
+            return Err("an atomic is not in a buffer".into());
+        };
+        let is_defined = atomic.op.binary().is_none_or(|op| binary_takes(op, ty, ty));
+        require!(
+            ty.size() >= size_of::<u32>() && is_defined,
+            "there is no atomic {:?} of {ty}",
+            atomic.op
+        );
+        self.writable(buffer)?;
+        self.address(atomic.address, ty)?;
+        let mut values = atomic.expected.into_iter().chain([atomic.operand]);
+        values.try_for_each(|value| self.expect(value, ty))
+    }
+
+    fn meeting(&self, meeting: Meeting) -> Verdict {
+        require!(self.kernel.tile_rank > 0, "items meet outside a tile");
+        match meeting {
+            Meeting::Barrier(_) => Ok(()),
+            Meeting::Shuffle {
+                result,
+                offer,
+                lane,
+            } => [result.into(), offer, lane]
+                .into_iter()
+                .try_for_each(|word| self.expect(word, Scalar::U32)),
+            Meeting::Ballot { result, vote } => {
+                self.expect(result.into(), Scalar::U32)?;
+                self.expect(vote, Scalar::Bool)
+            }
+        }
     }
 
     fn define(&mut self, value: ValueId) -> Verdict {
@@ -271,6 +320,9 @@ impl<'a> Validator<'a> {
                 entry(&self.kernel.parameters, id, "parameter")?.ty == result
             }
             Expression::Coordinate(k) => k < self.kernel.rank && result == Scalar::USIZE,
+            Expression::TileExtent(k) => {
+                (self.kernel.outer_rank()..self.kernel.rank).contains(&k) && result == Scalar::USIZE
+            }
             Expression::Load(address) => self.address(address, result).map(|()| true)?,
             Expression::Unary(op, x) => unary_gives(op, ty(x), result),
             Expression::Binary(op, a, b) => {

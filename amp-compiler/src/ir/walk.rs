@@ -4,7 +4,7 @@ use std::{mem, slice};
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{Action, Address, Block, Expression, Label, Operand, Statement, ValueId};
+use super::{Action, Address, Block, Expression, Label, Meeting, Operand, Statement, ValueId};
 
 /// Defines each list of parts twice: to read, and to change.
 macro_rules! parts {
@@ -24,7 +24,7 @@ macro_rules! parts {
             /// Its inputs, a load's indices included.
             pub fn $operands(&$($mut)? self) -> SmallVec<[&$($mut)? Operand; 4]> {
                 match self {
-                    Self::Parameter(_) | Self::Coordinate(_) => smallvec![],
+                    Self::Parameter(_) | Self::Coordinate(_) | Self::TileExtent(_) => smallvec![],
                     Self::Load(address) => address.$operands(),
                     Self::Unary(_, x) | Self::Cast(x) | Self::Bitcast(x) => smallvec![x],
                     Self::Binary(_, a, b) | Self::Compare(_, a, b) => smallvec![a, b],
@@ -47,15 +47,24 @@ macro_rules! parts {
                     Self::Check(condition, record) => {
                         [condition].into_iter().chain(record.payload.$iter()).collect()
                     }
-                    Self::Print(record) => record.payload.$iter().collect(),
+                    Self::Print(record) | Self::Fail(record) => record.payload.$iter().collect(),
+                    Self::Atomic(atomic) => {
+                        let values = atomic.expected.$iter().chain([&$($mut)? atomic.operand]);
+                        atomic.address.$operands().into_iter().chain(values).collect()
+                    }
+                    Self::Allocate(_, x) | Self::Meet(Meeting::Ballot { vote: x, .. }, _) => smallvec![x],
+                    Self::Meet(Meeting::Shuffle { offer, lane, .. }, _) => smallvec![offer, lane],
                     Self::Lend { start, len, .. } => smallvec![start, len],
                     Self::LoadWords(_, address) => smallvec![&$($mut)? address.byte],
                     Self::StoreWords(address, words) => {
                         words.$iter().chain([&$($mut)? address.byte]).collect()
                     }
-                    Self::Loop { .. } | Self::Block(..) | Self::Break(_) | Self::Continue(_) => {
-                        smallvec![]
-                    }
+                    Self::Loop { .. }
+                    | Self::Block(..)
+                    | Self::Break(_)
+                    | Self::Continue(_)
+                    | Self::Meet(Meeting::Barrier(_), _)
+                    | Self::Fence(_) => smallvec![],
                 }
             }
 
@@ -71,7 +80,11 @@ macro_rules! parts {
             /// The values that it defines, a loop's counter included.
             pub fn $results(&$($mut)? self) -> SmallVec<[&$($mut)? ValueId; 4]> {
                 match self {
-                    Self::Let(value, _) => smallvec![value],
+                    Self::Let(result, _)
+                    | Self::Meet(Meeting::Shuffle { result, .. } | Meeting::Ballot { result, .. }, _) => {
+                        smallvec![result]
+                    }
+                    Self::Atomic(atomic) => smallvec![&$($mut)? atomic.result],
                     Self::Loop { counter: Some(counter), .. } => smallvec![&$($mut)? counter.value],
                     Self::LoadWords(values, _) => values.$iter().collect(),
                     _ => smallvec![],
@@ -82,6 +95,7 @@ macro_rules! parts {
             pub fn $address(&$($mut)? self) -> Option<&$($mut)? Address> {
                 match self {
                     Self::Let(_, Expression::Load(address)) | Self::Store(address, _) => Some(address),
+                    Self::Atomic(atomic) => Some(&$($mut)? atomic.address),
                     _ => None,
                 }
             }
@@ -104,6 +118,14 @@ impl Action {
     pub fn label(&self) -> Option<Label> {
         match *self {
             Self::Block(label, _) | Self::Loop { label, .. } => Some(label),
+            _ => None,
+        }
+    }
+
+    /// What it tells the host.
+    pub fn record_mut(&mut self) -> Option<&mut super::Record> {
+        match self {
+            Self::Check(_, record) | Self::Fail(record) | Self::Print(record) => Some(record),
             _ => None,
         }
     }

@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 
+use super::loans::Loans;
 use super::messages::{Messages, Stream, Text};
 use super::{Flow, LowerError, Lowered, Stop};
 use crate::ir::{
@@ -13,6 +14,7 @@ pub(super) struct Builder {
     /// Its body is the block that is being appended to.
     pub kernel: RefCell<ir::Kernel>,
     pub location: RefCell<Location>,
+    pub loans: Loans,
     messages: RefCell<Messages>,
     labels: Cell<u32>,
 }
@@ -57,6 +59,7 @@ impl Builder {
         Self {
             kernel: kernel.into(),
             location: location.into(),
+            loans: Loans::default(),
             messages: RefCell::default(),
             labels: Cell::new(0),
         }

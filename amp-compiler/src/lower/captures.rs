@@ -13,7 +13,7 @@ use super::frame::Unit;
 use super::memory::Memory;
 use super::value::{Enum, Kind, Place, RangeKind, Sequence, TAG, Value};
 use super::{Flow, Lowerer};
-use crate::ir::{self, Expression, Operand, Scalar};
+use crate::ir::{self, BufferId, Expression, Operand, Scalar};
 
 fn data_size(ty: &Type) -> usize {
     let mut size = 0;
@@ -27,6 +27,7 @@ impl Lowerer {
         match kind {
             ItemKind::Integer => coordinate(0).into(),
             ItemKind::Array | ItemKind::Index => Value::array((0..rank).map(coordinate)),
+            ItemKind::Tiled => self.tiled_index(rank),
         }
     }
 
@@ -163,7 +164,12 @@ impl Lowerer {
 
     /// The first element of a new buffer.
     fn buffer(&self, name: &str, element: &Type, access: Access) -> Place {
-        let buffer = self.kernel.borrow_mut().buffers.push(ir::Buffer {
+        let buffer = self.new_buffer(name, element, access);
+        Place::Memory(Memory::buffer(buffer, element.clone()))
+    }
+
+    pub(super) fn new_buffer(&self, name: &str, element: &Type, access: Access) -> BufferId {
+        self.kernel.borrow_mut().buffers.push(ir::Buffer {
             name: name.into(),
             element_size: element.size,
             data_size: data_size(element),
@@ -173,7 +179,8 @@ impl Lowerer {
                 None
             },
             writable: access == Access::Write,
-        });
-        Place::Memory(Memory::buffer(buffer, element.clone()))
+            tile: None,
+            is_held: false,
+        })
     }
 }

@@ -1,6 +1,7 @@
 //! Lowers expressions to values and places, in Rust's order of evaluation.
 
 use amp_core::description::{Declaration, Fact, Meaning};
+use amp_core::support::twins::Method;
 use amp_core::tree::{Expr, ExprKind, FactId, Literal, LiteralType, Member, VariantKey};
 use amp_core::types;
 
@@ -186,6 +187,11 @@ impl Lowerer {
                 let arguments = self.values(arguments)?;
                 let meaning = self.called(*fact);
                 self.call(meaning, arguments)?
+            }
+            ExprKind::MethodCall(receiver, arguments, fact, ..)
+                if matches!(self.meaning(*fact), Meaning::Method(Method::Tile(_), _)) =>
+            {
+                self.tile_static(receiver, arguments, *fact)?
             }
             ExprKind::MethodCall(receiver, arguments, fact) => {
                 let meaning = self.called(*fact);

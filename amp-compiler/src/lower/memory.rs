@@ -8,6 +8,7 @@ use amp_core::types::{self, Type, TypeKind};
 
 use super::builder::{Builder, known, usize};
 use super::expressions::Access;
+use super::loans::Loan;
 use super::places::{Outline, Part};
 use super::value::{Kind, Place, Sequence};
 use crate::ir::{self, Action, Address, BufferId, Constant, Expression, Operand, Scalar, TableId};
@@ -27,6 +28,9 @@ pub(super) struct Region {
     ty: Type,
     /// Whether it is inside an element, rather than all of one.
     nested: bool,
+    /// Whether it is in the payload of an enum, and so may not be there at all.
+    in_payload: bool,
+    loan: Loan,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -70,6 +74,8 @@ impl Memory {
                 base,
                 ty,
                 nested: false,
+                in_payload: false,
+                loan: Loan::default(),
             },
             element: usize(0),
             offset: usize(0),
@@ -121,6 +127,9 @@ impl Builder {
             base: memory.region.base.clone(),
             ty,
             nested: true,
+            in_payload: memory.region.in_payload
+                || matches!(memory.ty().kind, TypeKind::Enum { .. }),
+            loan: memory.region.loan.clone(),
         };
         Place::Memory(Memory {
             region,
@@ -154,6 +163,21 @@ impl Builder {
         Some(self.inside(memory, offset, ty))
     }
 
+    /// What is to `memory` as `part` is to `sample`, if that is a part which it always has.
+    pub fn same_part(&self, memory: &Memory, sample: &Memory, part: &Memory) -> Option<Place> {
+        let (Base::Constant(whole), Base::Constant(found)) =
+            (&sample.region.base, &part.region.base)
+        else {
+            return None;
+        };
+        let moved = Memory {
+            offset: self.add(memory.offset, part.offset),
+            ..memory.clone()
+        };
+        (Rc::ptr_eq(whole, found) && !part.region.in_payload)
+            .then(|| self.inside(&moved, 0, part.ty().clone()))
+    }
+
     pub fn memory_sequence(&self, memory: &Memory) -> Option<Sequence> {
         let TypeKind::Array(element, len) = &memory.ty().kind else {
             return None;
@@ -183,7 +207,7 @@ impl Builder {
     }
 
     /// Notes that the host's closure makes a reference to `len` elements from `first`.
-    pub fn lend(&self, first: &Place, len: Operand, access: Access) {
+    pub fn lend(&self, first: &mut Place, len: Operand, access: Access) {
         if let Place::Memory(memory) = first
             && !memory.region.nested
             && let Some(buffer) = self.writable_buffer(memory)
@@ -194,6 +218,27 @@ impl Builder {
                 len,
                 is_mutable: access == Access::Mutable,
             });
+        }
+        self.note_loan(first, access);
+    }
+
+    fn note_loan(&self, place: &mut Place, access: Access) {
+        match place {
+            Place::Either(_, options) => options
+                .iter_mut()
+                .for_each(|option| self.note_loan(option, access)),
+            Place::Memory(memory)
+                if !memory.region.nested
+                    && let Some(id) = self.writable_buffer(memory) =>
+            {
+                let buffer = &mut self.kernel.borrow_mut().buffers[id];
+                // The borrow checker does not know that two handles can be on the same tile memory.
+                let clashes =
+                    |&(other, held): &_| other == id && [held, access].contains(&Access::Mutable);
+                buffer.is_held |= buffer.tile.is_some() && self.loans.alive().iter().any(clashes);
+                memory.region.loan = self.loans.take_out(id, access);
+            }
+            _ => {}
         }
     }
 

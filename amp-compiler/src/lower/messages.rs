@@ -7,6 +7,10 @@ use amp_core::description::Format;
 
 use crate::ir::MessageId;
 
+/// What is said of a barrier that some items of a tile come to and others do not.
+pub const DIVERGENT_BARRIER: &str =
+    "not every item of the tile reaches this barrier or subgroup operation";
+
 /// The texts of a kernel's checks and prints.
 #[derive(Debug, Default)]
 pub struct Messages(Vec<Message>);
@@ -71,6 +75,8 @@ pub enum FaultKind {
     OutOfBounds,
     /// Division by zero, or overflow.
     Arithmetic,
+    /// The items of a tile went different ways round a barrier.
+    DivergentBarrier,
     /// Any other panic.
     Panic,
 }
@@ -88,6 +94,8 @@ impl FaultKind {
             Self::OutOfBounds
         } else if text.starts_with("attempt to ") {
             Self::Arithmetic
+        } else if text == DIVERGENT_BARRIER {
+            Self::DivergentBarrier
         } else {
             Self::Panic
         }

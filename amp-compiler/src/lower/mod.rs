@@ -16,6 +16,7 @@ mod expressions;
 mod flow;
 mod formatting;
 mod frame;
+mod loans;
 mod memory;
 mod messages;
 mod methods;
@@ -33,12 +34,13 @@ use std::rc::Rc;
 
 use amp_core::Location;
 use amp_core::description::Description;
+use amp_core::domain::ItemKind;
 
 use crate::{ir, stack};
 use builder::Builder;
 use cells::Cells;
 use frame::{Frame, Unit};
-pub use messages::{Fault, FaultKind, Messages, Printed, Stream};
+pub use messages::{DIVERGENT_BARRIER, Fault, FaultKind, Messages, Printed, Stream};
 
 /// Lowering recurses over the user's expressions, which the caller's stack may be too small for.
 const STACK_BYTES: usize = 256 << 20;
@@ -93,6 +95,8 @@ struct Lowerer {
     call_stack: Vec<TypeId>,
     /// Whether a call has been lowered that an unmarked function might take over on the host.
     presumes_calls: bool,
+    /// The buffer for each `tile_static`, by its function and the fact of its call.
+    tile_memory: HashMap<(*const Unit, usize), ir::BufferId>,
 }
 
 impl Deref for Lowerer {
@@ -123,6 +127,7 @@ impl Lowerer {
             units: HashMap::new(),
             call_stack: Vec::new(),
             presumes_calls: false,
+            tile_memory: HashMap::new(),
         };
         let keeps_to_own_item = unit.tree.keeps_to_own_item;
         match lowerer.kernel(description, unit) {
@@ -134,6 +139,10 @@ impl Lowerer {
     }
 
     fn kernel(&mut self, description: &Description, unit: Rc<Unit>) -> Flow<()> {
+        if description.item == ItemKind::Tiled {
+            let kernel = self.builder.kernel.get_mut();
+            (kernel.rank, kernel.tile_rank) = (2 * description.rank, description.rank);
+        }
         let captures = self.bind_captures(&unit, &description.captures)?;
         let item = self.item(description.item, description.rank);
         let lambda = unit.tree.lambda.clone();

@@ -234,7 +234,7 @@ impl Lowerer {
     }
 
     /// Where a scalar that can change is.
-    fn address(&self, place: &Place) -> Flow<Address> {
+    pub(super) fn address(&self, place: &Place) -> Flow<Address> {
         match place {
             Place::Private(cell, lane) => match self.cells.peek(*cell) {
                 Shape::Scalar(variable, _) => Ok(Address::Variable(*variable, *lane)),

@@ -5,7 +5,7 @@ use amp_core::OutOfBounds;
 use super::builder::{boolean, usize};
 use super::expressions::Access;
 use super::messages::Text;
-use super::places::Outline;
+use super::places::{Outline, Part};
 use super::value::{Kind, Place, RangeKind, Value};
 use super::{Flow, Lowerer};
 use crate::ir::{Operand, Scalar};
@@ -101,7 +101,9 @@ impl Lowerer {
     pub(super) fn subscript(&mut self, base: &Place, key: Value, access: Access) -> Flow<Place> {
         let key = Place::from(key);
         if let Outline::Record(Kind::View, _) = self.outline(base)? {
-            return self.subscript_view(base, &key, access);
+            let mut element = self.element_of_view(base, &key)?;
+            self.lend(&mut element, usize(1), access);
+            return Ok(element);
         }
         let len = self.len(base)?;
         if let Some(span) = self.span(&key, len)? {
@@ -111,19 +113,24 @@ impl Lowerer {
                 &[span.start, span.end, len],
             )?;
             let whole = self.sequence(base)?;
-            let part = self.subsequence(&whole, span.start, span.len);
-            self.lend(&part.first, part.len, access);
+            let mut part = self.subsequence(&whole, span.start, span.len);
+            self.lend(&mut part.first, part.len, access);
             return Ok(Place::Sequence(part));
         }
         let index = self.read_scalar(&key)?;
         self.check_index(index, len)?;
-        let element = self.element(base, index)?;
-        self.lend(&element, usize(1), access);
+        let mut element = self.element(base, index)?;
+        self.lend(&mut element, usize(1), access);
         Ok(element)
     }
 
     /// The components of a subscript of any integer type, as `usize`s.
     pub(super) fn index_components(&mut self, key: &Place) -> Flow<Vec<Operand>> {
+        // A `TiledIndex` stands for its first field.
+        let key = match self.outline(key)? {
+            Outline::Record(..) => &self.part(key, Part::Field(0))?,
+            _ => key,
+        };
         let components = self.components(key)?.into_iter().map(|component| {
             let narrowed = self.cast(component, Scalar::USIZE);
             if self.ty(component).size() <= Scalar::USIZE.size() {
@@ -153,7 +160,7 @@ impl Lowerer {
             })
     }
 
-    fn subscript_view(&mut self, view: &Place, key: &Place, access: Access) -> Flow<Place> {
+    pub(super) fn element_of_view(&mut self, view: &Place, key: &Place) -> Flow<Place> {
         let [first, extent, strides] = self.fields(view)?;
         let (extent, strides) = (self.components(&extent)?, self.components(&strides)?);
         let index = self.index_components(key)?;
@@ -170,8 +177,6 @@ impl Lowerer {
                 self.add(sum, self.mul(component, stride))
             });
         let first = self.dereference(&first)?;
-        let element = self.advance(&first, position);
-        self.lend(&element, usize(1), access);
-        Ok(element)
+        Ok(self.advance(&first, position))
     }
 }

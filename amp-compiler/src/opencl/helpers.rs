@@ -1,5 +1,10 @@
 //! Functions in OpenCL C that a program includes when it calls them.
 
+use std::borrow::Cow;
+
+use super::cooperation::FloatAtomic;
+use crate::Dialect;
+
 /// In an order in which each follows those that it calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Helper {
@@ -11,15 +16,21 @@ pub(super) enum Helper {
     Fault,
     /// `amp_claim_log`
     Log,
+    FloatAtomic(FloatAtomic),
+    /// `amp_shuffle` and `amp_ballot`.
+    Subgroups(Dialect),
 }
 
 impl Helper {
-    pub(super) fn source(self) -> &'static str {
-        match self {
+    pub(super) fn source(self) -> Cow<'static, str> {
+        Cow::Borrowed(match self {
             Self::ExactF32 => include_str!("helpers/exact_f32.cl"),
             Self::LongToFloat => include_str!("helpers/long_to_float.cl"),
             Self::Fault => include_str!("helpers/fault.cl"),
             Self::Log => include_str!("helpers/log.cl"),
-        }
+            Self::FloatAtomic(atomic) => return atomic.source().into(),
+            Self::Subgroups(Dialect::Ptx) => include_str!("helpers/subgroups_ptx.cl"),
+            Self::Subgroups(_) => include_str!("helpers/subgroups.cl"),
+        })
     }
 }

@@ -6,6 +6,7 @@ use super::writer::Writer;
 use crate::ir::{
     Address, BufferId, Constant, ParameterId, Scalar, TableId, VariableId, WordAddress,
 };
+use crate::schedule::{WIDEST, WORD};
 
 /// A larger table goes in a buffer: GPUs read constant memory one address at a time.
 const MAX_INLINE_TABLE_BYTES: usize = 64;
@@ -55,15 +56,29 @@ impl Writer<'_> {
         let (buffer, space) = (&self.kernel.buffers[id], self.space(id));
         self.name_of(Declared::Buffer(id), &buffer.name, |writer, name| {
             let pointee = stored_type_name(buffer.scalar.unwrap_or(Scalar::U8));
+            if let Some(memory) = buffer.tile {
+                let bytes = memory.len.saturating_mul(buffer.element_size);
+                let bytes = bytes.max(1).div_ceil(WORD).saturating_mul(WORD);
+                let len = bytes.div_ceil(buffer.scalar.map_or(1, Scalar::size));
+                writer.local(format!(
+                    "local {pointee} {name}[{len}] __attribute__((aligned({WIDEST})));"
+                ));
+                return writer.count_tile(bytes);
+            }
+            // `restrict` would let a driver keep values in registers across barriers and fences.
+            let is_private = !buffer.writable || writer.kernel.tile_rank == 0;
+            let qualifier = if is_private { "restrict " } else { "" };
             writer.argument(
                 Argument::Buffer(id),
-                format!("{space} {pointee} *restrict {name}"),
+                format!("{space} {pointee} *{qualifier}{name}"),
             );
         })
     }
 
-    fn space(&self, id: BufferId) -> &'static str {
-        if self.kernel.buffers[id].writable {
+    pub(super) fn space(&self, id: BufferId) -> &'static str {
+        if self.kernel.buffers[id].tile.is_some() {
+            "local"
+        } else if self.kernel.buffers[id].writable {
             "global"
         } else {
             "global const"

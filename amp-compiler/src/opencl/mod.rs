@@ -3,6 +3,7 @@
 //! Every operation gets a typed temporary of its own, so C's promotions, precedence and order of
 //! evaluation never decide anything.
 
+mod cooperation;
 mod helpers;
 mod hiding;
 mod memory;

@@ -31,6 +31,8 @@ impl Writer<'_> {
     fn operation(&mut self, expression: &Expression, texts: &[String], result: Scalar) -> String {
         match (expression, texts) {
             (&Expression::Parameter(parameter), _) => self.parameter(parameter),
+            (Expression::Coordinate(0), _) if self.kernel.tile_rank > 0 => "get_group_id(0)".into(),
+            (Expression::Coordinate(_), _) if self.kernel.tile_rank > 0 => "get_local_id(0)".into(),
             // Some drivers work `get_global_id` out in 32 bits.
             (Expression::Coordinate(k), _) => {
                 format!("(ulong)get_group_id({k}) * get_local_size({k}) + get_local_id({k})")

@@ -25,6 +25,12 @@ pub struct Program {
     pub private_bytes: usize,
     /// Where the largest variable is first used, if there are any.
     pub largest_variable: Option<Location>,
+    /// How many items a tile has, if the domain is tiled.
+    pub tile_items: Option<usize>,
+    /// The bytes of each work-group's local memory.
+    pub tile_bytes: usize,
+    /// Where the largest part of that is first used, if there is any.
+    pub largest_tile_memory: Option<Location>,
     /// The origin of each line of `source`.
     pub(super) lines: Vec<Option<Location>>,
 }
@@ -76,14 +82,27 @@ pub struct Requirement {
 /// An optional part of OpenCL.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Feature {
-    /// `cl_khr_fp64`
+    /// Double precision.
     F64,
+    /// Atomics on numbers of 64 bits.
+    Atomics64,
+}
+
+impl Feature {
+    /// The extensions that make it up.
+    pub fn extensions(self) -> &'static [&'static str] {
+        match self {
+            Self::F64 => &["cl_khr_fp64"],
+            Self::Atomics64 => &["cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics"],
+        }
+    }
 }
 
 impl fmt::Display for Feature {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::F64 => "f64",
+            Self::Atomics64 => "64-bit atomics",
         })
     }
 }

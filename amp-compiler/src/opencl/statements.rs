@@ -147,12 +147,20 @@ impl<'a> Writer<'a> {
             Action::Break(label) => self.jump(Landing::After(label)),
             Action::Continue(label) => self.jump(Landing::EndOfTurn(label)),
             Action::Check(condition, ref record) => self.check(condition, record),
+            Action::Fail(ref record) => self.fail(record),
             Action::Print(ref record) => self.print(record),
-            Action::Lend { .. } | Action::If { .. } | Action::Block(..) | Action::Loop { .. } => {}
+            Action::Atomic(atomic) => self.atomic(atomic),
+            Action::Meet(meeting, _) => self.meeting(meeting),
+            Action::Fence(fences) => self.fence(fences),
+            Action::Lend { .. }
+            | Action::Allocate(..)
+            | Action::If { .. }
+            | Action::Block(..)
+            | Action::Loop { .. } => {}
         }
     }
 
-    fn assign(&mut self, value: ValueId, text: &str) {
+    pub(super) fn assign(&mut self, value: ValueId, text: &str) {
         let (ty, name) = (type_name(self.kernel.values[value].ty), self.define(value));
         self.line(format!("const {ty} {name} = {text};"));
     }
@@ -171,16 +179,20 @@ impl<'a> Writer<'a> {
     }
 
     fn check(&mut self, condition: Operand, record: &Record) {
-        self.helpers.insert(Helper::Fault);
-        self.argument(Argument::Fault, "global ulong *fault".into());
-        self.fault_words = self.fault_words.max(1 + record.payload.len());
         self.line(format!("if (!{}) {{", self.operand(condition)));
         self.depth += 1;
-        self.line(format!("if (amp_claim_fault(fault, {})) {{", head(record)));
-        self.payload(record, "fault[");
+        self.fail(record);
         self.line("return;");
         self.depth -= 1;
         self.line("}");
+    }
+
+    fn fail(&mut self, record: &Record) {
+        self.helpers.insert(Helper::Fault);
+        self.argument(Argument::Fault, "global ulong *fault".into());
+        self.fault_words = self.fault_words.max(1 + record.payload.len());
+        self.line(format!("if (amp_claim_fault(fault, {})) {{", head(record)));
+        self.payload(record, "fault[");
     }
 
     fn print(&mut self, record: &Record) {

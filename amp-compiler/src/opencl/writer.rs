@@ -13,7 +13,7 @@ use crate::ir::{
     self, Action, FloatMode, Kernel, Label, Location, Operand, ParameterId, Scalar, ValueId,
 };
 use crate::stack::Nesting;
-use crate::{CompilerBug, Target};
+use crate::{CompilerBug, Dialect, Language, Target};
 
 /// Writes a kernel that came from [`Planner::specialise`](crate::Planner::specialise): its items
 /// are work-items, and each of its records starts with an item's number.
@@ -55,7 +55,9 @@ pub(super) struct Writer<'a> {
     arguments: Vec<(Argument, String)>,
     locals: Vec<Line<'a>>,
     body: Vec<Line<'a>>,
-    first_f64: Option<&'a Location>,
+    requirements: Vec<Requirement>,
+    tile_bytes: usize,
+    largest_tile_memory: Option<(usize, &'a Location)>,
     private_bytes: usize,
     largest_variable: Option<(usize, &'a Location)>,
 }
@@ -81,7 +83,9 @@ impl<'a> Writer<'a> {
             arguments: Vec::new(),
             locals: Vec::new(),
             body: Vec::new(),
-            first_f64: None,
+            requirements: Vec::new(),
+            tile_bytes: 0,
+            largest_tile_memory: None,
             private_bytes: 0,
             largest_variable: None,
         }
@@ -95,7 +99,28 @@ impl<'a> Writer<'a> {
         // A parameter is read at the top of the kernel, far from the expression that needs it.
         let is_parameter = matches!(action, Action::Let(_, ir::Expression::Parameter(_)));
         if !is_parameter && scalars.any(|x| self.kernel.type_of(x) == Scalar::F64) {
-            self.first_f64.get_or_insert(location);
+            self.require(Feature::F64);
+        }
+    }
+
+    pub(super) fn require(&mut self, feature: Feature) {
+        if self
+            .requirements
+            .iter()
+            .all(|earlier| earlier.feature != feature)
+        {
+            let location = self.location.clone();
+            self.requirements.push(Requirement { feature, location });
+        }
+    }
+
+    pub(super) fn count_tile(&mut self, bytes: usize) {
+        self.tile_bytes = self.tile_bytes.saturating_add(bytes);
+        if self
+            .largest_tile_memory
+            .is_none_or(|(largest, _)| bytes > largest)
+        {
+            self.largest_tile_memory = Some((bytes, self.location));
         }
     }
 
@@ -165,8 +190,14 @@ impl<'a> Writer<'a> {
             }
             FloatMode::Exact => "",
         };
+        let language = match self.target.dialect {
+            dialect if !self.helpers.contains(&Helper::Subgroups(dialect)) => "CL1.2",
+            Dialect::Khronos(Language::Two) => "CL2.0 -DAMP_HAS_SUBGROUPS",
+            Dialect::Khronos(Language::Three) => "CL3.0 -DAMP_HAS_SUBGROUPS",
+            Dialect::Portable | Dialect::Ptx => "CL1.2",
+        };
         // Some drivers print their warnings on the program's standard error.
-        format!("-cl-std=CL1.2 -w{floats}")
+        format!("-cl-std={language} -w{floats}")
     }
 
     /// The pragmas, the helpers and the struct of scalars.
@@ -175,8 +206,12 @@ impl<'a> Writer<'a> {
         if self.kernel.floats == FloatMode::Exact {
             text += "#pragma OPENCL FP_CONTRACT OFF\n";
         }
-        if self.first_f64.is_some() {
-            text += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
+        for extension in self
+            .requirements
+            .iter()
+            .flat_map(|needed| needed.feature.extensions())
+        {
+            text += &format!("#pragma OPENCL EXTENSION {extension} : enable\n");
         }
         for helper in &self.helpers {
             text += &format!("\n{}", helper.source());
@@ -200,13 +235,19 @@ impl<'a> Writer<'a> {
         let entry = names::entry(&self.kernel.name, &self.kernel.location);
         let (options, preamble) = (self.options(), self.preamble());
         let (arguments, declarations): (Vec<_>, Vec<_>) = self.arguments.into_iter().unzip();
-        let signature = match declarations.is_empty() {
+        let mut signature = match declarations.is_empty() {
             true => format!("kernel void {entry}(void) {{"),
             false => format!(
                 "kernel void {entry}(\n    {}\n) {{",
                 declarations.join(",\n    ")
             ),
         };
+        if let Some(items) = self.kernel.tile_items.filter(|_| self.kernel.tile_rank > 0) {
+            signature.insert_str(
+                0,
+                &format!("__attribute__((reqd_work_group_size({items}, 1, 1)))\n"),
+            );
+        }
         let split = |text: &str, origin| -> Vec<Line<'a>> {
             text.lines()
                 .map(|text| Line {
@@ -226,10 +267,6 @@ impl<'a> Writer<'a> {
         let (source, lines) = lines
             .map(|line| (line.text + "\n", line.origin.cloned()))
             .unzip();
-        let requirement = |location: &Location| Requirement {
-            feature: Feature::F64,
-            location: location.clone(),
-        };
         Program {
             source,
             entry,
@@ -238,7 +275,12 @@ impl<'a> Writer<'a> {
             scalars: self.scalars,
             tables: self.tables,
             fault_bytes: self.fault_words * size_of::<u64>(),
-            requirements: self.first_f64.map(requirement).into_iter().collect(),
+            requirements: self.requirements,
+            tile_items: self.kernel.tile_items,
+            tile_bytes: self.tile_bytes,
+            largest_tile_memory: self
+                .largest_tile_memory
+                .map(|(_, location)| location.clone()),
             private_bytes: self.private_bytes,
             largest_variable: self.largest_variable.map(|(_, location)| location.clone()),
             lines,

@@ -12,13 +12,29 @@ pub(crate) enum Keep {
 }
 
 pub(crate) fn remove_dead_code(mut kernel: Kernel, keep: Keep) -> Kernel {
-    let live = Uses::of(&kernel).live(keep);
+    let actions = ir::statements(&kernel.body)
+        .map(|statement| &statement.action)
+        .enumerate();
+    let effects = actions
+        .filter(|(_, action)| matters(action, keep))
+        .map(|(position, _)| position);
+    let live = needed_by(&kernel, effects.collect(), |_| true);
     ir::rewrite(&mut kernel.body, |position, statement, block| {
         if live[position] {
             block.push(statement);
         }
     });
     kernel
+}
+
+/// For each position, whether the statements at `roots` need the one there, by way of the operands
+/// that `counts` accepts.
+pub(super) fn needed_by(
+    kernel: &Kernel,
+    roots: Vec<usize>,
+    counts: impl Fn(Operand) -> bool,
+) -> Vec<bool> {
+    Uses::of(kernel).live(roots, counts)
 }
 
 /// The statements by position, and where to find those that each depends on.
@@ -58,12 +74,8 @@ impl<'a> Uses<'a> {
         }
     }
 
-    fn live(mut self, keep: Keep) -> Vec<bool> {
+    fn live(mut self, mut needed: Vec<usize>, counts: impl Fn(Operand) -> bool) -> Vec<bool> {
         let mut live = vec![false; self.actions.len()];
-        let positions = 0..self.actions.len();
-        let mut needed: Vec<_> = positions
-            .filter(|&at| matters(self.actions[at], keep))
-            .collect();
         while let Some(position) = needed.pop() {
             if std::mem::replace(&mut live[position], true) {
                 continue;
@@ -71,7 +83,9 @@ impl<'a> Uses<'a> {
             let action = self.actions[position];
             needed.extend(self.parents[position]);
             for operand in action.operands() {
-                if let Operand::Value(value) = operand {
+                if let Operand::Value(value) = operand
+                    && counts(*operand)
+                {
                     needed.extend(self.definitions[value.index()]);
                 }
             }
@@ -87,13 +101,17 @@ fn matters(action: &Action, keep: Keep) -> bool {
     match action {
         Action::Store(Address::Buffer { .. }, _)
         | Action::StoreWords(..)
+        | Action::Atomic(_)
+        | Action::Meet(..)
+        | Action::Fence(_)
         | Action::Check(..)
+        | Action::Fail(_)
         | Action::Print(_)
         | Action::Break(_)
         | Action::Continue(_)
         // It might never end.
         | Action::Loop { counter: None, .. } => true,
-        Action::Let(_, Expression::Load(Address::Buffer { .. })) | Action::Lend { .. } => {
+        Action::Let(_, Expression::Load(Address::Buffer { .. })) | Action::Lend { .. } | Action::Allocate(..) => {
             keep == Keep::Accesses
         }
         _ => false,

@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use super::widen;
+use super::{tiles, widen};
 use crate::ir::{
     self, Action, Address, Binary, Block, Builder, Comparison, Constant, Expression, Kernel,
     Operand, Scalar, Statement,
@@ -30,6 +30,9 @@ pub(crate) fn deal_items(kernel: Kernel, schedule: &Schedule) -> Kernel {
         rank,
         quantities,
     };
+    if let Some(tile) = &schedule.tile {
+        return tiles::deal_tiles(&dealer, builder, tile);
+    }
     let work_item = builder.define(Expression::Coordinate(0), Scalar::USIZE);
     let has_work = builder.compare(Comparison::Less, work_item, dealer.get(Quantity::WorkItems));
     builder.when(has_work, |builder| dealer.work_item(builder, work_item));
@@ -143,7 +146,12 @@ impl Dealer<'_> {
     }
 
     /// The coordinates with this row-major number in the first `dimensions` of the domain.
-    fn split(&self, builder: &mut Builder, number: Operand, dimensions: usize) -> Vec<Operand> {
+    pub(super) fn split(
+        &self,
+        builder: &mut Builder,
+        number: Operand,
+        dimensions: usize,
+    ) -> Vec<Operand> {
         let mut coordinates = vec![number; dimensions];
         for k in (1..dimensions).rev() {
             (coordinates[0], coordinates[k]) =
@@ -186,37 +194,49 @@ impl Dealer<'_> {
         let last = &mut coordinates[self.rank - 1];
         *last = builder.binary(Binary::Add, *last, self.get(Quantity::Origin));
 
-        let outer_location = builder.location.clone();
-        let mut body = builder.copy(&self.body);
-        ir::rewrite(
-            &mut body,
-            |position,
-             Statement {
-                 mut action,
-                 location,
-             },
-             block| {
-                builder.location = location;
-                block.extend(builder.nested(|builder| {
-                    if let Some(stream) = self.schedule.stream_at(position)
-                        && let Some(Address::Buffer { element, .. }) = action.address_mut()
-                    {
-                        *element = builder.binary(Binary::Add, row.starts[stream], column);
-                        return access(builder, stream, action);
-                    }
-                    match &mut action {
-                        Action::Let(value, Expression::Coordinate(k)) => {
-                            action = Action::Let(*value, Expression::Cast(coordinates[*k]));
-                        }
-                        Action::Check(_, record) | Action::Print(record) => {
-                            record.payload.insert(0, number)
-                        }
-                        _ => {}
-                    }
-                    builder.push(action);
-                }));
+        self.run(
+            builder,
+            number,
+            &coordinates,
+            |builder, position, mut action| {
+                if let Some(stream) = self.schedule.stream_at(position)
+                    && let Some(Address::Buffer { element, .. }) = action.address_mut()
+                {
+                    *element = builder.binary(Binary::Add, row.starts[stream], column);
+                    return access(builder, stream, action);
+                }
+                builder.push(action);
             },
         );
+    }
+
+    /// Runs the item that has this number and these coordinates. `write` writes each statement,
+    /// given its position.
+    pub(super) fn run(
+        &self,
+        builder: &mut Builder,
+        number: Operand,
+        coordinates: &[Operand],
+        mut write: impl FnMut(&mut Builder, usize, Action),
+    ) {
+        let outer_location = builder.location.clone();
+        let mut body = builder.copy(&self.body);
+        ir::rewrite(&mut body, |position, statement, block| {
+            let Statement {
+                mut action,
+                location,
+            } = statement;
+            if let Action::Let(_, expression) = &mut action
+                && let Expression::Coordinate(k) = *expression
+            {
+                *expression = Expression::Cast(coordinates[k]);
+            }
+            if let Some(record) = action.record_mut() {
+                record.payload.insert(0, number);
+            }
+            builder.location = location;
+            block.extend(builder.nested(|builder| write(builder, position, action)));
+        });
         builder.location = outer_location;
         // In a block of its own, because it may end in a panic.
         let label = builder.label();

@@ -2,19 +2,28 @@
 
 mod arrays;
 mod checks;
+mod constants;
+mod converge;
 mod dead_code;
 mod deal;
 mod flags;
 mod peephole;
+mod scopes;
 mod selects;
+mod serialise;
 mod simplify;
+mod steering;
 mod structure;
+mod tiles;
 mod widen;
 
 pub(crate) use checks::{keep_only_reports, without_overflow_checks};
+pub(crate) use constants::{fix_parameters, fix_tile};
+pub(crate) use converge::converge;
 pub(crate) use dead_code::{Keep, remove_dead_code};
 pub(crate) use deal::deal_items;
 pub(crate) use flags::replace_jumps_with_flags;
+pub(crate) use serialise::serialise;
 
 use crate::CompilerBug;
 use crate::ir::{self, Kernel};

@@ -3,7 +3,7 @@
 use amp_core::domain::Grid;
 
 use super::streams::Found;
-use super::{Quantity, Schedule, Share, Stream, Transfer, WIDEST, WORD, transfer_bytes};
+use super::{Quantity, Schedule, Share, Stream, Tile, Transfer, WIDEST, WORD, transfer_bytes};
 use crate::analysis::{Access, AccessKind};
 use crate::ir::{self, Action, Expression, Kernel};
 use crate::{Processor, Target};
@@ -40,14 +40,15 @@ pub(crate) struct Layout<'a> {
 
 impl<'a> Layout<'a> {
     /// One item to a work-item, which suits any launch.
-    pub(crate) fn plain(kernel: &'a Kernel, grid: Grid<'a>) -> Self {
+    pub(crate) fn plain(kernel: &'a Kernel, grid: Grid<'a>, tile: Option<Tile>) -> Self {
         let items = grid.size().unwrap_or(usize::MAX);
         let schedule = Schedule {
             share: Share::One,
             by_rows: false,
             // One dimension needs no division, so its size need not make another variant.
-            fits_32_bits: kernel.rank > 1 && u32::try_from(items).is_ok(),
+            fits_32_bits: kernel.outer_rank() > 1 && u32::try_from(items).is_ok(),
             streams: Vec::new(),
+            tile,
         };
         Self {
             schedule,
@@ -58,14 +59,14 @@ impl<'a> Layout<'a> {
         }
     }
 
-    /// The fastest known for a launch that makes these accesses.
+    /// The fastest known for an untiled launch that makes these accesses.
     pub(crate) fn best(
         kernel: &'a Kernel,
         grid: Grid<'a>,
         accesses: &[Access],
         target: &Target,
     ) -> Self {
-        let plain = || Self::plain(kernel, grid);
+        let plain = || Self::plain(kernel, grid, None);
         match target.processor {
             Processor::Cpu => plain().in_runs(accesses),
             Processor::Gpu if target.aligned_buffers => {
@@ -210,7 +211,11 @@ impl<'a> Layout<'a> {
     /// The most items in a piece.
     fn piece(&self) -> usize {
         match self.schedule.share {
-            Share::One => 1,
+            Share::One => self
+                .schedule
+                .tile
+                .as_ref()
+                .map_or(1, Tile::items_in_work_item),
             Share::Lanes(lanes) => lanes,
             Share::Run => match self.items / CPU_RUNS {
                 // Whole cache lines and whole vectors, whatever the elements.

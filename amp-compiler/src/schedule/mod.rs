@@ -14,13 +14,13 @@ use std::fmt;
 
 pub(crate) use choose::Layout;
 
-use crate::ir::BufferId;
+use crate::ir::{BufferId, TileMemory};
 
 /// The bytes in each word of a wide transfer.
 pub(crate) const WORD: usize = 4;
 
 /// The most that a GPU moves in one instruction.
-const WIDEST: usize = 16;
+pub(crate) const WIDEST: usize = 16;
 
 /// The size of each of the aligned transfers that move a window of `bytes`.
 pub(crate) fn transfer_bytes(bytes: usize) -> usize {
@@ -36,6 +36,28 @@ pub(crate) struct Schedule {
     pub(crate) fits_32_bits: bool,
     /// With [`Share::Lanes`], the first is aligned.
     pub(crate) streams: Vec<Stream>,
+    /// If the domain is tiled, which leaves nothing else to choose.
+    pub(crate) tile: Option<Tile>,
+}
+
+/// What each tile of a launch is like.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Tile {
+    pub(crate) extent: Vec<usize>,
+    /// For each buffer of tile memory.
+    pub(crate) memory: Vec<TileMemory>,
+    /// Whether one work-item runs it all, as suits a CPU.
+    pub(crate) is_serial: bool,
+}
+
+impl Tile {
+    pub(crate) fn items(&self) -> usize {
+        self.extent.iter().product()
+    }
+
+    pub(crate) fn items_in_work_item(&self) -> usize {
+        if self.is_serial { self.items() } else { 1 }
+    }
 }
 
 /// How many items are in a piece.
@@ -162,6 +184,7 @@ impl Schedule {
     /// The best local size.
     pub(crate) fn group_size(&self) -> usize {
         match self.share {
+            _ if let Some(tile) = &self.tile => tile.items() / tile.items_in_work_item(),
             Share::Run => 1,
             Share::One | Share::Lanes(_) => 256,
         }

@@ -72,7 +72,7 @@ impl Found {
         let clashes = |other: &Access| {
             other.buffer == self.buffer
                 && other.kind.is_on_device()
-                && (self.is_written || other.kind == AccessKind::Store)
+                && (self.is_written || other.kind.writes())
                 && other.range.intersect(self.range).is_some()
         };
         accesses

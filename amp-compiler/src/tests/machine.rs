@@ -57,8 +57,17 @@ impl Machine for Run {
         Some(self.note(Kind::Load, buffer, bytes)?)
     }
 
-    fn store(&mut self, buffer: BufferId, bytes: Range<usize>, _: &Location) -> Option<&mut [u8]> {
-        self.note(Kind::Store, buffer, bytes)
+    fn store(&mut self, buffer: BufferId, start: usize, bytes: &[u8], _: &Location) -> Option<()> {
+        self.note(Kind::Store, buffer, start..start + bytes.len())
+            .map(|place| place.copy_from_slice(bytes))
+    }
+
+    fn allocate(&mut self, _: BufferId, _: usize) {
+        panic!("these kernels have no tiles");
+    }
+
+    fn meet(&mut self, _: MessageId, _: u32) -> &[u32] {
+        panic!("these kernels have no tiles");
     }
 
     fn lend(&mut self, buffer: BufferId, elements: Range<usize>, is_mutable: bool, _: &Location) {

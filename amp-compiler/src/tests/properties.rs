@@ -48,7 +48,9 @@ fn for_random_cases(
 }
 
 fn plan(case: &Case, planner: &Planner, target: Option<&Target>) -> Plan {
-    planner.plan(case.grid(), &case.words, &case.lens(), target)
+    planner
+        .plan(case.grid(), &case.words, &case.lens(), target)
+        .unwrap()
 }
 
 fn assert_same(case: &Case, expected: &Run, found: &Run, what: &str, kernel: &Kernel) {
@@ -244,7 +246,7 @@ fn extreme_numbers_overflow_nothing() {
             },
         );
         for target in [GPU, CPU] {
-            let plan = planner.plan(grid, &words, &lens, Some(&target));
+            let plan = planner.plan(grid, &words, &lens, Some(&target)).unwrap();
             assert!((1..=grid.size().unwrap()).contains(&plan.launch.work_items));
             assert!(
                 plan.buffers
@@ -287,7 +289,8 @@ fn every_variant_does_the_same_within_the_same_ranges() {
                 plan(case, &planner, Some(&CPU)),
             );
             let fallbacks = [Fallback::General, Fallback::Unoptimised, Fallback::Flags];
-            let fallbacks = fallbacks.map(|fallback| planner.fallback(case.grid(), fallback));
+            let fallbacks = fallbacks
+                .map(|fallback| planner.fallback(&gpu.launch.variant, case.grid(), fallback));
             for launch in [&gpu.launch, &cpu.launch].into_iter().chain(&fallbacks) {
                 let kernel = planner.specialise(&launch.variant).unwrap();
                 let run = case.run_variant(&kernel, launch);

@@ -83,9 +83,14 @@ fn compile(kernel: Kernel) -> Planner {
         origin: 0,
         extent: &[LEN],
     };
-    let plan = planner.plan(grid, &[LEN as u64; 2], &[LEN; 2], Some(&GPU));
+    let plan = planner
+        .plan(grid, &[LEN as u64; 2], &[LEN; 2], Some(&GPU))
+        .unwrap();
     assert!(plan.independent && !plan.launch.can_fail && !plan.buffers[1].needs_contents);
-    for launch in [plan.launch, planner.fallback(grid, Fallback::Flags)] {
+    for launch in [
+        planner.fallback(&plan.launch.variant, grid, Fallback::Flags),
+        plan.launch,
+    ] {
         let source = planner.generate(&launch.variant, &GPU).unwrap().source;
         let braces = source.bytes().scan(0, |open, byte| {
             *open += i32::from(byte == b'{') - i32::from(byte == b'}');

@@ -12,6 +12,7 @@ pub const GPU: Target = Target {
     processor: Processor::Gpu,
     exact_f32_division: true,
     aligned_buffers: true,
+    dialect: crate::Dialect::Portable,
 };
 pub const CPU: Target = Target {
     processor: Processor::Cpu,
@@ -44,15 +45,17 @@ pub fn program(kernel: Kernel, target: &Target) -> Program {
         vec![LEN; kernel.buffers.len()],
     );
     let planner = Planner::new(kernel).unwrap();
-    let plan = planner.plan(
-        Grid {
-            origin: 0,
-            extent: &[LEN],
-        },
-        &words,
-        &lens,
-        Some(target),
-    );
+    let plan = planner
+        .plan(
+            Grid {
+                origin: 0,
+                extent: &[LEN],
+            },
+            &words,
+            &lens,
+            Some(target),
+        )
+        .unwrap();
     planner.generate(&plan.launch.variant, target).unwrap()
 }
 
@@ -66,6 +69,8 @@ pub struct Slice {
 impl Slice {
     pub fn new(builder: &mut Builder, name: &str, ty: Scalar, writable: bool) -> Self {
         let buffer = Buffer {
+            tile: None,
+            is_held: false,
             name: name.into(),
             element_size: ty.size(),
             data_size: ty.size(),

@@ -118,6 +118,7 @@ fn scalars_are_packed_as_c_lays_them_out() {
             &[9],
             None,
         )
+        .unwrap()
         .launch;
     let program = planner.generate(&launch.variant, &GPU).unwrap();
     let (work_items, origin) = (5_u64.to_le_bytes(), 2_u64.to_le_bytes());

@@ -9,9 +9,10 @@ use std::ops::{self, Bound, RangeBounds};
 use std::ptr::NonNull;
 use std::slice::{self, SliceIndex};
 
+use crate::atomic::Atomic;
 use crate::bindings::{Read, Write};
 use crate::container::Strided;
-use crate::{Extent, Subscript};
+use crate::{Element, Extent, Subscript};
 
 /// The shape of a container whose elements can be lent in mode `M`.
 pub trait Lend<'a, T, M> {
@@ -21,7 +22,7 @@ pub trait Lend<'a, T, M> {
     /// # Safety
     ///
     /// The elements of this shape at `first` must be valid for `'a`. No other thread may write
-    /// one that is lent, or read one that is lent mutably.
+    /// one that is lent, read one that is lent mutably, or do either to an atomic but atomically.
     unsafe fn lend(self, first: NonNull<T>) -> Self::Lender;
 }
 
@@ -99,6 +100,35 @@ impl<T, M, const N: usize> Lender<'_, T, Strided<N>, M> {
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.len() == 0
+    }
+}
+
+impl<T: Element> Lender<'_, T, usize, Write> {
+    /// As for the slice.
+    #[inline]
+    #[track_caller]
+    pub fn atomic(&mut self, subscript: impl Subscript<1>) -> Atomic<'_, T> {
+        self.atomic_at(subscript.to_index()[0])
+    }
+}
+
+impl<T: Element, const N: usize> Lender<'_, T, Strided<N>, Write> {
+    /// As for the view.
+    #[inline]
+    #[track_caller]
+    pub fn atomic(&mut self, subscript: impl Subscript<N>) -> Atomic<'_, T> {
+        self.atomic_at(subscript)
+    }
+}
+
+impl<T: Element, S> Lender<'_, T, S, Write> {
+    #[inline]
+    #[track_caller]
+    fn atomic_at(&mut self, subscript: impl Locate<S, T, Output = T>) -> Atomic<'_, T> {
+        let element = subscript.locate(self.first, &self.shape);
+        // SAFETY: it is in the shape, and whoever made the lender promised that other threads use
+        // only atomics on it.
+        unsafe { Atomic::in_kernel(NonNull::new_unchecked(element)) }
     }
 }
 

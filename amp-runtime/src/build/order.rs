@@ -67,8 +67,9 @@ pub(crate) struct Order<'a> {
 }
 
 impl Order<'_> {
-    /// The loaded kernel, and the remedy if it is not the variant that was wanted.
-    pub(crate) fn fulfil(&self) -> Result<(Option<Remedy>, Loaded)> {
+    /// The loaded kernel, and the remedy if it is not the variant that was wanted. A remedy that
+    /// has served another variant is tried first.
+    pub(crate) fn fulfil(&self, known: Option<Remedy>) -> Result<(Option<Remedy>, Loaded)> {
         let wanted = self.generate(self.variant, self.target, None)?;
 
         // With a longer time limit the original deserves another try.
@@ -78,9 +79,8 @@ impl Order<'_> {
         );
         let memo_key = ["remedy", &wanted.source, &wanted.options, &limit];
         let memo = cache.get(&memo_key);
-        if let Some(remedy) = Remedy::ALL
-            .into_iter()
-            .find(|remedy| memo.as_deref() == Some(&[*remedy as u8]))
+        let is_memo = |remedy: &Remedy| memo.as_deref() == Some(&[*remedy as u8]);
+        if let Some(remedy) = known.or_else(|| Remedy::ALL.into_iter().find(is_memo))
             && let Ok(loaded) = self.load(&self.remedied(remedy)?, Some(remedy))?
         {
             return Ok((Some(remedy), loaded));
@@ -129,7 +129,10 @@ impl Order<'_> {
     }
 
     fn remedied(&self, remedy: Remedy) -> Result<Program> {
-        let variant = self.planner.fallback(self.grid, remedy.fallback()).variant;
+        let variant = self
+            .planner
+            .fallback(self.variant, self.grid, remedy.fallback())
+            .variant;
         // It will serve every later launch, whatever its buffers.
         let target = Target {
             aligned_buffers: false,
@@ -159,7 +162,7 @@ impl Order<'_> {
         dump(program);
         let group_size = remedy.map_or(self.group_size, |remedy| {
             self.planner
-                .fallback(self.grid, remedy.fallback())
+                .fallback(self.variant, self.grid, remedy.fallback())
                 .group_size
         });
         // Only PoCL's binaries depend on it.

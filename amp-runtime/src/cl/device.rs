@@ -49,6 +49,8 @@ pub(crate) struct DeviceInfo {
     pub(crate) max_allocation: u64,
     /// The most work-items that a group can have along its first dimension.
     pub(crate) max_group_size: usize,
+    /// The bytes of local memory that a group can have.
+    pub(crate) tile_memory: usize,
     pub(crate) max_argument_bytes: usize,
     pub(crate) shares_host_memory: bool,
     pub(crate) exact_f32_division: bool,
@@ -150,7 +152,11 @@ impl DeviceId {
             clock_mhz: self.value(ffi::CL_DEVICE_MAX_CLOCK_FREQUENCY)?,
             memory: self.value(ffi::CL_DEVICE_GLOBAL_MEM_SIZE)?,
             max_allocation: self.value(ffi::CL_DEVICE_MAX_MEM_ALLOC_SIZE)?,
-            max_group_size: group_shape.first().copied().unwrap_or(1),
+            max_group_size: usize::min(
+                group_shape.first().copied().unwrap_or(1),
+                self.value(ffi::CL_DEVICE_MAX_WORK_GROUP_SIZE)?,
+            ),
+            tile_memory: self.value::<u64>(ffi::CL_DEVICE_LOCAL_MEM_SIZE)? as usize,
             max_argument_bytes: self.value(ffi::CL_DEVICE_MAX_PARAMETER_SIZE)?,
             // Deprecated since OpenCL 2.0, so a driver may refuse the question.
             shares_host_memory: self

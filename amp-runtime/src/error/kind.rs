@@ -12,7 +12,9 @@ pub enum ErrorKind {
     Arithmetic,
     /// A kernel panicked for another reason, such as a failed assertion; or a callback did.
     Panic,
-    /// An extent or another shape does not match its data, or is too large to count.
+    /// Not every item of a tile reaches a barrier or a subgroup's operation.
+    DivergentBarrier,
+    /// An extent or another shape does not match its data or its tile, or is too large to count.
     InvalidExtent,
     /// An environment variable or a setter was given a value that means nothing.
     InvalidSetting,

@@ -17,6 +17,7 @@ use std::any::TypeId;
 use amp_core::bindings::{Binding, Bindings};
 use amp_core::description::Description;
 use amp_core::domain::{Chunk, Grid, SIZE_OVERFLOW};
+use amp_core::tile::BadTiling;
 
 use crate::AcceleratorView;
 use crate::error::{Error, ErrorKind, Result};
@@ -34,15 +35,17 @@ pub unsafe fn launch(
     key: TypeId,
     describe: &dyn Fn() -> Description,
     view: Option<&AcceleratorView>,
-    grid: Grid<'_>,
+    grid: Result<Grid<'_>, BadTiling>,
     bindings: &Bindings<'_>,
     host: &(dyn Fn(&Chunk) + Sync),
 ) -> Result<()> {
-    if grid.size() == Some(0) {
+    if grid.as_ref().is_ok_and(|grid| grid.size() == Some(0)) {
         return Ok(());
     }
     let outcome = site.instance(key, describe).and_then(|instance| {
-        run(instance, view, grid, bindings, host).map_err(|error| instance.blame(error))
+        grid.map_err(|bad| Error::new(ErrorKind::InvalidExtent, bad.to_string()))
+            .and_then(|grid| run(instance, view, grid, bindings, host))
+            .map_err(|error| instance.blame(error))
     });
     outcome
         .map_err(Error::reported)

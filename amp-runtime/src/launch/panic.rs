@@ -42,7 +42,7 @@ pub(super) fn install_hook() {
     }
 }
 
-pub(super) fn catch(kernel: impl FnOnce()) -> Result<(), Caught> {
+pub(super) fn catch<T>(kernel: impl FnOnce() -> T) -> Result<T, Caught> {
     let was_in_kernel = IN_KERNEL.replace(true);
     // What the kernel leaves half done is poisoned, or a slice that the error speaks for.
     let outcome = panic::catch_unwind(AssertUnwindSafe(kernel));

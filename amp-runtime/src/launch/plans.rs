@@ -8,6 +8,8 @@ use smallvec::SmallVec;
 
 use super::Launch;
 use super::captures::Captured;
+use super::site::refusal;
+use crate::error::{ErrorKind, Result};
 
 const MOST_PLANS: usize = 32;
 
@@ -29,11 +31,12 @@ impl Launch<'_> {
             .map(|binding| Captured::of(binding).len())
     }
 
-    pub(super) fn plan(&self, target: Option<&Target>) -> Plan {
+    pub(super) fn plan(&self, target: Option<&Target>) -> Result<Plan> {
         let lens: Vec<_> = self.buffer_lens().collect();
         self.instance
             .planner
             .plan(self.grid, self.words, &lens, target)
+            .map_err(|error| refusal(ErrorKind::Untranslatable, error))
     }
 
     /// Everything that a plan depends on.

@@ -9,7 +9,7 @@ use super::Launch;
 use super::plans::PlanCache;
 use crate::build::{Loaded, Order, Remedy, target_of};
 use crate::cl::WorkSize;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, Stage};
 use crate::opencl::Device;
 
 /// Beyond this, launches that would need a new variant share the general one.
@@ -27,7 +27,7 @@ pub(super) struct Programs {
     plans: PlanCache<Prepared>,
     variants: HashMap<(Variant, Target), Arc<Loaded>>,
     /// Once the driver has failed on one variant, it is not troubled with others.
-    remedied: Option<(Remedy, Arc<Loaded>)>,
+    remedy: Option<Remedy>,
 }
 
 impl Programs {
@@ -41,9 +41,16 @@ impl Programs {
             return Ok(prepared);
         }
         let target = target_of(device, aligned);
-        let mut plan = launch.plan(Some(&target));
+        let mut plan = launch.plan(Some(&target))?;
         let loaded = self.load(launch, device, target, &mut plan)?;
         let local = plan.launch.group_size.min(loaded.max_group_size).max(1);
+        if local < plan.launch.group_size && launch.instance.planner.kernel().tile_rank > 0 {
+            let message = format!(
+                "the kernel needs {} items in a tile, and with the registers that it takes the device allows {local}",
+                plan.launch.group_size
+            );
+            return Err(Error::new(ErrorKind::Unsupported, message).during(Stage::Checking));
+        }
         let global = plan
             .launch
             .work_items
@@ -72,38 +79,35 @@ impl Programs {
         plan: &mut Plan,
     ) -> Result<Arc<Loaded>> {
         let planner = &launch.instance.planner;
-        if self.variants.len() >= MOST_VARIANTS
-            && !self
-                .variants
-                .contains_key(&(plan.launch.variant.clone(), target))
-        {
-            plan.launch = planner.fallback(launch.grid, Fallback::General);
+        let fall_back = |plan: &mut Plan, fallback| {
+            plan.launch = planner.fallback(&plan.launch.variant, launch.grid, fallback);
+        };
+        let key = |plan: &Plan| (plan.launch.variant.clone(), target);
+        if !self.variants.contains_key(&key(plan)) {
+            match self.remedy {
+                Some(remedy) => fall_back(plan, remedy.fallback()),
+                None if self.variants.len() >= MOST_VARIANTS => fall_back(plan, Fallback::General),
+                None => {}
+            }
         }
-        let key = (plan.launch.variant.clone(), target);
-        if let Some(loaded) = self.variants.get(&key) {
+        if let Some(loaded) = self.variants.get(&key(plan)) {
             return Ok(Arc::clone(loaded));
         }
-        let (remedy, loaded) = match &self.remedied {
-            Some(remedied) => remedied.clone(),
-            None => match (Order {
-                device,
-                planner,
-                grid: launch.grid,
-                variant: &key.0,
-                group_size: plan.launch.group_size,
-                target,
-            })
-            .fulfil()?
-            {
-                (None, loaded) => {
-                    return Ok(Arc::clone(
-                        self.variants.entry(key).or_insert(loaded.into()),
-                    ));
-                }
-                (Some(remedy), loaded) => self.remedied.insert((remedy, loaded.into())).clone(),
-            },
+        let order = Order {
+            device,
+            planner,
+            grid: launch.grid,
+            variant: &plan.launch.variant,
+            group_size: plan.launch.group_size,
+            target,
         };
-        plan.launch = planner.fallback(launch.grid, remedy.fallback());
-        Ok(loaded)
+        let (remedy, loaded) = order.fulfil(self.remedy)?;
+        if let Some(remedy) = remedy {
+            self.remedy = Some(remedy);
+            fall_back(plan, remedy.fallback());
+        }
+        Ok(Arc::clone(
+            self.variants.entry(key(plan)).or_insert(loaded.into()),
+        ))
     }
 }

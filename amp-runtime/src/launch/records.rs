@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use amp_compiler::ir::MessageId;
 use amp_compiler::report::{self, Report};
-use amp_compiler::{FaultKind, Stream};
+use amp_compiler::{FaultKind, Messages, Stream};
 use amp_core::Location;
 
 use super::Launch;
@@ -33,6 +34,15 @@ pub(super) fn empty_log(queue: &Arc<Queue>) -> Result<Lease> {
         .map_err(|cause| queue.condemn(Stage::Uploading, cause))
 }
 
+/// Prints through the macros, so that test harnesses capture it.
+pub(super) fn print(messages: &Messages, message: MessageId, payload: &[u64]) {
+    let printed = messages.print(message, payload);
+    match printed.stream {
+        Stream::Stdout => print!("{}", printed.text),
+        Stream::Stderr => eprint!("{}", printed.text),
+    }
+}
+
 impl Launch<'_> {
     /// The error for an item's panic, the same on every accelerator.
     pub(super) fn fault(
@@ -45,10 +55,17 @@ impl Launch<'_> {
         let kind = match kind {
             FaultKind::OutOfBounds => ErrorKind::OutOfBounds,
             FaultKind::Arithmetic => ErrorKind::Arithmetic,
+            FaultKind::DivergentBarrier => ErrorKind::DivergentBarrier,
             FaultKind::Panic => ErrorKind::Panic,
         };
+        let mut coordinates = self.grid.coordinates(item);
+        let local = coordinates.split_off(self.instance.planner.kernel().outer_rank());
+        let tile = &self.grid.extent[coordinates.len()..];
+        for (k, local) in local.into_iter().enumerate() {
+            coordinates[k] = coordinates[k] * tile[k] + local;
+        }
         let error = Error::new(kind, text)
-            .in_item(self.grid.coordinates(item))
+            .in_item(coordinates)
             .during(Stage::Running);
         location.into_iter().fold(error, Error::at)
     }
@@ -70,7 +87,7 @@ impl Launch<'_> {
         )
     }
 
-    /// Prints in the order of the items, through the macros, so that test harnesses capture it.
+    /// Prints in the order of the items.
     pub(super) fn print_log(&self, queue: &Queue, log: &Buffer) -> Result<()> {
         let mut header = report::log_header(0);
         read(queue, log, &mut header)?;
@@ -79,14 +96,7 @@ impl Launch<'_> {
         let mut log = report::decode_log(&bytes);
         log.reports.sort_by_key(|report| report.item);
         for report in &log.reports {
-            let printed = self
-                .instance
-                .messages
-                .print(report.message, &report.payload);
-            match printed.stream {
-                Stream::Stdout => print!("{}", printed.text),
-                Stream::Stderr => eprint!("{}", printed.text),
-            }
+            print(&self.instance.messages, report.message, &report.payload);
         }
         if log.overflowed {
             let (location, shown) = (&self.instance.planner.kernel().location, log.reports.len());

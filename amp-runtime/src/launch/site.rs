@@ -3,7 +3,7 @@
 use std::any::TypeId;
 use std::sync::OnceLock;
 
-use amp_compiler::{Lowered, Messages, Plan, Planner};
+use amp_compiler::{LowerError, Lowered, Messages, Plan, Planner};
 use amp_core::description::Description;
 use parking_lot::Mutex;
 
@@ -86,13 +86,14 @@ impl Instance {
             kernel,
             messages,
             mirrors_host,
-        } = amp_compiler::lower(description).map_err(|error| {
-            Error::new(ErrorKind::Untranslatable, error.message)
-                .at(&error.location)
-                .during(Stage::Translating)
-        })?;
+        } = amp_compiler::lower(description)
+            .map_err(|error| refusal(ErrorKind::Untranslatable, error))?;
+        let planner = Planner::new(kernel)?;
+        planner
+            .check_barriers()
+            .map_err(|error| refusal(ErrorKind::DivergentBarrier, error))?;
         Ok(Self {
-            planner: Planner::new(kernel)?,
+            planner,
             messages,
             mirrors_host,
             host_plans: Mutex::default(),
@@ -111,4 +112,10 @@ impl Instance {
         let kernel = self.planner.kernel();
         error.in_kernel(&kernel.name, &kernel.location)
     }
+}
+
+pub(super) fn refusal(kind: ErrorKind, LowerError { message, location }: LowerError) -> Error {
+    Error::new(kind, message)
+        .at(&location)
+        .during(Stage::Translating)
 }

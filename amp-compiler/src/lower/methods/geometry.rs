@@ -44,7 +44,7 @@ impl Lowerer {
             .fold(boolean(false), |any, &len| self.or(any, self.is_zero(len)))
     }
 
-    fn size(&self, extent: &[Operand]) -> Flow<Operand> {
+    pub(super) fn size(&self, extent: &[Operand]) -> Flow<Operand> {
         let (size, wrapped) =
             extent
                 .iter()

@@ -1,6 +1,7 @@
 //! The methods of `std` and `amp`, each doing what its Rust does.
 
 mod adapters;
+mod atomics;
 mod consumers;
 mod counted;
 mod floats;
@@ -11,6 +12,7 @@ mod numbers;
 mod options;
 mod results;
 mod slices;
+mod tiles;
 
 use amp_core::description::{Fact, Meaning};
 use amp_core::support::twins::{
@@ -101,6 +103,7 @@ impl Lowerer {
             | Method::Clone
             | Method::Option(AsRef) => Access::Shared,
             Method::Iterator(All | Any | Find | FindMap | Nth | Position) => Access::Shared,
+            Method::Atomics(_) => Access::Mutable,
             // A reference may be the receiver itself here.
             Method::Iterator(_)
             | Method::IntoIterator(_)
@@ -151,6 +154,9 @@ impl Lowerer {
                         .and_then(|element| this.apply(&closure, [element]))
                 })
             }
+            Method::Atomic(method) => self.atomic_method(method, arguments),
+            Method::Atomics(_) => self.atomic_element(arguments),
+            Method::Barrier(method) => self.barrier_method(method),
             Method::Bool(method) => self.bool_method(method, arguments),
             Method::CheckedByReference(method) => {
                 self.int_method(integers::by_value(method), hint, arguments)
@@ -185,6 +191,7 @@ impl Lowerer {
                 self.iterator(iterable)
             }
             Method::Iterator(method) => self.iterator_method(method, hint, arguments),
+            Method::Lanes(method) => self.lanes_method(method, arguments),
             Method::Number(method) => self
                 .scalars(arguments)
                 .map(|[value]| self.number_method(method, hint, value)),
@@ -207,6 +214,7 @@ impl Lowerer {
             Method::Narrowing(_) => self.narrowing(hint, arguments),
             Method::Identity => Ok(with_receiver(arguments).0),
             Method::Slice(method) => self.slice_method(method, arguments),
+            Method::Tile(_) => Err(self.error("write this as a method call, `t.tile_static(..)`")),
             Method::View(method) => self.view_method(method, arguments),
         }
     }

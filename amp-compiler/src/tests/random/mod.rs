@@ -191,6 +191,8 @@ impl Generator {
         };
         let data_size = fields.iter().map(|field| field.1.size()).sum();
         let buffer = Buffer {
+            tile: None,
+            is_held: false,
             name: "b".into(),
             element_size,
             data_size,

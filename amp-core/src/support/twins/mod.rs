@@ -52,6 +52,7 @@ macro_rules! twins {
     };
 }
 
+mod atomics;
 pub mod free;
 pub mod generic;
 mod geometry;
@@ -61,7 +62,9 @@ mod numbers;
 mod options;
 pub mod results;
 mod slices;
+mod tiles;
 
+pub use atomics::{AtomicMethod, AtomicsMethod};
 pub use free::FreeFunction;
 pub use generic::{CheckedByReference, Conversion, TotalOrder};
 pub use geometry::{ComponentsMethod, ViewMethod};
@@ -71,10 +74,12 @@ pub use numbers::{BoolMethod, FloatMethod, IntMethod, NumberMethod, OrderMethod,
 pub use options::OptionMethod;
 pub use results::{Narrowing, ResultMethod};
 pub use slices::{ArrayMethod, SliceMethod, VecMethod};
+pub use tiles::{BarrierMethod, LanesMethod, TileMethod};
 
 /// The traits that a shadow imports.
 pub mod in_scope {
     pub use super::FunctionTwin as _;
+    pub use super::atomics::{AtomicTwins as _, AtomicsTwins as _};
     pub use super::free::OwnFunction as _;
     pub use super::generic::{
         AnyTwins as _, CloneTwins as _, FloatConstants as _, IntConstants as _,
@@ -92,6 +97,7 @@ pub mod in_scope {
     pub use super::options::OptionTwins as _;
     pub use super::results::{NarrowingTwins as _, ResultTwins as _};
     pub use super::slices::{ArrayTwins as _, SliceTwins as _, VecTwins as _};
+    pub use super::tiles::{BarrierTwins as _, LanesTwins as _, TileTwins as _};
     pub use crate::support::borrowing::{
         NotWritten as _, Passed as _, PassedMut as _, Subscripted as _, Written as _,
     };
@@ -106,6 +112,9 @@ pub mod in_scope {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
     Array(ArrayMethod),
+    Atomic(AtomicMethod),
+    Atomics(AtomicsMethod),
+    Barrier(BarrierMethod),
     Bool(BoolMethod),
     CheckedByReference(CheckedByReference),
     Clone,
@@ -122,6 +131,7 @@ pub enum Method {
     IntoIterator(IntoIteratorMethod),
     Iterator(IteratorMethod),
     Narrowing(Narrowing),
+    Lanes(LanesMethod),
     Number(NumberMethod),
     Option(OptionMethod),
     Order(OrderMethod),
@@ -131,6 +141,7 @@ pub enum Method {
     Result(ResultMethod),
     Slice(SliceMethod),
     Vec(VecMethod),
+    Tile(TileMethod),
     View(ViewMethod),
 }
 

@@ -170,6 +170,10 @@ impl Translator<'_> {
                 uses.read_as_slice = true;
                 whole = false;
             }
+            (Action::Receiver("atomic", _), Route::Direct) => {
+                uses.written_if_slice = true;
+                whole = false;
+            }
             (Action::Assign | Action::BorrowMut, _) => uses.written = Some(start_of(expr)),
             (Action::Receiver(method, _), Route::Direct) if changes_a_slice(method) => {
                 uses.written_if_slice = true;

@@ -1,20 +1,13 @@
-//! Runs the closure that rustc compiled.
+//! Shares items out among the host's threads.
 
 use std::iter;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-use amp_compiler::FaultKind;
-use amp_core::Location;
-use amp_core::domain::Chunk;
 use parking_lot::Mutex;
 
-use super::Launch;
-use super::captures::{usage_of, window_of};
-use super::panic::{self, Caught};
-use crate::build::check_for_host;
-use crate::error::Result;
+use crate::launch::panic::Caught;
 
 /// Less work than this is done before other threads would have woken.
 const INLINE_WORK: Duration = Duration::from_micros(30);
@@ -28,7 +21,7 @@ const LEAST_CHUNK_WORK: Duration = Duration::from_micros(2);
 const CHUNK_GRANULE: usize = 64;
 
 /// The seconds that one item took lately, as the bits of an `f32`.
-pub(super) struct ItemCost(AtomicU32);
+pub(in crate::launch) struct ItemCost(AtomicU32);
 
 impl Default for ItemCost {
     fn default() -> Self {
@@ -51,33 +44,32 @@ impl ItemCost {
 }
 
 /// The number of an item that panicked, and its panic.
-type Outcome = Result<(), (usize, Caught)>;
+pub(super) type Outcome = Result<(), (usize, Caught)>;
 
-struct Runner<'a> {
-    body: &'a (dyn Fn(&Chunk) + Sync),
-    cost: &'a ItemCost,
+pub(super) struct Runner<'a> {
+    /// Runs some consecutive items, or tiles.
+    pub(super) run: &'a (dyn Fn(Range<usize>) -> Outcome + Sync),
+    pub(super) cost: &'a ItemCost,
+    pub(super) most_threads: usize,
 }
 
 impl Runner<'_> {
-    fn run(&self, items: Range<usize>) -> Outcome {
-        let chunk = Chunk::new(items);
-        panic::catch(|| (self.body)(&chunk)).map_err(|caught| (chunk.reached(), caught))
-    }
-
-    /// Runs independent items on as many threads as they deserve.
-    fn run_independent(&self, items: usize) -> Outcome {
+    /// Runs items on as many threads as they deserve.
+    pub(super) fn run_all(&self, items: usize) -> Outcome {
+        if self.most_threads.min(items) <= 1 {
+            return (self.run)(0..items);
+        }
         if items > self.cost.items_in(INLINE_WORK) {
             return self.spread(0..items);
         }
         // The cost of an item can depend on what is captured, so the last launch is only a guess.
         let (probe, start) = (items.div_ceil(PROBE_SHARE), Instant::now());
-        self.run(0..probe)?;
+        (self.run)(0..probe)?;
         self.cost.record(probe, start.elapsed());
         if items - probe > self.cost.items_in(2 * INLINE_WORK) {
             return self.spread(probe..items);
         }
-        self.run(probe..items)
-            .inspect(|()| self.cost.record(items, start.elapsed()))
+        (self.run)(probe..items).inspect(|()| self.cost.record(items, start.elapsed()))
     }
 
     fn chunk_len(&self, items: usize, threads: usize) -> usize {
@@ -93,7 +85,9 @@ impl Runner<'_> {
 
     /// Chunks are started in order and run to their end, so the lowest failing item is reported.
     fn spread(&self, items: Range<usize>) -> Outcome {
-        let threads = rayon::current_num_threads().min(items.len());
+        let threads = rayon::current_num_threads()
+            .min(self.most_threads)
+            .min(items.len());
         let step = self.chunk_len(items.len(), threads);
         let chunks = items.len().div_ceil(step);
         let (next, busy_nanos) = (AtomicUsize::new(0), AtomicU64::new(0));
@@ -106,7 +100,7 @@ impl Runner<'_> {
                 .chain(iter::from_fn(take))
                 .try_for_each(|number| {
                     let start = items.start + number * step;
-                    self.run(start..start + step.min(items.end - start))
+                    (self.run)(start..start + step.min(items.end - start))
                 });
             busy_nanos.fetch_add(since.elapsed().as_nanos() as u64, Ordering::Relaxed);
             if let Err((item, _)) = outcome {
@@ -125,50 +119,5 @@ impl Runner<'_> {
         first_failure
             .into_inner()
             .inspect(|()| self.cost.record(items.len(), busy))
-    }
-}
-
-/// Whether a panic was raised inside the standard library, by a method that does not name its caller.
-fn is_in_std(location: &Location) -> bool {
-    let path = location.file.replace('\\', "/");
-    ["library/core/src/", "library/std/src/"]
-        .iter()
-        .any(|part| path.contains(part))
-}
-
-impl Launch<'_> {
-    pub(super) fn on_host(&self, body: &(dyn Fn(&Chunk) + Sync)) -> Result<()> {
-        let plans = &self.instance.host_plans;
-        let cached = plans.lock().get(self, true);
-        let plan = match cached {
-            Some(plan) => plan,
-            None => {
-                check_for_host(self.instance.planner.kernel())?;
-                let plan = self.plan(None);
-                plans.lock().insert(self, true, plan)
-            }
-        };
-        for (binding, planned) in self.buffers.iter().zip(&plan.buffers) {
-            if let Some(window) = window_of(binding) {
-                window.use_on_host(&usage_of(binding, planned))?;
-            }
-        }
-        panic::install_hook();
-        let runner = Runner {
-            body,
-            cost: &self.instance.host_cost,
-        };
-        let outcome = if plan.independent && !self.one_thread && self.items > 1 {
-            runner.run_independent(self.items)
-        } else {
-            runner.run(0..self.items)
-        };
-        outcome.map_err(|(item, Caught { message, location })| {
-            let location = location
-                .as_ref()
-                .filter(|location| !is_in_std(location))
-                .or_else(|| self.instance.messages.location_of(&message));
-            self.fault(FaultKind::of_message(&message), message, location, item)
-        })
     }
 }

@@ -1,0 +1,181 @@
+//! Atomics, barriers, fences and exchanges within subgroups.
+
+use amp_core::tile::SUBGROUP_SIZE;
+
+use super::Feature;
+use super::helpers::Helper;
+use super::scalars::type_name;
+use super::writer::Writer;
+use crate::Dialect;
+use crate::ir::{Address, Atomic, AtomicOp, Fences, Meeting, Scalar};
+
+/// An atomic on a float. OpenCL C 1.2 has none, so each is a function that swaps bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct FloatAtomic {
+    op: AtomicOp,
+    bytes: usize,
+    space: &'static str,
+    has_ptx: bool,
+}
+
+/// The start of the names of the built-in atomics on integers of this size.
+fn family(bytes: usize) -> &'static str {
+    if bytes == size_of::<u64>() {
+        "atom"
+    } else {
+        "atomic"
+    }
+}
+
+impl FloatAtomic {
+    fn name(self) -> String {
+        format!("amp_{:?}_{}_f{}", self.op, self.space, 8 * self.bytes).to_lowercase()
+    }
+
+    pub(super) fn source(self) -> String {
+        let Self {
+            op,
+            bytes,
+            space,
+            has_ptx,
+        } = self;
+        let ty = if bytes == size_of::<f64>() {
+            Scalar::F64
+        } else {
+            Scalar::F32
+        };
+        let (float, bits, family) = (type_name(ty), type_name(ty.unsigned()), family(bytes));
+        let combined = match op {
+            AtomicOp::Min => "fmin(old, x)",
+            AtomicOp::Max => "fmax(old, x)",
+            _ => "old + x",
+        };
+        let (register, condition) = match ty {
+            // The instruction flushes subnormals, which cannot affect a sum with so large an operand.
+            Scalar::F32 => ('f', "fabs(x) >= 0x1p-100f"),
+            _ => ('d', "true"),
+        };
+        let native = if has_ptx && op == AtomicOp::Add && space == "global" {
+            format!(
+                "    if ({condition}) {{
+        {float} old;
+        asm volatile(\"atom.global.add.{ty} %0, [%1], %2;\" : \"={register}\"(old) : \"l\"(place), \"{register}\"(x));
+        return old;
+    }}
+"
+            )
+        } else {
+            String::new()
+        };
+        format!(
+            "static {float} {name}(volatile {space} {bits} *place, {float} x) {{
+{native}    for ({bits} seen = {family}_or(place, 0);;) {{
+        const {float} old = as_{float}(seen);
+        const {bits} before = seen, after = as_{bits}({combined});
+        if (after == before) return old;
+        seen = {family}_cmpxchg(place, before, after);
+        if (seen == before) return old;
+    }}
+}}
+",
+            name = self.name()
+        )
+    }
+}
+
+fn flags(fences: Fences) -> &'static str {
+    match fences {
+        Fences::Global => "CLK_GLOBAL_MEM_FENCE",
+        Fences::Tile => "CLK_LOCAL_MEM_FENCE",
+        Fences::All => "CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE",
+    }
+}
+
+impl Writer<'_> {
+    pub(super) fn atomic(&mut self, atomic: Atomic) {
+        let Atomic {
+            result,
+            op,
+            address,
+            operand,
+            expected,
+        } = atomic;
+        let Address::Buffer { buffer, .. } = address else {
+            unreachable!("the validator refuses atomics elsewhere")
+        };
+        let (ty, space) = (self.kernel.values[result].ty, self.space(buffer));
+        if ty.size() == size_of::<u64>() {
+            self.require(Feature::Atomics64);
+        }
+        let integer = type_name(if ty.is_float() { ty.unsigned() } else { ty });
+        let pointer = format!("(volatile {space} {integer} *)&{}", self.place(address, ty));
+        let bits = |x| format!("as_{integer}(({}){})", type_name(ty), self.operand(x));
+        let call = match (op, expected) {
+            (_, Some(expected)) => {
+                format!("cmpxchg({pointer}, {}, {})", bits(expected), bits(operand))
+            }
+            (AtomicOp::Load, _) => format!("or({pointer}, ({integer})0)"),
+            (AtomicOp::Exchange, _) => format!("xchg({pointer}, {})", bits(operand)),
+            _ if ty.is_float() => {
+                let has_ptx = self.target.dialect == Dialect::Ptx;
+                let helper = FloatAtomic {
+                    op,
+                    bytes: ty.size(),
+                    space,
+                    has_ptx,
+                };
+                self.helpers.insert(Helper::FloatAtomic(helper));
+                let call = format!("{}({pointer}, {})", helper.name(), self.operand(operand));
+                return self.assign(result, &call);
+            }
+            _ => format!(
+                "{}({pointer}, {})",
+                format!("{op:?}").to_lowercase(),
+                bits(operand)
+            ),
+        };
+        self.assign(
+            result,
+            &format!("as_{}({}_{call})", type_name(ty), family(ty.size())),
+        );
+    }
+
+    pub(super) fn fence(&mut self, fences: Fences) {
+        self.line(format!("mem_fence({});", flags(fences)));
+    }
+
+    pub(super) fn meeting(&mut self, meeting: Meeting) {
+        let (result, call) = match meeting {
+            Meeting::Barrier(fences) => return self.line(format!("barrier({});", flags(fences))),
+            Meeting::Shuffle {
+                result,
+                offer,
+                lane,
+            } => (
+                result,
+                format!(
+                    "amp_shuffle({}, {}",
+                    self.operand(offer),
+                    self.operand(lane)
+                ),
+            ),
+            Meeting::Ballot { result, vote } => {
+                (result, format!("amp_ballot({}", self.operand(vote)))
+            }
+        };
+        let is_new = self.helpers.insert(Helper::Subgroups(self.target.dialect));
+        if self.target.dialect == Dialect::Ptx {
+            return self.assign(result, &format!("{call})"));
+        }
+        if is_new {
+            let words = self
+                .kernel
+                .tile_items
+                .unwrap_or(1)
+                .next_multiple_of(SUBGROUP_SIZE);
+            self.local(format!("local uint offers[{words}];"));
+            self.count_tile(words * size_of::<u32>());
+        }
+        self.assign(result, &format!("{call}, offers)"));
+    }
+}

@@ -1,0 +1,38 @@
+//! Builds into a kernel what its variant fixes.
+
+use crate::ir::{self, Action, Constant, Expression, Kernel, ParameterId};
+use crate::schedule::Tile;
+
+/// Gives these parameters these bits.
+pub(crate) fn fix_parameters(mut kernel: Kernel, fixed: &[(ParameterId, u64)]) -> Kernel {
+    ir::for_each_mut(&mut kernel.body, &mut |statement| {
+        if let Action::Let(_, expression) = &mut statement.action
+            && let Expression::Parameter(id) = *expression
+            && let Some(&(_, bits)) = fixed.iter().find(|(fixed, _)| *fixed == id)
+        {
+            let constant = Constant::from_bits(kernel.parameters[id].ty, bits).into();
+            *expression = Expression::Select(Constant::bool(true).into(), constant, constant);
+        }
+    });
+    kernel
+}
+
+/// Gives tiles their shape, and their memory its size.
+pub(crate) fn fix_tile(mut kernel: Kernel, tile: &Tile) -> Kernel {
+    let outer_rank = kernel.outer_rank();
+    ir::for_each_mut(&mut kernel.body, &mut |statement| {
+        if let Action::Let(_, expression) = &mut statement.action
+            && let Expression::TileExtent(k) = *expression
+        {
+            *expression = Expression::Cast(Constant::usize(tile.extent[k - outer_rank]).into());
+        }
+    });
+    let buffers = kernel.buffers.entries_mut().iter_mut();
+    for (memory, fixed) in buffers
+        .filter_map(|buffer| buffer.tile.as_mut())
+        .zip(&tile.memory)
+    {
+        *memory = *fixed;
+    }
+    kernel
+}

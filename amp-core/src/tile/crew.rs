@@ -1,0 +1,234 @@
+//! The tile that a host thread is running. Its items take turns, which change where they meet.
+#![expect(
+    unsafe_code,
+    reason = "finds the running item through a thread-local pointer"
+)]
+
+use std::any::{Any, TypeId};
+use std::cell::{Cell, RefCell};
+use std::panic::Location;
+use std::ptr::NonNull;
+use std::slice;
+
+use super::SUBGROUP_SIZE;
+use crate::domain::split_item;
+use crate::element::zero;
+use crate::{Element, Extent, Index};
+
+/// Tells one barrier or exchange from another.
+#[derive(Clone, Copy, Debug, Eq)]
+pub enum Meeting {
+    /// In a closure that rustc compiled.
+    Source(&'static Location<'static>),
+    /// In an interpreted kernel.
+    Numbered(u32),
+}
+
+impl PartialEq for Meeting {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        match (*self, *other) {
+            (Self::Source(a), Self::Source(b)) => std::ptr::eq(a, b) || a == b,
+            (Self::Numbered(a), Self::Numbered(b)) => a == b,
+            _ => false,
+        }
+    }
+}
+
+/// Why an item gives up its turn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pause {
+    /// It is about to start on another tile.
+    NextTile,
+    /// It waits for the others.
+    At(Meeting),
+}
+
+/// Tells one piece of a tile's memory from another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Declaration {
+    /// In a closure that rustc compiled.
+    Source(TypeId),
+    /// In an interpreted kernel.
+    Numbered(usize),
+    /// Where values of this type are exchanged.
+    Offers(TypeId),
+}
+
+struct Instance {
+    declaration: Declaration,
+    /// A `Vec` of the elements, which are reached only through the pointer that it gives.
+    elements: Box<dyn Any>,
+    /// The last tile that used it.
+    tile: usize,
+}
+
+/// What the items of one tile after another share.
+pub struct Crew<'a> {
+    extent: &'a [usize],
+    items: usize,
+    tile: Cell<usize>,
+    round: Cell<usize>,
+    memory: RefCell<Vec<Instance>>,
+}
+
+struct Member<'a> {
+    crew: &'a Crew<'a>,
+    number: usize,
+    pause: &'a dyn Fn(Pause),
+}
+
+thread_local! {
+    /// Set only while that member is running.
+    static RUNNING: Cell<Option<NonNull<Member<'static>>>> = const { Cell::new(None) };
+}
+
+impl<'a> Crew<'a> {
+    /// For tiles of this extent.
+    pub fn new(extent: &'a [usize]) -> Self {
+        Self {
+            extent,
+            items: extent.iter().product(),
+            tile: Cell::new(0),
+            round: Cell::new(0),
+            memory: RefCell::default(),
+        }
+    }
+
+    /// How many items a tile has.
+    #[inline]
+    pub fn items(&self) -> usize {
+        self.items
+    }
+
+    /// Notes that every item has paused for this reason.
+    #[inline]
+    pub fn gather(&self, pause: Pause) {
+        let count = if pause == Pause::NextTile {
+            &self.tile
+        } else {
+            &self.round
+        };
+        count.set(count.get().wrapping_add(1));
+    }
+
+    /// Runs `work` as the item with this number in its tile. `pause` returns at its next turn.
+    #[inline]
+    pub fn run_as<R>(&self, number: usize, pause: &dyn Fn(Pause), work: impl FnOnce() -> R) -> R {
+        struct Leave;
+        impl Drop for Leave {
+            fn drop(&mut self) {
+                RUNNING.set(None);
+            }
+        }
+        assert!(number < self.items);
+        let (member, _leave) = (
+            Member {
+                crew: self,
+                number,
+                pause,
+            },
+            Leave,
+        );
+        RUNNING.set(Some(NonNull::from(&member).cast()));
+        work()
+    }
+}
+
+#[inline]
+fn with_running<R>(action: impl FnOnce(&Member<'_>) -> R) -> R {
+    let member = RUNNING
+        .get()
+        .expect("only the items of a tiled launch can do this");
+    // SAFETY: it is set only inside `run_as`, which owns the member, and this call is in there too.
+    action(unsafe { member.as_ref() })
+}
+
+impl Member<'_> {
+    #[inline]
+    fn pause(&self, reason: Pause) {
+        let this = RUNNING.take();
+        (self.pause)(reason);
+        RUNNING.set(this);
+    }
+}
+
+/// Waits until the other items have finished the last tile.
+#[inline]
+pub fn next_tile() {
+    with_running(|member| member.pause(Pause::NextTile));
+}
+
+/// [`next_tile`], and then where the running item is in a tile of what extent.
+#[inline]
+pub(super) fn start_item<const N: usize>() -> (Index<N>, Extent<N>) {
+    next_tile();
+    with_running(|member| {
+        let extent = member
+            .crew
+            .extent
+            .try_into()
+            .expect("tiles have the domain's rank");
+        let (extent, mut local): ([usize; N], _) = (extent, [0; N]);
+        split_item(member.number, &extent, &mut local);
+        (Index(local), Extent(extent))
+    })
+}
+
+/// Waits until every item of the tile is here.
+#[inline]
+pub fn meet(meeting: Meeting) {
+    with_running(|member| member.pause(Pause::At(meeting)));
+}
+
+/// The first of the `len` elements that this tile has for a declaration. They stay where they are
+/// until the crew is dropped.
+///
+/// # Panics
+///
+/// If the declaration has had another type or length.
+pub fn memory<T: Element>(declaration: Declaration, len: usize) -> NonNull<T> {
+    with_running(|Member { crew, .. }| {
+        let (mut all, tile) = (crew.memory.borrow_mut(), crew.tile.get());
+        let known = all
+            .iter()
+            .position(|instance| instance.declaration == declaration);
+        let position = known.unwrap_or_else(|| {
+            let elements = Box::new(vec![zero::<T>(); len]);
+            all.push(Instance {
+                declaration,
+                elements,
+                tile,
+            });
+            all.len() - 1
+        });
+        let instance = &mut all[position];
+        let elements = instance.elements.downcast_mut::<Vec<T>>();
+        let elements = elements.filter(|elements| elements.len() == len);
+        let elements = elements.expect("a declaration keeps its type and size");
+        if std::mem::replace(&mut instance.tile, tile) != tile {
+            elements.fill(zero());
+        }
+        NonNull::new(elements.as_mut_ptr()).expect("a `Vec` is never at null")
+    })
+}
+
+/// Meets the tile with an offer, and lets `read` see the offer of each item of the subgroup.
+#[inline]
+pub fn exchange<T: Element, R>(meeting: Meeting, offer: T, read: impl FnOnce(&[T]) -> R) -> R {
+    let (number, items, round) =
+        with_running(|member| (member.number, member.crew.items, member.crew.round.get()));
+    // The first items to go on may make their next offers before the last have read these.
+    let both = memory::<T>(Declaration::Offers(TypeId::of::<T>()), 2 * items);
+    // SAFETY: there are two elements for each item, and no reference to them outlasts a turn.
+    let offers = unsafe { both.add(round % 2 * items) };
+    // SAFETY: as above.
+    unsafe { offers.add(number).write(offer) };
+    meet(meeting);
+    let first = number - number % SUBGROUP_SIZE;
+    // SAFETY: as above.
+    let subgroup = unsafe {
+        slice::from_raw_parts(offers.add(first).as_ptr(), SUBGROUP_SIZE.min(items - first))
+    };
+    read(subgroup)
+}

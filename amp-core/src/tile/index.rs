@@ -1,0 +1,57 @@
+use std::array;
+
+use super::{Lengths, TileBarrier, TileStatic, crew};
+use crate::domain::{Item, ItemKind};
+use crate::{Element, Extent, Index};
+
+/// An item of a [`TiledExtent`](super::TiledExtent). As a subscript it stands for `global`.
+#[doc(alias = "tiled_index")]
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct TiledIndex<const N: usize> {
+    /// Its position in the domain: `tile_origin + local`.
+    pub global: Index<N>,
+    /// Its position in its tile.
+    pub local: Index<N>,
+    /// Its tile's position among the tiles.
+    pub tile: Index<N>,
+    /// The position in the domain of its tile's first item.
+    pub tile_origin: Index<N>,
+    /// The lengths of its tile.
+    #[doc(alias = "tile_dim")]
+    pub tile_extent: Extent<N>,
+    /// Where the items of its tile wait for each other.
+    pub barrier: TileBarrier,
+}
+
+impl<const R: usize> TiledIndex<R> {
+    /// Memory that the items of this tile share, which starts zeroed.
+    ///
+    /// Each call written in the source stands for one instance in each tile, however often it runs,
+    /// so a loop or a helper finds what it left there. Its lengths must be known at the launch.
+    #[inline]
+    pub fn tile_static<T: Element, const N: usize>(
+        self,
+        extent: impl Lengths<N>,
+    ) -> TileStatic<T, N> {
+        TileStatic::declared(extent.to_extent())
+    }
+}
+
+impl<const N: usize> Item<N> for TiledIndex<N> {
+    const KIND: ItemKind = ItemKind::Tiled;
+
+    #[inline]
+    fn at(tile: [usize; N]) -> Self {
+        let (local, tile_extent) = crew::start_item::<N>();
+        let tile_origin = Index(array::from_fn(|k| tile[k] * tile_extent[k]));
+        Self {
+            global: tile_origin + local,
+            local,
+            tile: Index(tile),
+            tile_origin,
+            tile_extent,
+            barrier: TileBarrier(()),
+        }
+    }
+}

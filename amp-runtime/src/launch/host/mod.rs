@@ -1,0 +1,79 @@
+//! Runs the closure that rustc compiled.
+
+mod interpreted;
+mod stacks;
+mod threads;
+mod tiles;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use amp_compiler::{FaultKind, Plan};
+use amp_core::Location;
+use amp_core::domain::Chunk;
+
+use super::Launch;
+use super::captures::{usage_of, window_of};
+use super::panic::{self, Caught};
+use crate::build::check_for_host;
+use crate::error::Result;
+pub(super) use threads::ItemCost;
+use threads::Runner;
+
+type Body<'a> = &'a (dyn Fn(&Chunk) + Sync);
+
+/// Whether a panic was raised inside the standard library, by a method that does not name its caller.
+fn is_in_std(location: &Location) -> bool {
+    let path = location.file.replace('\\', "/");
+    ["library/core/src/", "library/std/src/"]
+        .iter()
+        .any(|part| path.contains(part))
+}
+
+impl Launch<'_> {
+    pub(super) fn on_host(&self, body: Body<'_>) -> Result<()> {
+        let plan = self.host_plan()?;
+        for (binding, planned) in self.buffers.iter().zip(&plan.buffers) {
+            if let Some(window) = window_of(binding) {
+                window.use_on_host(&usage_of(binding, planned))?;
+            }
+        }
+        panic::install_hook();
+        let outcome = if self.instance.planner.kernel().tile_rank > 0 {
+            self.tiles_on_host(&plan, body)?
+        } else {
+            let run = |items: Range<usize>| {
+                let chunk = Chunk::new(items);
+                panic::catch(|| body(&chunk)).map_err(|caught| (chunk.reached(), caught))
+            };
+            let most_threads = if plan.independent && !self.one_thread {
+                usize::MAX
+            } else {
+                1
+            };
+            Runner {
+                run: &run,
+                cost: &self.instance.host_cost,
+                most_threads,
+            }
+            .run_all(self.items)
+        };
+        outcome.map_err(|(item, Caught { message, location })| {
+            let location = location
+                .as_ref()
+                .filter(|location| !is_in_std(location))
+                .or_else(|| self.instance.messages.location_of(&message));
+            self.fault(FaultKind::of_message(&message), message, location, item)
+        })
+    }
+
+    fn host_plan(&self) -> Result<Arc<Plan>> {
+        let plans = &self.instance.host_plans;
+        if let Some(plan) = plans.lock().get(self, true) {
+            return Ok(plan);
+        }
+        let plan = self.plan(None)?;
+        check_for_host(self.instance.planner.kernel(), &plan)?;
+        Ok(plans.lock().insert(self, true, plan))
+    }
+}
