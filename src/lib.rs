@@ -126,5 +126,6 @@ pub mod prelude {
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/language.md")]
 #[doc = include_str!("../docs/runtime.md")]
+#[doc = include_str!("../docs/data.md")]
 #[doc = include_str!("../docs/tiles.md")]
 struct Manual;

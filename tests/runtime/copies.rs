@@ -107,7 +107,15 @@ fn slices_go_both_ways(on: &AcceleratorView) -> Result<()> {
 
 fn large_sections_survive_a_round_trip(on: &AcceleratorView) -> Result<()> {
     // Rows both longer and shorter than a pinned block.
-    for [rows, columns] in [[3, 800_003], [2500, 1003]] {
+    for ([rows, columns], is_async) in [
+        ([3, 800_003], false),
+        ([2500, 1003], false),
+        ([2500, 1003], true),
+    ] {
+        let copy = |source: &ArrayView<u32, 2>, target: &mut ArrayViewMut<u32, 2>| match is_async {
+            true => copy_async(source, target).map(drop),
+            false => copy(source, target),
+        };
         let (data, part) = (ramp(rows * columns), [rows, columns - 3]);
         let (source, mut back) = (ArrayView::new([rows, columns], &data)?, vec![0; data.len()]);
         let mut array = Array::zeros_on(on, [rows, columns + 4])?;

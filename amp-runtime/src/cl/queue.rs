@@ -35,7 +35,7 @@ impl Event {
         self.is_complete().and(waited)
     }
 
-    /// When the finished command ended, on the device's clock.
+    /// When the finished command of a timed queue ended, on the device's clock.
     pub(crate) fn end_time(&self) -> CallResult<Duration> {
         let nanoseconds = query!(clGetEventProfilingInfo(
             self.0,
@@ -64,20 +64,18 @@ pub(crate) struct WorkSize {
 
 impl CommandQueue {
     pub(crate) fn new(context: &Context) -> CallResult<Self> {
-        let timed = if std::env::var_os("AMP_X_NOPROF").is_some() {
-            0
-        } else {
-            ffi::CL_QUEUE_PROFILING_ENABLE
-        };
+        Self::with_properties(context, 0)
+    }
+
+    /// A queue whose events have times.
+    pub(crate) fn timed(context: &Context) -> CallResult<Self> {
+        Self::with_properties(context, ffi::CL_QUEUE_PROFILING_ENABLE)
+    }
+
+    fn with_properties(context: &Context, properties: u64) -> CallResult<Self> {
+        let (context, device) = (context.handle.0, context.id.device);
         // SAFETY: the device belongs to the context.
-        unsafe {
-            create!(clCreateCommandQueue(
-                context.handle.0,
-                context.id.device,
-                timed
-            ))
-        }
-        .map(Self)
+        unsafe { create!(clCreateCommandQueue(context, device, properties)) }.map(Self)
     }
 
     pub(crate) fn flush(&self) -> CallResult<()> {

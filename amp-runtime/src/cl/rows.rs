@@ -109,13 +109,22 @@ impl Move {
         })
     }
 
-    /// Parts that every driver takes: single rows, or rows that cross no multiple of their pitch.
-    pub(super) fn rectangles(self) -> SmallVec<[Self; 3]> {
+    pub(super) fn single_rows(self) -> impl Iterator<Item = Self> {
+        (0..self.from.count).map(move |row| self.part(row..row + 1, 0..self.from.len))
+    }
+
+    /// Parts that every driver takes, given the sizes of both places: single rows, or rows that
+    /// cross no multiple of their pitch and have room for a whole pitch after the last.
+    pub(super) fn rectangles(self, sizes: [usize; 2]) -> SmallVec<[Self; 3]> {
         let Rows { len, count, .. } = self.from;
         if count == 1 || self.from.pitch.max(self.to.pitch) > MOST_PITCH {
-            return (0..count)
-                .map(|row| self.part(row..row + 1, 0..len))
-                .collect();
+            return self.single_rows().collect();
+        }
+        let is_cramped = |(rows, size): (Rows, usize)| rows.span().end + rows.pitch > size;
+        if [self.from, self.to].into_iter().zip(sizes).any(is_cramped) {
+            let mut parts = self.part(0..count - 1, 0..len).rectangles([usize::MAX; 2]);
+            parts.push(self.part(count - 1..count, 0..len));
+            return parts;
         }
         let edge = |rows: Rows| len.min(rows.pitch - rows.origin()[0]);
         let mut cuts: SmallVec<[_; 4]> = smallvec![0, edge(self.from), edge(self.to), len];
@@ -151,13 +160,19 @@ mod tests {
                 count,
             };
             let whole = Move::new(rows(start, 7), rows(2 * start, 8));
-            assert_eq!(pairs(whole.rectangles()), pairs([whole]));
-            for part in whole.rectangles().iter().filter(|_| count > 1) {
+            let sizes = [whole.from.span().end, usize::MAX];
+            assert_eq!(pairs(whole.rectangles(sizes)), pairs([whole]));
+            for Move { from, to } in whole
+                .rectangles(sizes)
+                .into_iter()
+                .filter(|part| part.from.count > 1)
+            {
                 assert!(
-                    [part.from, part.to]
+                    [from, to]
                         .iter()
                         .all(|rows| rows.origin()[0] + rows.len <= rows.pitch)
                 );
+                assert!(from.start + from.count * from.pitch <= sizes[0]);
             }
             for step in 1..12 {
                 let pieces: Vec<_> = (0..)

@@ -7,7 +7,7 @@ use std::ptr::{NonNull, null, null_mut};
 
 use ocl::ffi;
 
-use super::{Buffer, CallResult, CommandQueue, Event, Move};
+use super::{Buffer, CallResult, CommandQueue, Event, Move, Status};
 
 /// How the caller learns that a transfer has ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,21 +54,31 @@ impl CommandQueue {
     /// Returns the event of the last rectangle. After an error, none of them is left running.
     fn each_rectangle(
         &self,
-        rows: Move,
+        (rows, sizes): (Move, [usize; 2]),
         notice: Notice,
         enqueue: impl Fn(Move, *mut ffi::cl_event) -> CallResult<()>,
     ) -> CallResult<Option<Event>> {
-        let mut last = None;
-        for (number, rectangle) in rows.rectangles().into_iter().enumerate() {
-            last = notice
-                .enqueue(|event| enqueue(rectangle, event))
-                .inspect_err(|_| {
-                    if number > 0 {
-                        _ = self.finish();
-                    }
-                })?;
+        let (mut last, mut has_begun) = (None, false);
+        let mut give = |part| {
+            notice
+                .enqueue(|event| enqueue(part, event))
+                .map(|event| (last, has_begun) = (event, true))
+        };
+        let outcome = rows
+            .rectangles(sizes)
+            .into_iter()
+            .try_for_each(|part| match give(part) {
+                // Drivers differ in the rectangles that they accept.
+                Err(error) if error.status == Status::INVALID_VALUE && part.from.count > 1 => {
+                    tracing::debug!(%error, ?part, "moving a rectangle row by row");
+                    part.single_rows().try_for_each(&mut give)
+                }
+                outcome => outcome,
+            });
+        if outcome.is_err() && has_begun {
+            _ = self.finish();
         }
-        Ok(last)
+        outcome.map(|()| last)
     }
 
     /// # Safety
@@ -83,38 +93,42 @@ impl CommandQueue {
     ) -> CallResult<Option<Event>> {
         let (target, blocks) = (buffer.handle.0, notice.blocks());
         // SAFETY: the caller vouches for the host's rows, and the driver checks the buffer's.
-        self.each_rectangle(rows, notice, |part @ Move { from, to }, event| unsafe {
-            let source = host.add(from.start).as_ptr().cast();
-            if from.count == 1 {
-                return call!(clEnqueueWriteBuffer(
+        self.each_rectangle(
+            (rows, [usize::MAX, buffer.size()]),
+            notice,
+            |part @ Move { from, to }, event| unsafe {
+                let source = host.add(from.start).as_ptr().cast();
+                if from.count == 1 {
+                    return call!(clEnqueueWriteBuffer(
+                        self.0,
+                        target,
+                        blocks,
+                        to.start,
+                        to.len,
+                        source,
+                        0,
+                        null(),
+                        event
+                    ));
+                }
+                call!(clEnqueueWriteBufferRect(
                     self.0,
                     target,
                     blocks,
-                    to.start,
-                    to.len,
+                    to.origin().as_ptr(),
+                    NO_ORIGIN.as_ptr(),
+                    region(part).as_ptr(),
+                    to.pitch,
+                    0,
+                    from.pitch,
+                    0,
                     source,
                     0,
                     null(),
                     event
-                ));
-            }
-            call!(clEnqueueWriteBufferRect(
-                self.0,
-                target,
-                blocks,
-                to.origin().as_ptr(),
-                NO_ORIGIN.as_ptr(),
-                region(part).as_ptr(),
-                to.pitch,
-                0,
-                from.pitch,
-                0,
-                source,
-                0,
-                null(),
-                event
-            ))
-        })
+                ))
+            },
+        )
     }
 
     /// # Safety
@@ -128,38 +142,42 @@ impl CommandQueue {
     ) -> CallResult<Option<Event>> {
         let (source, blocks) = (buffer.handle.0, notice.blocks());
         // SAFETY: as in `write`.
-        self.each_rectangle(rows, notice, |part @ Move { from, to }, event| unsafe {
-            let target = host.add(to.start).as_ptr().cast();
-            if from.count == 1 {
-                return call!(clEnqueueReadBuffer(
+        self.each_rectangle(
+            (rows, [buffer.size(), usize::MAX]),
+            notice,
+            |part @ Move { from, to }, event| unsafe {
+                let target = host.add(to.start).as_ptr().cast();
+                if from.count == 1 {
+                    return call!(clEnqueueReadBuffer(
+                        self.0,
+                        source,
+                        blocks,
+                        from.start,
+                        from.len,
+                        target,
+                        0,
+                        null(),
+                        event
+                    ));
+                }
+                call!(clEnqueueReadBufferRect(
                     self.0,
                     source,
                     blocks,
-                    from.start,
-                    from.len,
+                    from.origin().as_ptr(),
+                    NO_ORIGIN.as_ptr(),
+                    region(part).as_ptr(),
+                    from.pitch,
+                    0,
+                    to.pitch,
+                    0,
                     target,
                     0,
                     null(),
                     event
-                ));
-            }
-            call!(clEnqueueReadBufferRect(
-                self.0,
-                source,
-                blocks,
-                from.origin().as_ptr(),
-                NO_ORIGIN.as_ptr(),
-                region(part).as_ptr(),
-                from.pitch,
-                0,
-                to.pitch,
-                0,
-                target,
-                0,
-                null(),
-                event
-            ))
-        })
+                ))
+            },
+        )
     }
 
     /// Queues a copy. Within one buffer, drivers take only a single row.
@@ -170,10 +188,11 @@ impl CommandQueue {
         rows: Move,
         with_event: bool,
     ) -> CallResult<Option<Event>> {
+        let sizes = [source.size(), target.size()];
         let (source, target) = (source.handle.0, target.handle.0);
         // SAFETY: the handles are live, and the driver checks the rows.
         self.each_rectangle(
-            rows,
+            (rows, sizes),
             Notice::queued(with_event),
             |part @ Move { from, to }, event| unsafe {
                 if from.count == 1 {

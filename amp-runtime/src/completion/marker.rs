@@ -25,7 +25,10 @@ impl Drop for InUse {
 pub(super) struct Marker {
     pub(super) queue: Arc<Queue>,
     commands: RangeInclusive<Ticket>,
-    begin: Option<Event>,
+    /// Whether it ends no commands of its own, and so stands for all that came before.
+    is_bare: bool,
+    /// The events that time its begin and its end.
+    times: [Option<Event>; 2],
     end: Event,
     /// Markers of the same device that it follows.
     others: Mutex<Vec<CompletionFuture>>,
@@ -37,7 +40,7 @@ impl Marker {
         self.end.is_complete().unwrap_or(true)
     }
 
-    pub(super) fn wait(&self) -> Result<Option<Timestamps>> {
+    pub(super) fn wait(&self) -> Result<()> {
         let waited = self.queue.commands()?.outlast(&self.end);
         let others = self.others.lock().clone();
         let followed = others.iter().try_for_each(|other| other.join().map(drop));
@@ -49,15 +52,20 @@ impl Marker {
         self.queue
             .failure_of(self.commands.clone())
             .map_or(Ok(()), Err)?;
-        if self.begin.is_none() {
-            // A bare marker stands for all that came before.
-            self.queue.news()?;
+        if self.is_bare {
+            self.queue.news()
+        } else {
+            Ok(())
         }
-        let times = [self.begin.as_ref().unwrap_or(&self.end), &self.end].map(Event::end_time);
-        Ok(match times {
-            [Ok(begin), Ok(end)] => Some(Timestamps { begin, end }),
-            _ => None,
-        })
+    }
+
+    pub(super) fn timestamps(&self) -> Option<Timestamps> {
+        let [begin, end] = self.times.each_ref().map(|event| {
+            let event = event.as_ref()?;
+            event.wait().and_then(|()| event.end_time()).ok()
+        });
+        let begin = if self.is_bare { end } else { begin };
+        begin.zip(end).map(|(begin, end)| Timestamps { begin, end })
     }
 }
 
@@ -72,23 +80,27 @@ fn mark(queue: &Queue, others: &[&Event]) -> Result<(Ticket, Event)> {
 pub(crate) struct Batch {
     pub(crate) queue: Arc<Queue>,
     first: Ticket,
+    is_bare: bool,
     begin: Option<Event>,
     in_use: InUse,
 }
 
 impl Batch {
-    fn untimed(queue: &Arc<Queue>) -> Self {
+    fn bare(queue: &Arc<Queue>) -> Self {
         Self {
             queue: Arc::clone(queue),
             first: queue.first_open(),
+            is_bare: true,
             begin: None,
             in_use: InUse::default(),
         }
     }
 
     pub(crate) fn begin(queue: &Arc<Queue>) -> Result<Self> {
-        let mut batch = Self::untimed(queue);
-        batch.begin = Some(mark(queue, &[])?.1);
+        let mut batch = Self::bare(queue);
+        let (_, begin) = mark(queue, &[])?;
+        queue.flush()?;
+        (batch.is_bare, batch.begin) = (false, queue.time(&begin));
         Ok(batch)
     }
 
@@ -112,7 +124,8 @@ impl Batch {
             Ok(CompletionFuture::new(Some(Marker {
                 queue: Arc::clone(&self.queue),
                 commands: self.first..=last,
-                begin: self.begin.take(),
+                is_bare: self.is_bare,
+                times: [self.begin.take(), self.queue.time(&end)],
                 end,
                 others: Mutex::new(others),
                 in_use: Mutex::new(mem::take(&mut self.in_use)),
@@ -150,6 +163,6 @@ impl CompletionFuture {
     /// A marker that follows all that `queue` has been given. It and later commands also follow
     /// `others`, which must be within its reach.
     pub(crate) fn marker(queue: &Arc<Queue>, others: Vec<Self>) -> Result<Self> {
-        Batch::untimed(queue).end_after(others)
+        Batch::bare(queue).end_after(others)
     }
 }

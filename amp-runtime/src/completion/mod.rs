@@ -59,6 +59,7 @@ type Listener = Box<dyn FnOnce(Result<()>) + Send>;
 
 #[derive(Default)]
 struct State {
+    /// With the times of a marker on the host.
     outcome: Option<Result<Option<Timestamps>>>,
     listeners: Vec<Listener>,
     wakers: Vec<Waker>,
@@ -162,7 +163,7 @@ impl CompletionFuture {
     /// Waits, without counting a failure as reported.
     pub(crate) fn join(&self) -> Result<Option<Timestamps>> {
         if let Some(marker) = self.0.marker.as_ref().filter(|_| !self.has_outcome()) {
-            self.finish(marker.wait());
+            self.finish(marker.wait().map(|()| None));
         }
         let mut state = self.0.state.lock();
         self.0
@@ -227,7 +228,8 @@ impl CompletionFuture {
     #[doc(alias = "get_tick_frequency")]
     #[track_caller]
     pub fn timestamps(&self) -> Result<Option<Timestamps>> {
-        to_caller(self.join())
+        let on_host = to_caller(self.join())?;
+        Ok(self.0.marker.as_ref().map_or(on_host, Marker::timestamps))
     }
 
     /// Calls `callback` with the outcome when the work has ended, on a thread of its own, where it

@@ -9,6 +9,7 @@ use std::ptr::{self, NonNull};
 use amp_core::Element;
 use amp_core::bindings::{Codec, RawSlice};
 
+use super::threads::{PIECE_BYTES, share_out};
 use crate::cl::{Buffer, CallResult, CommandQueue, Move, Notice, Rows};
 use crate::opencl::Device;
 
@@ -130,7 +131,6 @@ fn in_pieces(
     whole: Move,
     mut step: impl FnMut(Move, &mut [u8]) -> CallResult<()>,
 ) -> CallResult<()> {
-    const PIECE_BYTES: usize = 1 << 20;
     let most = PIECE_BYTES.next_multiple_of(elements.granule());
     let mut scratch = vec![0; most.min(whole.size())];
     let mut pieces = (0..).map_while(|number| whole.piece(number, most));
@@ -265,14 +265,16 @@ impl<'a> Sink<'a> {
     /// # Safety
     /// `source` must be of the same type, unless both are plain.
     pub(crate) unsafe fn copy(&mut self, source: &Source<'_>, rows: Move) {
-        for (from, to) in rows.from.runs().zip(rows.to.runs()) {
-            let (from, to) = (source.0.part(&from).bytes(), self.0.part(&to).bytes());
-            assert_eq!(from.len(), to.len());
-            // SAFETY: the lengths agree, and what a sink sets overlaps nothing that is in use.
-            unsafe {
-                to.cast::<u8>()
-                    .copy_from_nonoverlapping(from.cast(), to.len())
-            };
-        }
+        share_out(rows, self.0.granule().max(source.0.granule()), |piece| {
+            for (from, to) in piece.from.runs().zip(piece.to.runs()) {
+                let (from, to) = (source.0.part(&from).bytes(), self.0.part(&to).bytes());
+                assert_eq!(from.len(), to.len());
+                // SAFETY: the lengths agree, and what a sink sets overlaps nothing that is in use.
+                unsafe {
+                    to.cast::<u8>()
+                        .copy_from_nonoverlapping(from.cast(), to.len())
+                };
+            }
+        });
     }
 }

@@ -11,6 +11,7 @@ use std::sync::Arc;
 use super::mapping::Mapping;
 use super::ranges::RangeSet;
 use super::replica::Lodging;
+use super::threads::share_out;
 use super::{Elements, HostMemory};
 use crate::CompletionFuture;
 use crate::completion::Batch;
@@ -59,8 +60,10 @@ impl Parcel {
         // SAFETY: the caller's promises.
         let (bytes, sink) = unsafe { (self.0.elements.bytes().as_ref(), host.sink()) };
         for rows in self.1.moves(0, 0) {
-            // SAFETY: the sink is this thread's alone.
-            unsafe { sink.decode(&bytes[rows.from.start..], rows.to) };
+            // SAFETY: pieces share no element.
+            share_out(rows, host.granule(), |piece| unsafe {
+                sink.decode(&bytes[piece.from.start..], piece.to)
+            });
         }
     }
 }
@@ -252,7 +255,7 @@ impl Errand {
 /// # Safety
 /// The sources must be current in `holder` and borrowed, and `parcel` unused bytes.
 unsafe fn pack(holder: &Holder, gather: &Mapping, parcel: Elements) -> Result<()> {
-    // SAFETY: the caller's promises.
+    // SAFETY: the caller's promises, and pieces share no byte of the parcel.
     unsafe {
         let Holder::Host(source) = holder else {
             let target = HostCopy {
@@ -261,10 +264,12 @@ unsafe fn pack(holder: &Holder, gather: &Mapping, parcel: Elements) -> Result<()
             };
             return Errand::new(Timing::Blocking).carry_to_host(holder, gather, &target);
         };
-        let (source, bytes) = (source.memory.elements.source(), parcel.bytes().as_mut());
-        gather
-            .moves(0, 0)
-            .for_each(|rows| source.encode(rows.from, &mut bytes[rows.to.start..]));
+        let source = source.memory.elements.source();
+        for rows in gather.moves(0, 0) {
+            share_out(rows, source.elements().granule(), |piece| {
+                source.encode(piece.from, parcel.part(&piece.to.span()).bytes().as_mut());
+            });
+        }
     }
     Ok(())
 }

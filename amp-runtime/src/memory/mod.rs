@@ -12,6 +12,7 @@ mod ranges;
 mod region;
 mod replica;
 mod storage;
+pub(crate) mod threads;
 mod window;
 
 pub(crate) use copy::copy;

@@ -58,6 +58,8 @@ pub(crate) struct Queue {
     checks_every_event: bool,
     pub(crate) watch: Watch,
     commands: Retried<CommandQueue>,
+    /// Only notes times. On `commands`, that would make each transfer 9 µs slower on NVIDIA's driver.
+    clock: Retried<CommandQueue>,
     ledger: Mutex<Ledger>,
     has_failures: AtomicBool,
     pub(super) uploaded: AtomicU64,
@@ -76,6 +78,7 @@ impl Queue {
             watch: Watch::default(),
 
             commands: Retried::new(),
+            clock: Retried::new(),
             ledger: Mutex::default(),
             has_failures: AtomicBool::new(false),
             uploaded: AtomicU64::new(0),
@@ -98,6 +101,16 @@ impl Queue {
             CommandQueue::new(self.device.context()?)
                 .map_err(|cause| self.device.error(Stage::Opening, cause))
         })
+    }
+
+    /// An event whose end time is just after that of `event`, if the driver will give one.
+    pub(crate) fn time(&self, event: &Event) -> Option<Event> {
+        let clock = self.clock.get_or_make(|| {
+            CommandQueue::timed(self.device.context()?)
+                .map_err(|cause| self.device.error(Stage::Opening, cause))
+        });
+        let clock = clock.ok()?;
+        clock.mark(&[event]).ok().filter(|_| clock.flush().is_ok())
     }
 
     pub(crate) fn traffic(&self) -> Traffic {

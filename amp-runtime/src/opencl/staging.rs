@@ -4,43 +4,18 @@
 //! of the bus's speed. Large transfers go through *lanes* instead: each is a thread with two
 //! pinned blocks, and works on one while the device works on the other.
 
-use std::num::NonZero;
-use std::sync::LazyLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::Ordering;
 use std::thread;
 
 use super::{Queue, Ticket};
 use crate::cl::{Buffer, CallResult, CommandQueue, Move, PinnedBlock};
 use crate::error::{Result, Stage};
+use crate::memory::threads::{LEAST_SHARED_BYTES, MOST_THREADS, PIECE_BYTES, Pieces};
 use crate::memory::{Elements, Sink, Source};
 
-/// Small enough to stay in a core's cache, and large enough that a call's cost does not count.
-const BLOCK_BYTES: usize = 2 << 20;
 const PAGE_BYTES: usize = 4096;
-/// Below this, starting threads costs more than the driver's own copy loses.
-const LEAST_STAGED_BYTES: usize = 8 << 20;
-/// About a dozen threads fill a PCIe 5 link.
-static MOST_LANES: LazyLock<usize> = LazyLock::new(|| {
-    thread::available_parallelism()
-        .map_or(1, NonZero::get)
-        .min(12)
-});
 
 pub(super) type Lane = [PinnedBlock; 2];
-
-/// Hands out the pieces of a transfer to whichever lane is free.
-struct Pieces {
-    next: AtomicUsize,
-    step: usize,
-    whole: Move,
-}
-
-impl Pieces {
-    fn take(&self) -> Option<Move> {
-        self.whole
-            .piece(self.next.fetch_add(1, Ordering::Relaxed), self.step)
-    }
-}
 
 impl Queue {
     /// Copies `rows` of `source` to `buffer`. The device is done with `source` on return.
@@ -114,29 +89,25 @@ impl Queue {
     ) -> Option<CallResult<()>> {
         let (total, stride) = (whole.size(), host.granule());
         let is_direct = self.device.shares_host_memory() || host.is_pinned_for(self.device);
-        if total < LEAST_STAGED_BYTES || stride > BLOCK_BYTES || is_direct {
+        if total < LEAST_SHARED_BYTES || stride > PIECE_BYTES || is_direct {
             return None;
         }
         // Drivers spin while they wait, so only this thread waits for earlier commands.
         if let Err(error) = commands.finish() {
             return Some(Err(error));
         }
-        let wanted = total.div_ceil(BLOCK_BYTES).min(*MOST_LANES);
+        let wanted = total.div_ceil(PIECE_BYTES).min(*MOST_THREADS);
         // Several pieces a lane, or nothing would overlap.
         let step = (total / (4 * wanted))
             .next_multiple_of(PAGE_BYTES)
-            .clamp(stride, BLOCK_BYTES)
+            .clamp(stride, PIECE_BYTES)
             / stride
             * stride;
-        let pieces = Pieces {
-            next: AtomicUsize::new(0),
-            step,
-            whole,
-        };
+        let pieces = Pieces::new(whole, step);
         let run = |mut lane: Lane| {
             work(&mut lane, &pieces)?;
             let mut spare = self.device.spare_lanes.lock();
-            if spare.len() < *MOST_LANES {
+            if spare.len() < *MOST_THREADS {
                 spare.push(lane);
             }
             Ok(())
@@ -165,7 +136,7 @@ impl Queue {
         spare.or_else(|| {
             let context = self.device.context().ok()?;
             let block = || {
-                PinnedBlock::new(context, commands, BLOCK_BYTES)
+                PinnedBlock::new(context, commands, PIECE_BYTES)
                     .inspect_err(|error| tracing::debug!(%error, "no pinned memory; transfers will be slower"))
                     .ok()
             };
