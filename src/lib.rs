@@ -27,7 +27,8 @@ pub use amp_core::capture::Capture;
 pub use amp_core::domain::Domain;
 pub use amp_core::support::kernel::Kernel;
 pub use amp_core::tile::{Lengths, TileBarrier, TileStatic, TiledExtent, TiledIndex};
-pub use amp_core::{Element, Extent, Float, Index, Int, Location, Number, Subscript, ops};
+pub use amp_core::{Element, Extent, Float, Index, Int, Location, Number, Step, Subscript, ops};
+pub use amp_math::{bits, direct3d, fast_math, precise_math};
 pub use amp_runtime::{
     Accelerator, AcceleratorKind, AcceleratorView, Array, ArrayView, ArrayViewMut,
     CompletionFuture, CopySource, CopyTarget, Error, ErrorKind, PendingCopy, QueuingMode, Result,
@@ -112,6 +113,12 @@ pub use amp_macros::Element;
 #[doc(inline)]
 pub use amp_macros::Capture;
 
+/// Short vectors, and floats that are held to a range.
+pub mod graphics {
+    pub use amp_math::vectors::*;
+    pub use amp_math::{Norm, Unorm};
+}
+
 /// The names that most programs use.
 pub mod prelude {
     pub use crate::{
@@ -125,6 +132,7 @@ pub mod prelude {
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/language.md")]
+#[doc = include_str!("../docs/math.md")]
 #[doc = include_str!("../docs/runtime.md")]
 #[doc = include_str!("../docs/data.md")]
 #[doc = include_str!("../docs/tiles.md")]

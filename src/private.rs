@@ -4,35 +4,10 @@
 use std::any::{TypeId, type_name};
 use std::marker::PhantomData;
 
-pub use amp_core::bindings::{Access, Bindings, Codec, Mode, Read, Words, Write};
-pub use amp_core::capture::{Capture, CaptureType};
-pub use amp_core::container::Writable;
-pub use amp_core::description::{Declaration, Meaning};
 use amp_core::description::{Description, Function};
-pub use amp_core::domain::{Chunk, Domain};
 use amp_core::domain::{Item, Space};
-pub use amp_core::element::push_absent;
-pub use amp_core::layout::{Layout, Record, RecordLayout};
-pub use amp_core::support::borrowing::{InMode, NotWritten, Subscripted};
 use amp_core::support::captured::Described;
-pub use amp_core::support::captured::{Borrow, Origin};
-pub use amp_core::support::kernel::{Kernel, enclose, enclose_moved};
-pub use amp_core::support::operators::{
-    Compare, Converted, Defaulted, IDENTITY, Indexed, Operator, compare_variants, constant_default,
-    op,
-};
-pub use amp_core::support::rivals::{Before, Found, Own, Receives, Unscreened, own};
-pub use amp_core::support::slots::{Declared, Slot, fact, never, see};
-pub use amp_core::support::twins::free::{FreeTwins, imported};
-pub use amp_core::support::twins::generic::{AnyTwins, CloneTwins, ClonedInPlace, GenericOrder};
-pub use amp_core::support::twins::results::NarrowingTwins;
-pub use amp_core::support::twins::{
-    Call, Never, Restricted, Twin, UnmarkedFunction, in_scope, marked, marked_operator,
-};
-pub use amp_core::support::variants::{Variants, decoded_samples};
-pub use amp_core::tile::declared_at;
-pub use amp_core::types::{Field, TypeKind, Variant, VariantName};
-pub use amp_core::{Element, Scalar, capture_as_element};
+pub use amp_core::support::names::*;
 pub use amp_runtime::launch::Site;
 
 pub use crate::__borrow_by_mode as borrow_by_mode;

@@ -73,7 +73,7 @@ pub enum Meaning {
     Primitive(Scalar),
     /// What it does on `f16` or `bf16`.
     Half(HalfFormat),
-    /// What it does on slices, views and indices.
+    /// What it does on slices and views, or to a literal.
     BuiltIn,
     /// It runs a function marked with `#[restrict]`.
     Marked(Callee),
@@ -85,8 +85,21 @@ pub enum Meaning {
     Fieldwise(Vec<Vec<Meaning>>),
     /// It compares as arrays and slices do, given their elements.
     Elementwise(Box<Meaning>),
+    /// It does this to each field of a short vector, with the same field of another or a scalar.
+    Componentwise(Box<Meaning>),
+    /// What it does on the components of an index, or the lengths of an extent.
+    Geometric(Geometry),
     /// It runs code that no kernel can, for this reason.
     Unavailable(&'static str),
+}
+
+/// What an array of `usize`s stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Geometry {
+    /// An `Index`, whose arithmetic wraps.
+    Index,
+    /// An `Extent`, whose lengths may not become negative.
+    Extent,
 }
 
 /// A float of 16 bits.

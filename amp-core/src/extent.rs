@@ -4,6 +4,9 @@ use crate::index::component_access;
 use crate::{Index, Subscript};
 
 /// The shape of an array or of a loop: a length in each of `N` dimensions, row-major.
+///
+/// `+ - * / %` work on each length, with any [`Step`](crate::Step). They panic if one comes out
+/// negative or overflows an `isize`.
 #[doc(alias = "extent")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]

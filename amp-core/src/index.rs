@@ -1,18 +1,16 @@
-use std::array;
 use std::fmt;
-use std::ops;
-
-use crate::Subscript;
 
 /// A position in an [`Extent`](crate::Extent): `N` components, the last of which varies fastest.
 ///
-/// Adding or subtracting any [`Subscript`] wraps, so a step off the low edge gives an index that
-/// no extent [`contains`](crate::Extent::contains).
+/// `+ - * / %` work on each component, with any [`Step`](crate::Step). They take components as
+/// signed and wrap, so a step off the low edge gives an index that no extent
+/// [`contains`](crate::Extent::contains).
 ///
 /// ```
 /// # use amp_core::{Extent, Index};
 /// let corner = Index::new([0, 2]);
 /// assert_eq!(corner + [1, -1], Index::new([1, 1]));
+/// assert_eq!(2 * corner + 1, Index::new([1, 5]));
 /// assert!(!Extent::new([4, 4]).contains(corner + [-1, 0]));
 /// ```
 #[doc(alias = "index")]
@@ -32,36 +30,7 @@ impl<const N: usize> Index<N> {
     pub const fn to_array(self) -> [usize; N] {
         self.0
     }
-
-    #[inline]
-    fn combine(self, other: impl Subscript<N>, op: impl Fn(usize, usize) -> usize) -> Self {
-        let other = other.to_index();
-        Self(array::from_fn(|k| op(self.0[k], other.0[k])))
-    }
 }
-
-macro_rules! wrapping_operator {
-    ($Op:ident::$op:ident, $OpAssign:ident::$op_assign:ident, $wrapping:path) => {
-        impl<const N: usize, S: Subscript<N>> ops::$Op<S> for Index<N> {
-            type Output = Self;
-
-            #[inline]
-            fn $op(self, step: S) -> Self {
-                self.combine(step, $wrapping)
-            }
-        }
-
-        impl<const N: usize, S: Subscript<N>> ops::$OpAssign<S> for Index<N> {
-            #[inline]
-            fn $op_assign(&mut self, step: S) {
-                *self = self.combine(step, $wrapping);
-            }
-        }
-    };
-}
-
-wrapping_operator!(Add::add, AddAssign::add_assign, usize::wrapping_add);
-wrapping_operator!(Sub::sub, SubAssign::sub_assign, usize::wrapping_sub);
 
 /// What `Index` and `Extent` share as wrappers of `[usize; N]`.
 macro_rules! component_access {

@@ -57,6 +57,10 @@ pub trait Float: Number + num_traits::Float + num_traits::FloatConst {
 
     /// As [`f32::from_bits`].
     fn from_bits(bits: Self::Bits) -> Self;
+
+    /// As [`f32::round_ties_even`].
+    #[must_use]
+    fn round_ties_even(self) -> Self;
 }
 
 /// An integer of up to 64 bits, with the methods of [`num_traits::PrimInt`].
@@ -132,6 +136,11 @@ macro_rules! floats {
             #[inline]
             fn from_bits(bits: $bits) -> Self {
                 Self::from_bits(bits)
+            }
+
+            #[inline]
+            fn round_ties_even(self) -> Self {
+                self.round_ties_even()
             }
         }
     )*};

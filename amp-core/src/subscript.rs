@@ -3,7 +3,7 @@ use std::fmt;
 use crate::Index;
 use crate::tile::TiledIndex;
 
-mod sealed {
+pub(crate) mod sealed {
     pub trait Sealed {}
 }
 use sealed::Sealed;

@@ -67,3 +67,47 @@ fn a_range_may_start_beyond_32_bits() {
         Ok(())
     });
 }
+
+#[test]
+fn indices_have_signed_arithmetic() {
+    let origin = Index::new([7, 2]);
+    let results = agree!(3, |i| {
+        let mut index = (origin - [9, 0]) * 3 + 1;
+        index += Extent::new([0, 10]);
+        index /= 2 - i;
+        (
+            index,
+            index % 3,
+            20 - 2 * origin,
+            15 / origin + 15 % origin,
+            Index::from([i, 0]) == Index::default(),
+        )
+    });
+    let at = |components: [isize; 2]| Index::new(components.map(isize::cast_unsigned));
+    assert_eq!(
+        results[0],
+        (at([-2, 8]), at([-2, 2]), at([6, 16]), at([3, 8]), true)
+    );
+    assert_eq!(results.len(), 2, "the last divides by zero");
+}
+
+#[test]
+fn extents_have_arithmetic_that_stays_in_range() {
+    let extent = Extent::new([4, 6]);
+    let results = agree!(7, |i| {
+        let mut inner = extent - i;
+        inner *= [1, 2];
+        (
+            inner,
+            (extent + Index::new([1, 0])) / 2,
+            9 % extent,
+            1 + extent + [-1, 0],
+        )
+    });
+    assert_eq!(
+        results[1],
+        [[3, 10], [2, 3], [1, 3], [4, 7]].map(Extent::new).into()
+    );
+    assert_eq!(results.len(), 5, "the others have a negative length");
+    assert!(agree!(1, |i| extent * (i + (1 << 62))).is_empty());
+}

@@ -217,10 +217,13 @@ impl Comparison {
     }
 }
 
-/// A float function that is exact only to a stated bound, named for Rust's method.
-/// `Atan2`, `Hypot` and `Powf` take two operands, and the rest one.
+/// A float function that is exact only to a stated bound. The `Native` ones are of `f32`, and as
+/// exact as the device likes. The exponent of `Ldexp` is a whole number that fits an `i32`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[expect(missing_docs, reason = "named for Rust's methods")]
+#[expect(
+    missing_docs,
+    reason = "named for Rust's methods or OpenCL's functions"
+)]
 pub enum Math {
     Acos,
     Acosh,
@@ -245,4 +248,33 @@ pub enum Math {
     Sinh,
     Tan,
     Tanh,
+    Erf,
+    Erfc,
+    Exp10,
+    Gamma,
+    LnGamma,
+    Logb,
+    Ldexp,
+    Remainder,
+    NativeCos,
+    NativeExp,
+    NativeExp2,
+    NativeLn,
+    NativeLog10,
+    NativeLog2,
+    NativeRecip,
+    NativeRsqrt,
+    NativeSin,
+    NativeSqrt,
+}
+
+impl Math {
+    /// How many operands it takes.
+    pub fn arity(self) -> usize {
+        let takes_two = matches!(
+            self,
+            Self::Atan2 | Self::Hypot | Self::Ldexp | Self::Powf | Self::Remainder
+        );
+        1 + usize::from(takes_two)
+    }
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{
     Action, Address, Arena, Atomic, Binary, Block, BufferId, Expression, Handle, Kernel, Label,
-    Location, Math, Meeting, Operand, Scalar, Unary, ValueId, WordAddress,
+    Location, Meeting, Operand, Scalar, Unary, ValueId, WordAddress,
 };
 use crate::CompilerBug;
 use crate::stack::Nesting;
@@ -338,8 +338,7 @@ impl<'a> Validator<'a> {
             }
             Expression::MulAdd(..) => all_floats(),
             Expression::Math(function, ref operands) => {
-                let takes_two = matches!(function, Math::Atan2 | Math::Hypot | Math::Powf);
-                all_floats() && operands.len() == 1 + usize::from(takes_two)
+                all_floats() && operands.len() == function.arity()
             }
         })
     }

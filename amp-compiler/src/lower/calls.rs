@@ -128,6 +128,11 @@ impl Lowerer {
                 Ok(self.cast(value, ty).into())
             }
             Meaning::Half(_) => self.scalars(arguments).map(|[same]| same.into()),
+            // `From` of an index or extent.
+            Meaning::Geometric(_) => {
+                let components = self.components(&arguments[0].clone().into())?;
+                Ok(Value::array(components))
+            }
             other => Err(self.cannot_run(&other)),
         }
     }

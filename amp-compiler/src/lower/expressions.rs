@@ -8,6 +8,7 @@ use amp_core::types;
 use super::builder::{boolean, number};
 use super::calls::Passed;
 use super::memory::Memory;
+use super::operators::Prefix;
 use super::places::{Outline, Part};
 use super::value::{self, Array, Kind, Place, RangeKind, Value};
 use super::{Flow, Lowerer};
@@ -112,16 +113,15 @@ impl Lowerer {
                 let value = self.value(inner)?;
                 self.coerce(value, self.number_fact(*depth))?
             }
-            ExprKind::Negate(operand, fact) => self.negation(operand, *fact)?,
-            ExprKind::Not(operand, fact) => match self.meaning(*fact) {
-                Meaning::Marked(callee) => self
-                    .value(operand)
-                    .and_then(|operand| self.inline(callee, vec![operand]))?,
-                _ => self
-                    .operand(operand)
-                    .map(|operand| self.not(operand))?
-                    .into(),
-            },
+            ExprKind::Negate(operand, fact) | ExprKind::Not(operand, fact) => {
+                let op = match (&*expr.kind, &*operand.kind) {
+                    (ExprKind::Not(..), _) => Prefix::Not,
+                    (_, ExprKind::Literal(..)) => Prefix::NegateLiteral,
+                    _ => Prefix::Negate,
+                };
+                let operand = self.value(operand)?;
+                self.prefix(op, &self.meaning(*fact), operand)?
+            }
             ExprKind::Binary(op, a, b, fact) => {
                 let (a, b) = (self.value(a)?, self.value(b)?);
                 self.operator(*op, self.meaning(*fact), a, b)?

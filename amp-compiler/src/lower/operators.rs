@@ -1,7 +1,7 @@
 //! Arithmetic and bitwise operators, with the checks that Rust makes.
 
 use amp_core::description::{Fact, Meaning};
-use amp_core::tree::{Expr, ExprKind, FactId, Operator};
+use amp_core::tree::{Expr, FactId, Operator};
 
 use super::builder::{boolean, number};
 use super::expressions::Access;
@@ -10,6 +10,23 @@ use super::{Flow, Lowerer};
 use crate::ir::{self, Binary, Expression, Operand, Scalar, Unary};
 
 pub(super) const NEGATE_OVERFLOW: &str = "attempt to negate with overflow";
+
+/// An operator of one operand.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Prefix {
+    Negate,
+    /// `-128_i8` is one literal, though `128_i8` is none.
+    NegateLiteral,
+    Not,
+}
+
+/// The field of a short vector, or a scalar that stands for them all. That may be a `Norm`.
+fn component(operand: &Value, position: usize) -> Value {
+    match operand {
+        Value::Record(_, fields) if fields.len() > 1 => fields[position].1.clone(),
+        _ => operand.clone(),
+    }
+}
 
 fn operation(op: Operator) -> Binary {
     match op {
@@ -63,18 +80,19 @@ impl Lowerer {
                     .narrow_to_half(format, self.arithmetic(op, a, b)?)
                     .into())
             }
-            // An index and a step, which wrap.
-            Meaning::BuiltIn => {
-                let (index, step) = (
-                    self.components(&a.into())?,
-                    self.index_components(&b.into())?,
-                );
-                Ok(Value::array(
-                    index
-                        .into_iter()
-                        .zip(step)
-                        .map(|(a, b)| self.binary(operation(op), a, b)),
-                ))
+            Meaning::Geometric(geometry) => self.geometric(op, geometry, a, b),
+            Meaning::Componentwise(meaning) => {
+                let vector = if let Value::Record(_, fields) = &a
+                    && fields.len() > 1
+                {
+                    &a
+                } else {
+                    &b
+                };
+                self.componentwise(vector.clone(), |this, position| {
+                    let [a, b] = [&a, &b].map(|operand| component(operand, position));
+                    this.operator(op, Meaning::clone(&meaning), a, b)
+                })
             }
             other => Err(self.cannot_run(&other)),
         }
@@ -103,17 +121,40 @@ impl Lowerer {
         self.write(&target, after).map(|()| Value::UNIT)
     }
 
-    pub(super) fn negation(&mut self, operand: &Expr, fact: FactId) -> Flow<Value> {
-        let value = self.value(operand)?;
-        if let Meaning::Marked(callee) = self.meaning(fact) {
-            return self.inline(callee, vec![value]);
+    /// A short vector like `vector`, of what `make` gives for each position.
+    fn componentwise(
+        &mut self,
+        vector: Value,
+        mut make: impl FnMut(&mut Self, usize) -> Flow<Value>,
+    ) -> Flow<Value> {
+        let Value::Record(kind, mut fields) = vector else {
+            return Err(self.unexpected("a short vector"));
+        };
+        for (position, (_, field)) in fields.iter_mut().enumerate() {
+            *field = make(self, position)?;
+        }
+        Ok(Value::Record(kind, fields))
+    }
+
+    /// Rust's `-` or `!`.
+    pub(super) fn prefix(&mut self, op: Prefix, meaning: &Meaning, value: Value) -> Flow<Value> {
+        match meaning {
+            Meaning::Marked(callee) => return self.inline(*callee, vec![value]),
+            Meaning::Componentwise(meaning) => {
+                return self.componentwise(value.clone(), |this, position| {
+                    this.prefix(op, meaning, component(&value, position))
+                });
+            }
+            _ => {}
         }
         let value = self.scalar(value)?;
-        if let Meaning::Half(_) = self.meaning(fact) {
+        if op == Prefix::Not {
+            return Ok(self.not(value).into());
+        }
+        if let Meaning::Half(_) = meaning {
             return Ok(self.xor(value, self.like(value, 0x8000)).into());
         }
-        // `-128_i8` is one literal, though `128_i8` is none.
-        if self.ty(value).is_signed() && !matches!(*operand.kind, ExprKind::Literal(..)) {
+        if self.ty(value).is_signed() && op == Prefix::Negate {
             self.check_overflow(Operator::Sub, self.like(value, 0), value, NEGATE_OVERFLOW)?;
         }
         Ok(self.unary(Unary::Negate, value).into())

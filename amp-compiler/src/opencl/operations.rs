@@ -55,7 +55,10 @@ impl Writer<'_> {
                     Processor::Gpu => x.clone(),
                     Processor::Cpu => format!("(volatile {}){{{x}}}", type_name(result)),
                 };
-                let arguments: Vec<_> = texts.iter().map(unseen).collect();
+                let mut arguments: Vec<_> = texts.iter().map(unseen).collect();
+                if function == Math::Ldexp {
+                    arguments[1].insert_str(0, "(int)");
+                }
                 format!(
                     "{}({})",
                     self.function(function, result),
@@ -153,7 +156,12 @@ impl Writer<'_> {
             Ln => "log".to_owned(),
             Ln1p => "log1p".to_owned(),
             Powf => "pow".to_owned(),
-            _ => format!("{function:?}").to_lowercase(),
+            Gamma => "tgamma".to_owned(),
+            LnGamma => "lgamma".to_owned(),
+            NativeLn => "native_log".to_owned(),
+            _ => format!("{function:?}")
+                .replace("Native", "native_")
+                .to_lowercase(),
         };
         let has_native = matches!(function, Cos | Exp | Exp2 | Ln | Log10 | Log2 | Sin | Tan);
         if has_native && ty == Scalar::F32 && self.kernel.floats == FloatMode::Fast {

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::slice::SliceIndex;
 
 use crate::container::View;
-use crate::description::Meaning;
+use crate::description::{Geometry, Meaning};
 use crate::support::twins::{Method, Twin};
 use crate::types::Constant;
 use crate::{Element, Extent, Index, Scalar};
@@ -184,7 +184,10 @@ fn elementwise<Op, A: Compare<Op, B>, B>() -> Meaning {
 
 means! {
     impl[Op, L: Primitive, R: Primitive] Operator<Op, R>, L = Meaning::Primitive(L::SCALAR);
-    impl[Op, R, const N: usize] Operator<Op, R>, Index<N> = Meaning::BuiltIn;
+    impl[Op, R, const N: usize] Operator<Op, R>, Index<N> = Meaning::Geometric(Geometry::Index);
+    impl[Op, R, const N: usize] Operator<Op, R>, Extent<N> = Meaning::Geometric(Geometry::Extent);
+    impl[Op, const N: usize] Operator<Op, Index<N>>, usize = Meaning::Geometric(Geometry::Index);
+    impl[Op, const N: usize] Operator<Op, Extent<N>>, usize = Meaning::Geometric(Geometry::Extent);
 
     impl[T, I: SliceIndex<[T]>, M] Indexed<I, M>, [T] = Meaning::BuiltIn;
     impl[T, I: SliceIndex<[T]>, M, const N: usize] Indexed<I, M>, [T; N] = Meaning::BuiltIn;
@@ -208,6 +211,8 @@ means! {
 
     impl[T: Primitive + Element + Default] Defaulted, T = constant_default::<T>();
     impl[T: Element + Defaulted + Default, const N: usize] Defaulted, [T; N] = array_default::<T, N>();
+    impl[const N: usize] Defaulted, Index<N> = constant_default::<Self>();
+    impl[const N: usize] Defaulted, Extent<N> = constant_default::<Self>();
     impl[T: Element] Defaulted, Option<T> = constant_default::<Self>();
 }
 

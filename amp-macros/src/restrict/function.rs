@@ -11,7 +11,7 @@ use syn::{
 };
 
 use super::opaque::bounding_function;
-use super::operators::{imply_operators, imply_operators_in};
+use super::operators::{implied, imply_operators, imply_operators_in};
 use super::traits::same_origin;
 use super::{family, twin_name};
 use crate::body::{self, Body, Parameter, Source, Surroundings};
@@ -150,6 +150,8 @@ impl Function<'_> {
         let mut generics = generics.clone();
         if !matches!(self.owner, Owner::Trait(_)) {
             imply_operators(&mut generics);
+            let of_impl = self.within.iter().flat_map(|item| implied(&item.generics));
+            generics.make_where_clause().predicates.extend(of_impl);
         } else {
             // Keeps the trait usable as `dyn Trait` on the host.
             generics

@@ -76,6 +76,12 @@ pub fn is_standard(path: &Path) -> bool {
 
 /// Adds to each bound such as `T: Add` the one that lets a kernel run that operator.
 pub fn imply_operators(generics: &mut Generics) {
+    let implied = implied(generics);
+    generics.make_where_clause().predicates.extend(implied);
+}
+
+/// The predicates that `imply_operators` adds.
+pub fn implied(generics: &Generics) -> Vec<WherePredicate> {
     let on_parameters = generics.type_params().map(|parameter| {
         let name = &parameter.ident;
         (quote!(#name), parameter.bounds.clone())
@@ -91,14 +97,13 @@ pub fn imply_operators(generics: &mut Generics) {
         }
         _ => None,
     });
-    let implied: Vec<WherePredicate> = on_parameters
+    on_parameters
         .chain(in_clause)
         .map(|(ty, bounds)| {
             let implied = implied_by(&bounds, &ty);
             syn::parse_quote!(#ty: #(#implied)+*)
         })
-        .collect();
-    generics.make_where_clause().predicates.extend(implied);
+        .collect()
 }
 
 /// The same for the bounds of each `impl Trait` in the type of a parameter.

@@ -1,6 +1,6 @@
 //! The methods of `f32` and `f64`.
 
-use amp_core::support::twins::FloatMethod;
+use amp_core::support::twins::{FloatMethod, LibraryFunction};
 
 use super::Hint;
 use crate::ir::{Binary, Constant, Expression, Math, Operand, Scalar, Unary};
@@ -153,6 +153,28 @@ impl Lowerer {
                 operands,
             ),
         }))
+    }
+
+    pub(super) fn library_call(
+        &self,
+        function: LibraryFunction,
+        mut operands: Vec<Operand>,
+    ) -> Operand {
+        macro_rules! same_name {
+            ($($name:ident)*) => {
+                match function {
+                    $(LibraryFunction::$name => Math::$name,)*
+                }
+            };
+        }
+        let function = same_name!(Acosh Asinh Atanh Erf Erfc Exp10 Gamma LnGamma Logb Ldexp Remainder NativeCos NativeExp NativeExp2 NativeLn NativeLog10 NativeLog2 NativeRecip NativeRsqrt NativeSin NativeSqrt);
+        let ty = self.ty(operands[0]);
+        if let (Math::Ldexp, [_, exponent]) = (function, &mut operands[..]) {
+            // Beyond this, every result is zero or infinite.
+            let [least, greatest] = [-4096, 4096].map(|limit| self.like(*exponent, limit));
+            *exponent = self.cast(self.min(self.max(*exponent, least), greatest), ty);
+        }
+        self.emit(ty, Expression::Math(function, operands))
     }
 
     fn signed_bits(&self, x: Operand) -> Operand {

@@ -1,6 +1,8 @@
 //! The methods of indices, extents, views and ranges.
 
+use amp_core::description::Geometry;
 use amp_core::domain::SIZE_OVERFLOW;
+use amp_core::step::BAD_LENGTH;
 use amp_core::support::twins::{ComponentsMethod, RangeMethod, ViewMethod};
 use amp_core::tree::Operator;
 
@@ -38,7 +40,43 @@ impl Lowerer {
         })
     }
 
-    fn has_no_indices(&self, extent: &[Operand]) -> Operand {
+    /// An operator on an index or extent, either operand of which may be one integer.
+    pub(in crate::lower) fn geometric(
+        &mut self,
+        op: Operator,
+        geometry: Geometry,
+        a: Value,
+        b: Value,
+    ) -> Flow<Value> {
+        let (a, b) = (
+            self.index_components(&a.into())?,
+            self.index_components(&b.into())?,
+        );
+        let rank = if a.len() == 1 { b.len() } else { a.len() };
+        let divides = matches!(op, Operator::Div | Operator::Rem);
+        let component = |(&a, &b)| {
+            // These wrap alike with a sign or without, and the analysis follows them best without.
+            if geometry == Geometry::Index && !divides {
+                return Ok(self.wrapping(op, a, b));
+            }
+            let [a, b] = [a, b].map(|operand| self.cast(operand, Scalar::ISIZE));
+            if divides {
+                self.check_divisor(op, b)?;
+            }
+            let result = self.wrapping(op, a, b);
+            if geometry == Geometry::Extent {
+                let is_bad = self.or(self.is_negative(result), self.overflows(op, a, b));
+                self.check(self.not(is_bad), BAD_LENGTH, &[])?;
+            }
+            Ok(self.cast(result, Scalar::USIZE))
+        };
+        let pairs = a.iter().cycle().zip(b.iter().cycle()).take(rank);
+        Ok(Value::array(
+            pairs.map(component).collect::<Flow<Vec<_>>>()?,
+        ))
+    }
+
+    pub(super) fn has_no_indices(&self, extent: &[Operand]) -> Operand {
         extent
             .iter()
             .fold(boolean(false), |any, &len| self.or(any, self.is_zero(len)))

@@ -192,6 +192,9 @@ impl Lowerer {
             }
             Method::Iterator(method) => self.iterator_method(method, hint, arguments),
             Method::Lanes(method) => self.lanes_method(method, arguments),
+            Method::Library(function) => self
+                .all_scalars(arguments)
+                .map(|operands| self.library_call(function, operands).into()),
             Method::Number(method) => self
                 .scalars(arguments)
                 .map(|[value]| self.number_method(method, hint, value)),

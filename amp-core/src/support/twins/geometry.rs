@@ -8,10 +8,15 @@ twins! {
     Components(ComponentsMethod): trait ComponentsTwins [<const N: usize>: Sized] {
         New: Read __amp_new(_: [usize; N]) -> Self;
         ToArray: Read __amp_to_array(self) -> [usize; N];
-        Size: Read __amp_size(self) -> usize;
-        Contains: Read __amp_contains[S: Subscript<N>](self, _: S) -> bool;
+        Size: Read __amp_size(self) -> usize [where Self: Lengths];
+        Contains: Read __amp_contains[S: Subscript<N>](self, _: S) -> bool [where Self: Lengths];
     }
 }
+
+/// An extent, and not an index.
+pub trait Lengths {}
+
+impl<const N: usize> Lengths for Extent<N> {}
 
 impl<const N: usize> ComponentsTwins<N> for Index<N> {}
 impl<const N: usize> ComponentsTwins<N> for Extent<N> {}

@@ -58,6 +58,7 @@ pub mod generic;
 mod geometry;
 mod halves;
 mod iterators;
+pub mod library;
 mod numbers;
 mod options;
 pub mod results;
@@ -70,6 +71,7 @@ pub use generic::{CheckedByReference, Conversion, TotalOrder};
 pub use geometry::{ComponentsMethod, ViewMethod};
 pub use halves::{HalfMethod, HalfTwins};
 pub use iterators::{InclusiveMethod, IntoIteratorMethod, IteratorMethod, RangeMethod};
+pub use library::LibraryFunction;
 pub use numbers::{BoolMethod, FloatMethod, IntMethod, NumberMethod, OrderMethod, OrderingMethod};
 pub use options::OptionMethod;
 pub use results::{Narrowing, ResultMethod};
@@ -132,6 +134,7 @@ pub enum Method {
     Iterator(IteratorMethod),
     Narrowing(Narrowing),
     Lanes(LanesMethod),
+    Library(LibraryFunction),
     Number(NumberMethod),
     Option(OptionMethod),
     Order(OrderMethod),

@@ -24,7 +24,7 @@ twins! {
         Ceil: Read __amp_ceil(self) -> Self;
         Trunc: Read __amp_trunc(self) -> Self;
         Round: Read __amp_round(self) -> Self;
-        RoundTiesEven: Read __amp_round_ties_even(self) -> Self [where Self: Concrete];
+        RoundTiesEven: Read __amp_round_ties_even(self) -> Self;
         Fract: Read __amp_fract(self) -> Self;
         ToDegrees: Read __amp_to_degrees(self) -> Self;
         ToRadians: Read __amp_to_radians(self) -> Self;

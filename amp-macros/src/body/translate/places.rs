@@ -172,6 +172,7 @@ impl Translator<'_> {
             }
             (Action::Receiver("atomic", _), Route::Direct) => {
                 uses.written_if_slice = true;
+                self.subscripts.push((capture, None));
                 whole = false;
             }
             (Action::Assign | Action::BorrowMut, _) => uses.written = Some(start_of(expr)),
