@@ -38,6 +38,8 @@ pub struct Tree {
     /// The path of each capture, such as `self.dt`.
     pub captures: Vec<String>,
     pub fast_math: bool,
+    /// Whether its panics are reported where it is called.
+    pub tracks_caller: bool,
     /// Whether it is a trait's function that an unmarked inherent one might hide unseen.
     pub may_be_hidden: bool,
     /// Whether it is a kernel whose only subscript of what it may write is its own parameter.

@@ -164,3 +164,20 @@ fn assertions_show_slices() {
     agree!(5, |i| assert_eq!(values[..2], values[i..5.min(i + 2)]));
     agree!(3, |i| assert_eq!(&values[i..], [1, 2, 3]));
 }
+
+#[amp::restrict]
+#[track_caller]
+fn even(x: usize) -> usize {
+    assert!(x.is_multiple_of(2));
+    x
+}
+
+#[test]
+fn track_caller_blames_the_call() {
+    everywhere(|view| {
+        let mut y = [0];
+        let error = parallel_for_each!(view, 1, |i| y[i] = even(i + 1)).unwrap_err();
+        assert_eq!(error.location().unwrap().line, line!() - 1);
+        Ok(())
+    });
+}

@@ -98,7 +98,15 @@ impl Lowerer {
         }
         self.call_stack.push(callee.id);
         let lambda = Arc::clone(&unit.tree.lambda);
-        let result = self.enter(Frame::new(unit, Rc::default()), &lambda, arguments);
+        let caller = unit
+            .tree
+            .tracks_caller
+            .then(|| self.location.borrow().clone());
+        let frame = Frame {
+            caller,
+            ..Frame::new(unit, Rc::default())
+        };
+        let result = self.enter(frame, &lambda, arguments);
         self.call_stack.pop();
         result
     }

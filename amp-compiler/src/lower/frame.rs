@@ -73,6 +73,8 @@ pub(super) struct Frame {
     pub targets: Vec<Target>,
     /// Where `return` goes.
     pub exit: Option<Exit>,
+    /// Where it is called, if it has `#[track_caller]`.
+    pub caller: Option<Location>,
     /// The alternatives that the pattern at hand is narrowed to.
     pub choices: Choices,
 }
@@ -85,6 +87,7 @@ impl Frame {
             scope: Vec::new(),
             targets: Vec::new(),
             exit: None,
+            caller: None,
             choices: Choices::default(),
         }
     }
@@ -109,7 +112,9 @@ impl Lowerer {
                 "the kernel is too large once its calls are inlined; split it, or use loops",
             ));
         }
-        let outer = self.location.replace(self.frame.unit.location(position));
+        let location = self.frame.caller.clone();
+        let location = location.unwrap_or_else(|| self.frame.unit.location(position));
+        let outer = self.location.replace(location);
         let result = lower(self);
         self.location.replace(outer);
         result

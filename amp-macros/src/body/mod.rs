@@ -42,6 +42,7 @@ pub struct Source {
     pub result: ReturnType,
     pub body: Expr,
     pub fast_math: bool,
+    pub tracks_caller: bool,
     /// See [`Tree::may_be_hidden`].
     pub may_be_hidden: bool,
 }
@@ -70,6 +71,7 @@ impl Source {
             result: closure.output,
             body: *closure.body,
             fast_math: wants_fast_math(&closure.attrs)?,
+            tracks_caller: false,
             may_be_hidden: false,
         })
     }
@@ -162,6 +164,7 @@ impl Body {
             symbols: symbols.into_names(),
             captures: captures.iter().map(Capture::name).collect(),
             fast_math: source.fast_math,
+            tracks_caller: source.tracks_caller,
             may_be_hidden: source.may_be_hidden,
             keeps_to_own_item,
             receiver: source.receiver,

@@ -354,6 +354,10 @@ impl Function<'_> {
             }
             .into(),
             fast_math: false,
+            tracks_caller: self
+                .attributes
+                .iter()
+                .any(|attribute| attribute.path().is_ident("track_caller")),
             may_be_hidden: self.may_be_hidden(),
         })?;
         let samples: Vec<_> = (0..inputs.len()).map(parameter_slot).collect();
