@@ -170,6 +170,7 @@ bounds! { composed_functions_keep_their_bounds_in_f32 for f32:
 }
 
 /// Arguments and true values, from `mpmath` at 400 digits.
+#[expect(clippy::approx_constant, reason = "they are results")]
 const TABLE: [(&str, &[(f64, f64)]); 7] = [
     (
         "erfinv",
