@@ -17,6 +17,7 @@
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
+pub mod graphics;
 mod subgroup;
 
 // The macros name this crate.
@@ -113,12 +114,6 @@ pub use amp_macros::Element;
 #[doc(inline)]
 pub use amp_macros::Capture;
 
-/// Short vectors, and floats that are held to a range.
-pub mod graphics {
-    pub use amp_math::vectors::*;
-    pub use amp_math::{Norm, Unorm};
-}
-
 /// The names that most programs use.
 pub mod prelude {
     pub use crate::{
@@ -136,4 +131,5 @@ pub mod prelude {
 #[doc = include_str!("../docs/runtime.md")]
 #[doc = include_str!("../docs/data.md")]
 #[doc = include_str!("../docs/tiles.md")]
+#[doc = include_str!("../docs/textures.md")]
 struct Manual;

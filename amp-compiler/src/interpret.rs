@@ -333,6 +333,9 @@ impl<'a> Interpreter<'a> {
                 let bytes = self.scalar_bytes(buffer, element, offset, ty)?;
                 Some(ty.read_bits(machine.load(buffer, bytes, self.location)?))
             }
+            Expression::Texel(ref texel) => {
+                self.evaluate(&Expression::Load(texel.address()), ty, machine)
+            }
             Expression::Math(function, ref operands) => {
                 let (x, y) = (
                     self.get(*operands.first()?).to_float()?,

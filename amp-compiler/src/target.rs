@@ -10,6 +10,8 @@ pub struct Target {
     /// Whether every buffer of the launch starts at a multiple of 16 bytes. Host slices that are
     /// used in place need not.
     pub aligned_buffers: bool,
+    /// Whether the launch has an image for each buffer that has a format for one.
+    pub images: bool,
     /// What it has beyond OpenCL C 1.2.
     pub dialect: Dialect,
 }

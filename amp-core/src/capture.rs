@@ -85,6 +85,13 @@ pub enum CaptureType {
         /// Whether it may be written.
         access: Access,
     },
+    /// The [`Texels`](crate::texels::Texels) of a texture, bound as a read-only view is.
+    Texels {
+        /// The element type.
+        element: Type,
+        /// The number of dimensions.
+        rank: usize,
+    },
     /// A reference or box, which binds what it points to.
     Pointer(Box<CaptureType>),
     /// A struct, which binds each field in turn.

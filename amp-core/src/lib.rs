@@ -21,6 +21,7 @@ mod scalar;
 pub mod step;
 mod subscript;
 pub mod support;
+pub mod texels;
 pub mod tile;
 pub mod tree;
 pub mod types;

@@ -17,6 +17,8 @@ mod settings;
 pub use accelerator::{Accelerator, AcceleratorKind, AcceleratorView, QueuingMode};
 pub use cl::Unusable;
 pub use completion::{CompletionFuture, Timestamps};
+#[doc(hidden)]
+pub use containers::Atlas;
 pub use containers::{
     Array, ArrayView, ArrayViewMut, CopySource, CopyTarget, PendingCopy, copy, copy_async,
 };

@@ -8,6 +8,7 @@ const GPU: Target = Target {
     processor: Processor::Gpu,
     exact_f32_division: true,
     aligned_buffers: true,
+    images: true,
     dialect: amp_compiler::Dialect::Ptx,
 };
 

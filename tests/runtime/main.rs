@@ -11,6 +11,7 @@ mod copies;
 mod errors;
 mod host;
 mod shapes;
+mod textures;
 mod threads;
 mod traffic;
 mod views;
@@ -48,6 +49,7 @@ fn main() {
             threads::CASES,
             coherence::CASES,
             shapes::CASES,
+            textures::CASES,
             copies::CASES,
             completion::CASES,
         ];

@@ -200,6 +200,12 @@ impl Analyser {
             references_clash |= self.kernel.buffers[accesses[0].buffer].is_held
                 && !are_independent(self.kernel.rank);
         }
+        let uses = buffers.iter_mut().zip(inputs.lens);
+        for ((_, buffer), (used, &len)) in self.kernel.buffers.iter().zip(uses) {
+            if buffer.image.is_some() {
+                (used.touched, used.needs_contents) = (0..len, true);
+            }
+        }
         let tile_memory = (buffers.len()..self.kernel.buffers.len()).map(|index| TileMemory {
             len: walk.lens[index].unwrap_or(0),
             needs_zeros: walk.reads_old[index],

@@ -37,6 +37,7 @@ pub fn evaluate(
         | Expression::Coordinate(_)
         | Expression::TileExtent(_)
         | Expression::Load(_)
+        | Expression::Texel(_)
         | Expression::Math(..) => None,
     }
 }

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::{BufferId, Constant, ParameterId, Scalar, TableId, ValueId, VariableId};
+use super::{BufferId, Constant, ParameterId, Scalar, TableId, Texel, ValueId, VariableId};
 
 /// An input of an operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -44,6 +44,8 @@ pub enum Expression {
     TileExtent(usize),
     /// The scalar at an address.
     Load(Address),
+    /// See [`Texel`].
+    Texel(Box<Texel>),
     /// See [`Unary`].
     Unary(Unary, Operand),
     /// See [`Binary`]. Both operands have one type, except in shifts.

@@ -19,6 +19,7 @@ mod evaluate;
 mod expression;
 mod fold;
 mod handle;
+mod image;
 mod outline;
 mod print;
 mod statement;
@@ -35,6 +36,7 @@ pub use fold::fold;
 pub use handle::{
     Arena, BufferId, Handle, Label, MessageId, ParameterId, TableId, ValueId, VariableId,
 };
+pub use image::{ImageFormat, Texel};
 pub(crate) use outline::{Memory, Outline};
 use serde::{Deserialize, Serialize};
 pub use statement::{Action, Block, Counter, Record, Statement, WordAddress};
@@ -142,6 +144,8 @@ pub struct Buffer {
     /// Whether the Rust code may hold a reference into it while another item of the tile has its
     /// turn, or while it makes another through a second handle.
     pub is_held: bool,
+    /// Present if it is read as [`Texel`]s. A launch then touches all of it.
+    pub image: Option<ImageFormat>,
 }
 
 impl Buffer {
@@ -155,6 +159,7 @@ impl Buffer {
             writable: true,
             tile: Some(memory),
             is_held: false,
+            image: None,
         }
     }
 }

@@ -64,6 +64,9 @@ impl Display for Expression {
             Self::Coordinate(dimension) => return write!(f, "coordinate {dimension}"),
             Self::TileExtent(dimension) => return write!(f, "extent {dimension}"),
             Self::Load(address) => return address.fmt(f),
+            Self::Texel(texel) => {
+                return write!(f, "{} at {}", texel.address(), list(&texel.index));
+            }
             Self::Unary(op, _) => format!("{op:?}"),
             Self::Binary(op, ..) => format!("{op:?}"),
             Self::Compare(op, ..) => format!("{op:?}"),

@@ -324,6 +324,18 @@ impl<'a> Validator<'a> {
                 (self.kernel.outer_rank()..self.kernel.rank).contains(&k) && result == Scalar::USIZE
             }
             Expression::Load(address) => self.address(address, result).map(|()| true)?,
+            Expression::Texel(ref texel) => {
+                self.address(texel.address(), result)?;
+                let buffer = &self.kernel.buffers[texel.buffer];
+                !buffer.writable
+                    && buffer
+                        .image
+                        .is_some_and(|format| format.rank == texel.index.len())
+                    && texel
+                        .index
+                        .iter()
+                        .all(|&component| ty(component) == Scalar::U32)
+            }
             Expression::Unary(op, x) => unary_gives(op, ty(x), result),
             Expression::Binary(op, a, b) => {
                 binary_takes(op, ty(a), ty(b)) && op.result(ty(a)) == result

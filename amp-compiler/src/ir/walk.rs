@@ -26,6 +26,9 @@ macro_rules! parts {
                 match self {
                     Self::Parameter(_) | Self::Coordinate(_) | Self::TileExtent(_) => smallvec![],
                     Self::Load(address) => address.$operands(),
+                    Self::Texel(texel) => {
+                        texel.index.$iter().chain([&$($mut)? texel.element]).collect()
+                    }
                     Self::Unary(_, x) | Self::Cast(x) | Self::Bitcast(x) => smallvec![x],
                     Self::Binary(_, a, b) | Self::Compare(_, a, b) => smallvec![a, b],
                     Self::Select(a, b, c) | Self::MulAdd(a, b, c) => smallvec![a, b, c],

@@ -103,6 +103,18 @@ impl Lowerer {
                 };
                 Value::Record(Kind::Range(kind), fields).into()
             }
+            &CaptureType::Texels { ref element, rank } => {
+                let view = CaptureType::View {
+                    element: element.clone(),
+                    rank,
+                    access: Access::Read,
+                };
+                let place = self.bind_capture(name, &view)?;
+                let buffers = &mut self.kernel.borrow_mut().buffers;
+                let (id, _) = buffers.iter().last().expect("a view has a buffer");
+                buffers[id].image = ir::ImageFormat::of(element, rank);
+                place
+            }
             CaptureType::Pointer(target) => self.bind_capture(name, target)?.borrow().into(),
             CaptureType::Record(fields) => {
                 let fields = fields.iter().map(|(field, ty)| {
@@ -181,6 +193,7 @@ impl Lowerer {
             writable: access == Access::Write,
             tile: None,
             is_held: false,
+            image: None,
         })
     }
 }

@@ -19,13 +19,14 @@ const MAX_INLINE_BYTES: usize = 32 << 10;
 pub(super) enum Declared {
     Parameter(ParameterId),
     Buffer(BufferId),
+    Image(BufferId),
     Variable(VariableId),
     Table(TableId),
 }
 
 impl Writer<'_> {
     /// The identifier of `what`. The first time, `declare` is told it.
-    fn name_of(
+    pub(super) fn name_of(
         &mut self,
         what: Declared,
         text: &str,

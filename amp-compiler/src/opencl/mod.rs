@@ -6,6 +6,7 @@
 mod cooperation;
 mod helpers;
 mod hiding;
+mod images;
 mod memory;
 mod names;
 mod operations;

@@ -38,6 +38,7 @@ impl Writer<'_> {
                 format!("(ulong)get_group_id({k}) * get_local_size({k}) + get_local_id({k})")
             }
             (&Expression::Load(address), _) => self.load(address, result),
+            (Expression::Texel(texel), _) => self.texel(texel, result),
             (&Expression::Unary(op, x), [text]) => self.unary(op, self.kernel.type_of(x), text),
             (&Expression::Binary(op, ..), [a, b]) if result.is_float() => {
                 self.float_binary(op, result, a, b)

@@ -59,6 +59,8 @@ impl Program {
 pub enum Argument {
     /// Memory that starts at the buffer's element 0 and reaches the end of what is touched.
     Buffer(BufferId),
+    /// An image with the buffer's elements, in its [`ImageFormat`](crate::ir::ImageFormat).
+    Image(BufferId),
     /// The bytes from [`Launch::pack`](crate::Launch::pack). Drivers charge for each argument of a
     /// launch, so all the scalars are one struct.
     Scalars,

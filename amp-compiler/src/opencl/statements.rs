@@ -56,6 +56,7 @@ impl<'a> Writer<'a> {
                 _ => self.simple(action),
             }
         }
+        self.last_texel = None;
     }
 
     fn indented(&mut self, block: &'a Block) {

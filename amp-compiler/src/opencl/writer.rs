@@ -47,6 +47,8 @@ pub(super) struct Writer<'a> {
     /// The targets of the gotos written so far, which all lie ahead.
     pub(super) landings: HashSet<Landing>,
     pub(super) innermost_loop: Option<Label>,
+    /// The read of an image that the last statement made, and the name of its result.
+    pub(super) last_texel: Option<(String, String)>,
     /// How many braces are open.
     pub(super) depth: usize,
     location: &'a Location,
@@ -77,6 +79,7 @@ impl<'a> Writer<'a> {
             fault_words: 0,
             landings: HashSet::new(),
             innermost_loop: None,
+            last_texel: None,
             depth: 1,
             location: &kernel.location,
             commented: None,
@@ -94,6 +97,9 @@ impl<'a> Writer<'a> {
     /// Notes that what is written next is `action`.
     pub(super) fn enter(&mut self, action: &Action, location: &'a Location) {
         self.location = location;
+        if !matches!(action, Action::Let(_, ir::Expression::Texel(_))) {
+            self.last_texel = None;
+        }
         let results = action.results().into_iter().map(|&value| value.into());
         let mut scalars = action.operands().into_iter().copied().chain(results);
         // A parameter is read at the top of the kernel, far from the expression that needs it.

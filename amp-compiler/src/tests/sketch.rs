@@ -12,6 +12,7 @@ pub const GPU: Target = Target {
     processor: Processor::Gpu,
     exact_f32_division: true,
     aligned_buffers: true,
+    images: true,
     dialect: crate::Dialect::Portable,
 };
 pub const CPU: Target = Target {
@@ -71,6 +72,7 @@ impl Slice {
         let buffer = Buffer {
             tile: None,
             is_held: false,
+            image: None,
             name: name.into(),
             element_size: ty.size(),
             data_size: ty.size(),

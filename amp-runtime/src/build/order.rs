@@ -136,6 +136,7 @@ impl Order<'_> {
         // It will serve every later launch, whatever its buffers.
         let target = Target {
             aligned_buffers: false,
+            images: false,
             ..self.target
         };
         self.generate(&variant, target, Some(remedy))

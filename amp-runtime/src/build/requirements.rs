@@ -174,6 +174,7 @@ pub(crate) fn target_of(device: &Device, aligned_buffers: bool) -> Target {
         processor,
         exact_f32_division: device.info.exact_f32_division,
         aligned_buffers,
+        images: false,
         dialect: dialect_of(&device.info),
     }
 }

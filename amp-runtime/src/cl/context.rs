@@ -18,7 +18,7 @@ pub(crate) struct Context {
     pub(super) id: DeviceId,
 }
 
-/// Bytes that a device can address.
+/// Bytes that a device can address, or an image, which has none.
 pub(crate) struct Buffer {
     pub(super) handle: MemoryHandle,
     size: usize,
@@ -86,19 +86,23 @@ impl Context {
     }
 
     unsafe fn buffer(&self, flags: u64, size: usize, host: *mut u8) -> CallResult<Buffer> {
-        static SERIALS: AtomicU64 = AtomicU64::new(0);
         // SAFETY: the context is live, and the caller vouches for `host`.
         let handle = unsafe { create!(clCreateBuffer(self.handle.0, flags, size, host.cast())) }?;
-        let serial = SERIALS.fetch_add(1, Ordering::Relaxed);
-        Ok(Buffer {
-            handle: MemoryHandle(handle),
-            size,
-            serial,
-        })
+        Ok(Buffer::owning(handle, size))
     }
 }
 
 impl Buffer {
+    /// Takes over the reference to a memory object that has just been created.
+    pub(super) fn owning(handle: ffi::cl_mem, size: usize) -> Self {
+        static SERIALS: AtomicU64 = AtomicU64::new(0);
+        Self {
+            handle: MemoryHandle(handle),
+            size,
+            serial: SERIALS.fetch_add(1, Ordering::Relaxed),
+        }
+    }
+
     pub(crate) fn size(&self) -> usize {
         self.size
     }

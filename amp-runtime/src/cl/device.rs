@@ -87,11 +87,11 @@ impl DeviceId {
         query!(clGetDeviceInfo(self.device, name)).text()
     }
 
-    fn value<T: Default + Copy>(self, name: ffi::cl_device_info) -> CallResult<T> {
+    pub(super) fn value<T: Default + Copy>(self, name: ffi::cl_device_info) -> CallResult<T> {
         query!(clGetDeviceInfo(self.device, name)).value()
     }
 
-    fn flag(self, name: ffi::cl_device_info) -> CallResult<bool> {
+    pub(super) fn flag(self, name: ffi::cl_device_info) -> CallResult<bool> {
         Ok(self.value::<ffi::cl_bool>(name)? != ffi::CL_FALSE)
     }
 

@@ -51,6 +51,7 @@ mod device;
 mod direct;
 #[cfg(load_opencl)]
 mod entry_points;
+mod image;
 mod installed;
 #[cfg(load_opencl)]
 mod loader;
@@ -66,6 +67,7 @@ mod turns;
 
 pub(crate) use context::{Buffer, Context};
 pub(crate) use device::{DeviceId, DeviceInfo, DeviceType, POCL};
+pub(crate) use image::ImageShape;
 pub(crate) use installed::FIRST_ENVIRONMENT;
 #[cfg(target_os = "linux")]
 pub(crate) use installed::fingerprint;

@@ -1,6 +1,7 @@
 //! Arrays and views.
 
 mod array;
+mod atlas;
 mod common;
 mod copy;
 mod frame;
@@ -8,5 +9,6 @@ mod parts;
 mod view;
 
 pub use array::Array;
+pub use atlas::Atlas;
 pub use copy::{CopySource, CopyTarget, PendingCopy, copy, copy_async};
 pub use view::{ArrayView, ArrayViewMut};

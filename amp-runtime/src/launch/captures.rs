@@ -8,6 +8,7 @@ use amp_core::bindings::{Access, Binding, RawSlice, Source};
 
 use crate::error::{Error, ErrorKind, Label, Result};
 use crate::memory::{Role, Usage, Window};
+use crate::opencl::Mirror;
 use crate::{Accelerator, AcceleratorView};
 
 /// What is behind a binding.
@@ -55,6 +56,10 @@ pub(super) fn window_of<'a>(binding: &Binding<'a>) -> Option<&'a Window> {
         Captured::Slice(_) => None,
         Captured::Window(window) => Some(window),
     }
+}
+
+pub(super) fn mirror_of<'a>(binding: &Binding<'a>) -> Option<&'a Mirror> {
+    window_of(binding)?.mirror.as_deref()
 }
 
 /// What the plan says about a buffer, kept to the elements and the access that are borrowed.

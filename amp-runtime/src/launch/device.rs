@@ -54,6 +54,11 @@ impl Launch<'_> {
             // SAFETY: with a borrowed operand the launch is watched, and outlasted below.
             operands.push(unsafe { Operand::new(binding, planned, queue) }?);
         }
+        for argument in &loaded.arguments {
+            if let Argument::Image(id) = argument {
+                operands[id.index()].add_image(queue)?;
+            }
+        }
         let fault = loaded
             .can_fail
             .then(|| loaded.take_fault_record(queue.device))
@@ -111,6 +116,7 @@ impl Launch<'_> {
                     continue;
                 }
                 Argument::Buffer(id) => Some(buffers.operands[id.index()].buffer()),
+                Argument::Image(id) => buffers.operands[id.index()].image.as_deref(),
                 Argument::Tables => loaded.tables.as_ref(),
                 Argument::Fault => buffers.fault,
                 Argument::Log => buffers.log,

@@ -20,6 +20,7 @@ const LEAST_VIEW_BYTES_IN_PLACE: usize = 256 << 10;
 pub(super) struct Operand<'a> {
     usage: Usage,
     place: Place<'a>,
+    pub(super) image: Option<Arc<Buffer>>,
 }
 
 enum Place<'a> {
@@ -108,7 +109,26 @@ impl<'a> Operand<'a> {
                 Place::Replica(window, window.storage.ready_for(window, queue, &usage)?)
             }
         };
-        Ok(Self { usage, place })
+        Ok(Self {
+            usage,
+            place,
+            image: None,
+        })
+    }
+
+    /// Gives a texture its image.
+    pub(super) fn add_image(&mut self, queue: &Arc<Queue>) -> Result<()> {
+        if let Place::Replica(
+            Window {
+                mirror: Some(mirror),
+                ..
+            },
+            buffer,
+        ) = &self.place
+        {
+            self.image = Some(mirror.of(buffer, queue)?);
+        }
+        Ok(())
     }
 
     pub(super) fn buffer(&self) -> &Buffer {

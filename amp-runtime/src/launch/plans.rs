@@ -46,7 +46,15 @@ impl Launch<'_> {
             .extent
             .iter()
             .for_each(|&len| key.push(len as u64));
-        self.buffer_lens().for_each(|len| key.push(len as u64));
+        for captured in self.buffers.iter().map(Captured::of) {
+            key.push(captured.len() as u64);
+            // It decides whether the device has an image for it.
+            if let Captured::Window(window) = captured
+                && let Some(mirror) = &window.mirror
+            {
+                key.extend(mirror.shape.size.map(|len| len as u64));
+            }
+        }
         self.instance
             .planner
             .relevant_parameters()

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use amp_compiler::{Fallback, Plan, Target, Variant};
 
 use super::Launch;
+use super::captures::mirror_of;
 use super::plans::PlanCache;
 use crate::build::{Loaded, Order, Remedy, target_of};
 use crate::cl::WorkSize;
@@ -40,7 +41,11 @@ impl Programs {
         if let Some(prepared) = self.plans.get(launch, aligned) {
             return Ok(prepared);
         }
-        let target = target_of(device, aligned);
+        let mut mirrors = launch.buffers.iter().filter_map(mirror_of);
+        let target = Target {
+            images: mirrors.all(|mirror| mirror.fits(device)),
+            ..target_of(device, aligned)
+        };
         let mut plan = launch.plan(Some(&target))?;
         let loaded = self.load(launch, device, target, &mut plan)?;
         let local = plan.launch.group_size.min(loaded.max_group_size).max(1);

@@ -16,6 +16,7 @@ use super::ranges::RangeSet;
 use super::storage::Locked;
 use super::{Origin, Region, Storage, Timing, Usage};
 use crate::error::{Error, Result};
+use crate::opencl::Mirror;
 use crate::{Accelerator, AcceleratorView, CompletionFuture};
 
 /// How a window came by its storage.
@@ -42,6 +43,8 @@ pub(crate) struct Window {
     /// How many bytes into the host's copy it starts.
     host_offset: usize,
     pub(crate) role: Role,
+    /// Present if it is all of a texture whose elements an image can hold.
+    pub(crate) mirror: Option<Box<Mirror>>,
     /// The storage's generation when all of the region was last seen current on the host.
     readable_at: AtomicU64,
     /// The same, for being current only there.
@@ -76,6 +79,7 @@ impl Window {
             codec,
             reach,
             role,
+            mirror: None,
             readable_at: AtomicU64::new(0),
             writable_at: 0,
             failure_reported: AtomicBool::new(false),

@@ -2,6 +2,7 @@
 
 mod device;
 mod exit;
+mod mirror;
 mod pinned;
 mod pool;
 mod queue;
@@ -9,6 +10,7 @@ mod queued;
 mod staging;
 
 pub(crate) use device::Device;
+pub(crate) use mirror::Mirror;
 pub(crate) use pinned::PinnedLease;
 pub(crate) use pool::Lease;
 pub use queue::Traffic;

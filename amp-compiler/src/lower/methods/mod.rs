@@ -12,6 +12,7 @@ mod numbers;
 mod options;
 mod results;
 mod slices;
+mod texels;
 mod tiles;
 
 use amp_core::description::{Fact, Meaning};
@@ -99,6 +100,7 @@ impl Lowerer {
             Method::Array(ArrayMethod::AsSlice)
             | Method::Vec(_)
             | Method::Slice(_)
+            | Method::Texels(_)
             | Method::View(_)
             | Method::Clone
             | Method::Option(AsRef) => Access::Shared,
@@ -218,6 +220,7 @@ impl Lowerer {
             Method::Identity => Ok(with_receiver(arguments).0),
             Method::Slice(method) => self.slice_method(method, arguments),
             Method::Tile(_) => Err(self.error("write this as a method call, `t.tile_static(..)`")),
+            Method::Texels(method) => self.texels_method(method, arguments),
             Method::View(method) => self.view_method(method, arguments),
         }
     }

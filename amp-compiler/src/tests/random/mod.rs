@@ -193,6 +193,7 @@ impl Generator {
         let buffer = Buffer {
             tile: None,
             is_held: false,
+            image: None,
             name: "b".into(),
             element_size,
             data_size,

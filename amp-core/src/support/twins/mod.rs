@@ -63,6 +63,7 @@ mod numbers;
 mod options;
 pub mod results;
 mod slices;
+mod texels;
 mod tiles;
 
 pub use atomics::{AtomicMethod, AtomicsMethod};
@@ -76,6 +77,7 @@ pub use numbers::{BoolMethod, FloatMethod, IntMethod, NumberMethod, OrderMethod,
 pub use options::OptionMethod;
 pub use results::{Narrowing, ResultMethod};
 pub use slices::{ArrayMethod, SliceMethod, VecMethod};
+pub use texels::TexelsMethod;
 pub use tiles::{BarrierMethod, LanesMethod, TileMethod};
 
 /// The traits that a shadow imports.
@@ -99,6 +101,7 @@ pub mod in_scope {
     pub use super::options::OptionTwins as _;
     pub use super::results::{NarrowingTwins as _, ResultTwins as _};
     pub use super::slices::{ArrayTwins as _, SliceTwins as _, VecTwins as _};
+    pub use super::texels::TexelsTwins as _;
     pub use super::tiles::{BarrierTwins as _, LanesTwins as _, TileTwins as _};
     pub use crate::support::borrowing::{
         NotWritten as _, Passed as _, PassedMut as _, Subscripted as _, Written as _,
@@ -145,6 +148,7 @@ pub enum Method {
     Slice(SliceMethod),
     Vec(VecMethod),
     Tile(TileMethod),
+    Texels(TexelsMethod),
     View(ViewMethod),
 }
 
