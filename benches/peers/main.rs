@@ -11,6 +11,7 @@ mod launches;
 mod measure;
 mod raw;
 mod startup;
+mod textures;
 mod tiles;
 mod transfers;
 
@@ -23,13 +24,14 @@ enum Section {
     Device(fn(Accelerator) -> Result),
 }
 
-const SECTIONS: [(&str, Section); 7] = [
+const SECTIONS: [(&str, Section); 8] = [
     ("startup", Section::Device(startup::run)),
     ("bandwidth", Section::Device(bandwidth::run)),
     ("transfers", Section::Device(transfers::run)),
     ("copies", Section::Device(copies::run)),
     ("launches", Section::Device(launches::run)),
     ("tiles", Section::Device(tiles::run)),
+    ("textures", Section::Device(textures::run)),
     ("host", Section::Host(host::run)),
 ];
 
