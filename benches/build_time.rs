@@ -1,11 +1,12 @@
 //! How much longer a crate of 100 kernels takes to build than the same closures without the macro.
-//! It runs `cargo`, and needs this checkout.
+//! It runs `cargo`, and needs this checkout and Linux.
 
 use std::error::Error;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
-use std::time::Instant;
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const KERNELS: usize = 100;
 const RUNS: usize = 5;
@@ -21,77 +22,108 @@ const BODIES: [&str; 5] = [
        y[i] = turns as f32; }",
 ];
 
-/// A program in which `run` makes a loop of each closure.
-fn program(run: impl Fn(&str) -> String) -> String {
+#[derive(Clone, Copy, Debug)]
+enum Crate {
+    Library,
+    Program,
+}
+
+/// A crate in which `run` makes a loop of each closure.
+fn source(kind: Crate, run: impl Fn(&str) -> String) -> String {
     let mut source = String::new();
     for (k, body) in BODIES.iter().cycle().take(KERNELS).enumerate() {
         let statement = run(&format!("|i| {}", body.replace('K', &(k + 1).to_string())));
         source += &format!(
-            "#[inline(never)] fn k{k}(a: f32, n: usize, x: &[f32], y: &mut [f32]) {{ {statement} }}\n"
+            "#[inline(never)] pub fn k{k}(a: f32, n: usize, x: &[f32], y: &mut [f32]) {{ {statement} }}\n"
         );
     }
-    let calls: String = (0..KERNELS)
-        .map(|k| format!("k{k}(n as f32, n, &x, &mut y);"))
-        .collect();
-    source
-        + &format!(
+    if let Crate::Program = kind {
+        let calls: String = (0..KERNELS)
+            .map(|k| format!("k{k}(n as f32, n, &x, &mut y);"))
+            .collect();
+        source += &format!(
             "fn main() {{ let n = std::env::args().count(); let (x, mut y) = (vec![1.0; n * n], vec![0.0; n]); {calls} println!(\"{{y:?}}\"); }}"
-        )
-}
-
-/// The least time to build the program from nothing but its dependencies, in seconds.
-fn build_time(folder: &Path, source: &str, arguments: &[&str]) -> Result<f64, Box<dyn Error>> {
-    let mut least = f64::INFINITY;
-    for _ in 0..=RUNS {
-        fs::write(folder.join("src/main.rs"), source)?;
-        let start = Instant::now();
-        let mut cargo = Command::new(env!("CARGO"));
-        cargo
-            .args(arguments)
-            .arg("--quiet")
-            .current_dir(folder)
-            .env("CARGO_INCREMENTAL", "0");
-        if !cargo
-            .env("CARGO_TARGET_DIR", folder.join("target"))
-            .status()?
-            .success()
-        {
-            return Err("the program does not build".into());
-        }
-        least = least.min(start.elapsed().as_secs_f64());
+        );
     }
-    Ok(least)
+    source
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
+/// The processor time of this process's finished children, in seconds.
+fn children_time() -> Result<f64> {
+    let status = fs::read_to_string("/proc/self/stat")?;
+    let (_, fields) = status.rsplit_once(") ").ok_or("no process name")?;
+    let ticks = fields.split(' ').skip(13).take(2).map(str::parse::<f64>);
+    Ok(ticks.sum::<std::result::Result<f64, _>>()? / 100.0)
+}
+
+/// The processor time of one `cargo build`.
+fn build(folder: &Path, arguments: &[&str]) -> Result<f64> {
+    let start = children_time()?;
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo
+        .args(["build", "--quiet"])
+        .args(arguments)
+        .current_dir(folder);
+    cargo
+        .env("CARGO_INCREMENTAL", "0")
+        .env("CARGO_TARGET_DIR", folder.join("target"));
+    match cargo.status()?.success() {
+        true => Ok(children_time()? - start),
+        false => Err("the crate does not build".into()),
+    }
+}
+
+/// The median time to build `source` from nothing but its dependencies, less cargo's own.
+fn build_time(folder: &Path, kind: Crate, profile: &str, source: &str) -> Result<f64> {
+    let (file, target) = match kind {
+        Crate::Library => ("src/library.rs", "--lib"),
+        Crate::Program => ("src/program.rs", "--bins"),
+    };
+    let (arguments, mut times) = ([target, "--profile", profile], Vec::new());
+    for other in ["src/library.rs", "src/program.rs"] {
+        fs::write(folder.join(other), "")?;
+    }
+    for _ in 0..=RUNS {
+        fs::write(folder.join(file), source)?;
+        times.push(build(folder, &arguments)? - build(folder, &arguments)?);
+    }
+    // The first may have built the dependencies.
+    times[1..].sort_by(f64::total_cmp);
+    Ok(times[1 + RUNS / 2])
+}
+
+fn main() -> Result<()> {
     let (checkout, folder) = (
         Path::new(env!("CARGO_MANIFEST_DIR")),
         Path::new(env!("CARGO_TARGET_TMPDIR")).join("build-time"),
     );
     fs::create_dir_all(folder.join("src"))?;
     let manifest = format!(
-        "[package]\nname = \"kernels\"\nedition = \"2024\"\n[dependencies]\namp-rs.path = {checkout:?}\n[workspace]\n"
+        "package = {{ name = 'kernels', edition = '2024' }}
+         lib.path = 'src/library.rs'
+         bin = [{{ name = 'program', path = 'src/program.rs' }}]
+         dependencies.amp-rs.path = {checkout:?}
+         [workspace]"
     );
     fs::write(folder.join("Cargo.toml"), manifest)?;
     fs::copy(checkout.join("Cargo.lock"), folder.join("Cargo.lock"))?;
 
-    let plain = program(|closure| format!("(0..n).for_each({closure});"));
-    let kernels = program(|closure| format!("amp::parallel_for_each!(n, {closure}).unwrap();"));
-    // Linking the runtime costs the same for one kernel as for a hundred.
-    let one_kernel = plain.replace(
-        "fn main() {",
-        "fn main() { amp::parallel_for_each!(1, |_| {}).unwrap();",
+    println!("{KERNELS} kernels; processor seconds, the median of {RUNS} builds\n");
+    println!(
+        "| Crate | Profile | With the macro | Plain closures | Ratio |\n|---|---|---|---|---|"
     );
-    println!("{KERNELS} kernels; seconds, the least of {RUNS} builds");
-    for arguments in [&["build"][..], &["build", "--release"]] {
-        let with = build_time(&folder, &kernels, arguments)?;
-        println!("cargo {}: {with:.2} with the macro", arguments.join(" "));
-        for (name, source) in [
-            ("plain closures", &plain),
-            ("the same, and linking amp", &one_kernel),
-        ] {
-            let without = build_time(&folder, source, arguments)?;
-            println!("  {name:26} {without:.2}, ratio {:.1}", with / without);
+    for kind in [Crate::Library, Crate::Program] {
+        let plain = source(kind, |closure| format!("(0..n).for_each({closure});"));
+        let kernels = source(kind, |closure| {
+            format!("amp::parallel_for_each!(n, {closure}).unwrap();")
+        });
+        for profile in ["dev", "release"] {
+            let without = build_time(&folder, kind, profile, &plain)?;
+            let with = build_time(&folder, kind, profile, &kernels)?;
+            println!(
+                "| {kind:?} | {profile} | {with:.2} | {without:.2} | {:.1} |",
+                with / without
+            );
         }
     }
     Ok(())

@@ -3,6 +3,7 @@
 
 use std::any::{TypeId, type_name};
 use std::marker::PhantomData;
+use std::mem::ManuallyDrop;
 
 use amp_core::description::{Description, Function};
 use amp_core::domain::{Item, Space};
@@ -48,6 +49,26 @@ pub trait HostCopy: Sync {
 impl<F: Fn(&Chunk) + Sync> HostCopy for F {
     fn run(&self, chunk: &Chunk) {
         self(chunk);
+    }
+}
+
+/// A launch's bindings, which are made and dropped out of line so that no kernel compiles that.
+pub struct Binder<'a>(pub ManuallyDrop<Bindings<'a>>);
+
+impl Binder<'_> {
+    /// Nothing is bound yet.
+    #[inline(never)]
+    #[expect(clippy::new_without_default, reason = "only the macro makes one")]
+    pub fn new() -> Self {
+        Self(ManuallyDrop::default())
+    }
+}
+
+impl Drop for Binder<'_> {
+    #[inline(never)]
+    fn drop(&mut self) {
+        // SAFETY: it is not used again.
+        unsafe { ManuallyDrop::drop(&mut self.0) }
     }
 }
 

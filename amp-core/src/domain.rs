@@ -255,6 +255,10 @@ impl<I: Item<N>, const N: usize> Space<I, N> {
                 body(I::at(rows.coordinates()));
                 rows.item += 1;
             }
+            // There is only one row, which the optimiser would take long to find out.
+            if N == 1 {
+                break;
+            }
         }
     }
 }

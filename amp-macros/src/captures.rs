@@ -147,7 +147,7 @@ impl Capture {
         };
         let borrow = self.borrow();
         let argument = Ident::new(&borrowed.to_string(), span);
-        let bind = quote_spanned!(span=> __amp::Borrow::#how(#argument, #origin, &mut #bindings));
+        let bind = quote_spanned!(span=> __amp::Borrow::#how(#argument, #origin, #bindings));
         let through = declare_slot.as_ref().map(|_| quote!(.through(#slot)));
         quote!(#declare_slot let #argument = #borrow; let #captured = #bind #through;)
     }

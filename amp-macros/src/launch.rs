@@ -118,8 +118,8 @@ pub fn expand(
             (#target, #space) => {
                 #slots
                 #early_shadow
-                #[allow(unused_mut)]
-                let mut #bindings = __amp::Bindings::default();
+                let mut __amp_binder = __amp::Binder::new();
+                let #bindings = &mut *__amp_binder.0;
                 #(#binds)*
                 #[allow(unused_parens, clippy::explicit_auto_deref, clippy::unnecessary_operation)]
                 let #host = |#chunk: &__amp::Chunk| {
@@ -130,7 +130,7 @@ pub fn expand(
                 let #describe = move || #function;
                 static __AMP_SITE: __amp::Site = __amp::Site::new();
                 // All three copies come from the same tokens, so the description mirrors the host.
-                unsafe { __amp::run(&__AMP_SITE, #target, &#space, &#bindings, (&#describe, &[#(&#captured),*]), &#host) }
+                unsafe { __amp::run(&__AMP_SITE, #target, &#space, #bindings, (&#describe, &[#(&#captured),*]), &#host) }
             }
         }
     }})
