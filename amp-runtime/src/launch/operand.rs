@@ -26,8 +26,8 @@ pub(super) struct Operand<'a> {
 enum Place<'a> {
     /// The device's copy of an array or view.
     Replica(&'a Window, Arc<Buffer>),
-    /// A copy of a slice.
-    Copy(Elements, Lease),
+    /// A copy of a slice, and a ticket that is no later than that of its upload.
+    Copy(Elements, Lease, Ticket),
     /// The host's own memory, from this position on.
     Shared(Buffer, usize),
 }
@@ -98,12 +98,13 @@ impl<'a> Operand<'a> {
             }
             (None, Captured::Slice(slice)) => {
                 let (elements, lease) = (Elements::from(slice), Lease::new(queue, reach.end)?);
+                let first = queue.first_open();
                 if !usage.needed.is_empty() {
                     // SAFETY: the binding borrows the slice.
                     let source = unsafe { elements.source() };
                     queue.upload(&source, &lease, in_line(&usage.needed))?;
                 }
-                Place::Copy(elements, lease)
+                Place::Copy(elements, lease, first)
             }
             (None, Captured::Window(window)) => {
                 Place::Replica(window, window.storage.ready_for(window, queue, &usage)?)
@@ -134,7 +135,7 @@ impl<'a> Operand<'a> {
     pub(super) fn buffer(&self) -> &Buffer {
         match &self.place {
             Place::Replica(_, buffer) => buffer,
-            Place::Copy(_, lease) => lease,
+            Place::Copy(_, lease, _) => lease,
             Place::Shared(buffer, _) => buffer,
         }
     }
@@ -152,7 +153,7 @@ impl<'a> Operand<'a> {
             Place::Replica(window, _) => {
                 window.storage.wrote_on(window, queue, &self.usage, ticket)
             }
-            Place::Copy(elements, lease) => {
+            Place::Copy(elements, lease, _) => {
                 // SAFETY: a usage writes only where the binding is an exclusive borrow.
                 queue.download(lease, &mut unsafe { elements.sink() }, in_line(written))?;
             }
@@ -162,6 +163,10 @@ impl<'a> Operand<'a> {
                 })?;
             }
         }
-        Ok(())
+        match self.place {
+            // Another thread's wait may have been the one that saw a failure.
+            Place::Copy(.., first) => queue.failure_of(first..=ticket).map_or(Ok(()), Err),
+            _ => Ok(()),
+        }
     }
 }

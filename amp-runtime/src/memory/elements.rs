@@ -9,7 +9,7 @@ use std::ptr::{self, NonNull};
 use amp_core::Element;
 use amp_core::bindings::{Codec, RawSlice};
 
-use super::threads::{PIECE_BYTES, share_out};
+use super::pieces::{PIECE_BYTES, share_out};
 use crate::cl::{Buffer, CallResult, CommandQueue, Move, Notice, Rows};
 use crate::opencl::Device;
 
@@ -170,6 +170,17 @@ impl<'a> Source<'a> {
         }
     }
 
+    /// Puts the device's form of `rows` in `parcel`, where they have no gaps.
+    pub(crate) fn pack(&self, rows: Move, parcel: &mut Sink<'_>) {
+        assert!(parcel.0.is_plain() && rows.to.span().len() == rows.size());
+        share_out(rows, self.0.granule(), |piece| {
+            // SAFETY: a sink is writable, a parcel is initialised, and pieces share no byte of it.
+            self.encode(piece.from, unsafe {
+                parcel.0.part(&piece.to.span()).bytes().as_mut()
+            });
+        });
+    }
+
     /// Leaves the copying to the driver.
     pub(crate) fn write_to(
         &self,
@@ -221,6 +232,15 @@ impl<'a> Sink<'a> {
                 }
             }
         }
+    }
+
+    /// Sets `rows` to the elements whose device form is in `parcel`, where they have no gaps.
+    pub(crate) fn unpack(&mut self, parcel: &Source<'_>, rows: Move) {
+        assert!(parcel.0.is_plain() && rows.from.span().len() == rows.size());
+        // SAFETY: a source is readable, a parcel is initialised, and pieces share no element.
+        share_out(rows, self.0.granule(), |piece| unsafe {
+            self.decode(parcel.0.part(&piece.from.span()).bytes().as_ref(), piece.to);
+        });
     }
 
     /// Leaves the copying to the driver.

@@ -11,7 +11,6 @@ use std::sync::Arc;
 use super::mapping::Mapping;
 use super::ranges::RangeSet;
 use super::replica::Lodging;
-use super::threads::share_out;
 use super::{Elements, HostMemory};
 use crate::CompletionFuture;
 use crate::completion::Batch;
@@ -58,13 +57,10 @@ impl Parcel {
     /// The parcel must have arrived, and nothing else may be using its place in `host`.
     pub(super) unsafe fn unpack(&self, host: Elements) {
         // SAFETY: the caller's promises.
-        let (bytes, sink) = unsafe { (self.0.elements.bytes().as_ref(), host.sink()) };
-        for rows in self.1.moves(0, 0) {
-            // SAFETY: pieces share no element.
-            share_out(rows, host.granule(), |piece| unsafe {
-                sink.decode(&bytes[piece.from.start..], piece.to)
-            });
-        }
+        let (parcel, mut sink) = unsafe { (self.0.elements.source(), host.sink()) };
+        self.1
+            .moves(0, 0)
+            .for_each(|rows| sink.unpack(&parcel, rows));
     }
 }
 
@@ -255,7 +251,7 @@ impl Errand {
 /// # Safety
 /// The sources must be current in `holder` and borrowed, and `parcel` unused bytes.
 unsafe fn pack(holder: &Holder, gather: &Mapping, parcel: Elements) -> Result<()> {
-    // SAFETY: the caller's promises, and pieces share no byte of the parcel.
+    // SAFETY: the caller's promises.
     unsafe {
         let Holder::Host(source) = holder else {
             let target = HostCopy {
@@ -265,11 +261,9 @@ unsafe fn pack(holder: &Holder, gather: &Mapping, parcel: Elements) -> Result<()
             return Errand::new(Timing::Blocking).carry_to_host(holder, gather, &target);
         };
         let source = source.memory.elements.source();
-        for rows in gather.moves(0, 0) {
-            share_out(rows, source.elements().granule(), |piece| {
-                source.encode(piece.from, parcel.part(&piece.to.span()).bytes().as_mut());
-            });
-        }
+        gather
+            .moves(0, 0)
+            .for_each(|rows| source.pack(rows, &mut parcel.sink()));
     }
     Ok(())
 }

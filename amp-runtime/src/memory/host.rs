@@ -16,6 +16,9 @@ use crate::opencl::{Device, PinnedLease};
 /// leaves large blocks untouched.
 pub(crate) const LEAST_ALIGN: usize = 16;
 
+/// Pinning is slow, so small parcels share one size of block.
+const LEAST_PARCEL_BYTES: usize = 64 << 10;
+
 /// Elements that are all valid, though not always current. Clones share them.
 #[derive(Clone)]
 pub(crate) struct HostMemory {
@@ -57,8 +60,12 @@ impl HostMemory {
 
     /// Room for `size` bytes on their way to or from `device`.
     pub(crate) fn parcel(size: usize, device: &'static Device) -> Result<Self> {
-        let codec = Codec::of::<u8>();
-        Self::pinned(codec, size, device).map_or_else(|| Self::on_heap(codec, size), Ok)
+        Self::pinned_parcel(size, device).map_or_else(|| Self::on_heap(Codec::of::<u8>(), size), Ok)
+    }
+
+    /// The same, unless it cannot be pinned.
+    pub(crate) fn pinned_parcel(size: usize, device: &'static Device) -> Option<Self> {
+        Self::pinned(Codec::of::<u8>(), size.max(LEAST_PARCEL_BYTES), device)
     }
 
     fn pinned(codec: &'static Codec, len: usize, device: &'static Device) -> Option<Self> {

@@ -4,15 +4,16 @@
 //! element types can share one storage.
 
 mod copy;
+pub(crate) mod crew;
 mod elements;
 mod errand;
 mod host;
 mod mapping;
+pub(crate) mod pieces;
 mod ranges;
 mod region;
 mod replica;
 mod storage;
-pub(crate) mod threads;
 mod window;
 
 pub(crate) use copy::copy;

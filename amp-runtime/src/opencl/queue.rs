@@ -16,9 +16,14 @@ use crate::QueuingMode;
 use crate::cl::{CallError, CallResult, CommandQueue, DeviceType, Event, Status};
 use crate::completion::Watch;
 use crate::error::{Error, Result, Stage};
+use crate::memory::HostMemory;
 
 /// Every so many commands the host waits for the previous batch, which bounds the driver's backlog.
 const COMMANDS_PER_BATCH: u64 = 256;
+
+/// With more parcels or bytes than these on their way, the host waits.
+const MOST_PARCELS: usize = 32;
+const MOST_PARCEL_BYTES: usize = 32 << 20;
 
 /// A command's place in its queue.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,6 +53,8 @@ struct Ledger {
     end_of_last_batch: Option<(Ticket, Arc<Event>)>,
     /// Of commands that nobody waits for, oldest first.
     unchecked: VecDeque<(Ticket, Arc<Event>)>,
+    /// Host memory that the commands up to each ticket may be using, oldest first.
+    parcels: VecDeque<(Ticket, HostMemory)>,
 }
 
 pub(crate) struct Queue {
@@ -179,6 +186,23 @@ impl Queue {
         Ok((ticket, None))
     }
 
+    /// Keeps `parcel` for as long as the commands so far may use it.
+    pub(super) fn keep_until_settled(&self, parcel: HostMemory) {
+        let mut ledger = self.ledger.lock();
+        // A command may have been queued by a call that then failed, and so have no ticket.
+        let ticket = ledger.next_ticket();
+        ledger.parcels.push_back((ticket, parcel));
+        let bytes: usize = ledger
+            .parcels
+            .iter()
+            .map(|(_, parcel)| parcel.elements.size())
+            .sum();
+        if ledger.parcels.len() > MOST_PARCELS || bytes > MOST_PARCEL_BYTES {
+            drop(ledger);
+            self.drain();
+        }
+    }
+
     /// Runs a call that returns only when all earlier commands have ended.
     pub(crate) fn block_on<T>(
         &self,
@@ -205,6 +229,11 @@ impl Queue {
             }
         }
         ledger.settled = ledger.settled.max(last);
+        while ledger
+            .parcels
+            .pop_front_if(|(ticket, _)| *ticket <= last)
+            .is_some()
+        {}
         Ok(value)
     }
 
@@ -219,6 +248,8 @@ impl Queue {
             return error;
         }
         ledger.unchecked.clear();
+        // The device may never be seen to be done with them.
+        ledger.parcels.drain(..).for_each(std::mem::forget);
         if ledger.settled < ledger.submitted {
             let open = Ticket(ledger.settled.0 + 1)..=ledger.submitted;
             ledger.failures.push((open, error.clone()));
@@ -276,6 +307,12 @@ impl Queue {
     pub(crate) fn flush(&self) -> Result<()> {
         let flushed = self.slot().get().map_or(Ok(()), CommandQueue::flush);
         flushed.map_err(|cause| self.condemn(Stage::Running, cause))
+    }
+}
+
+impl Drop for Queue {
+    fn drop(&mut self) {
+        self.drain();
     }
 }
 

@@ -1,19 +1,28 @@
 //! Moves elements between the host and a device.
 //!
 //! A driver copies ordinary memory through one small pinned buffer on one thread, at a fraction
-//! of the bus's speed. Large transfers go through *lanes* instead: each is a thread with two
-//! pinned blocks, and works on one while the device works on the other.
+//! of the bus's speed. Instead, several threads pack a transfer into a pinned *parcel*, which the
+//! device takes while the host goes on. Large transfers go through *lanes*: each is a thread with
+//! two pinned blocks, and works on one while the device works on the other.
 
+#![allow(unsafe_code)]
+
+use std::ops::Range;
 use std::sync::atomic::Ordering;
-use std::thread;
+
+use parking_lot::Mutex;
 
 use super::{Queue, Ticket};
 use crate::cl::{Buffer, CallResult, CommandQueue, Move, PinnedBlock};
 use crate::error::{Result, Stage};
-use crate::memory::threads::{LEAST_SHARED_BYTES, MOST_THREADS, PIECE_BYTES, Pieces};
-use crate::memory::{Elements, Sink, Source};
+use crate::memory::crew::{MOST_THREADS, together};
+use crate::memory::pieces::{PIECE_BYTES, Pieces};
+use crate::memory::{Elements, HostMemory, Sink, Source};
 
-const PAGE_BYTES: usize = 4096;
+const LEAST_LANE_BYTES: usize = 8 << 20;
+/// The sizes that go in parcels. The driver is as quick below, and lanes quicker above.
+const PARCELS_UP: Range<usize> = 0..LEAST_LANE_BYTES;
+const PARCELS_DOWN: Range<usize> = 64 << 10..LEAST_LANE_BYTES;
 
 pub(super) type Lane = [PinnedBlock; 2];
 
@@ -25,6 +34,16 @@ impl Queue {
         buffer: &Buffer,
         rows: Move,
     ) -> Result<Ticket> {
+        if let Some(parcel) = self.parcel(source.elements(), rows, PARCELS_UP) {
+            let packed = rows.from.packed();
+            // SAFETY: the parcel is this thread's alone, and is then kept until the command has ended.
+            let ticket = unsafe {
+                source.pack(Move::new(rows.from, packed), &mut parcel.elements.sink());
+                self.begin_upload(parcel.elements, buffer, Move::new(packed, rows.to))
+            };
+            self.keep_until_settled(parcel);
+            return ticket.and_then(|ticket| self.flush().map(|()| ticket));
+        }
         let commands = self.commands()?;
         let outcome = self.device.with_memory(|| {
             let staged = self.through_lanes(commands, source.elements(), rows, |lane, pieces| {
@@ -46,6 +65,19 @@ impl Queue {
 
     /// Copies `rows` of `buffer` to `sink`, after all earlier commands.
     pub(crate) fn download(&self, buffer: &Buffer, sink: &mut Sink<'_>, rows: Move) -> Result<()> {
+        if let Some(parcel) = self.parcel(sink.elements(), rows, PARCELS_DOWN) {
+            let packed = rows.to.packed();
+            // SAFETY: the parcel is this thread's alone, and the download blocks.
+            unsafe {
+                self.download(
+                    buffer,
+                    &mut parcel.elements.sink(),
+                    Move::new(rows.from, packed),
+                )?;
+                sink.unpack(&parcel.elements.source(), Move::new(packed, rows.to));
+            }
+            return Ok(());
+        }
         let mut transfer = |commands: &CommandQueue| {
             let staged = self.through_lanes(commands, sink.elements(), rows, |lane, pieces| {
                 let [mut arriving, mut arrived] = lane.each_mut();
@@ -58,10 +90,7 @@ impl Queue {
                     if let Some(piece) = waiting {
                         let bytes = arrived.settle()?;
                         // SAFETY: each piece is handed out once, and pieces share no element.
-                        #[expect(unsafe_code)]
-                        unsafe {
-                            sink.decode(bytes, piece.to)
-                        };
+                        unsafe { sink.decode(bytes, piece.to) };
                     }
                     if next.is_none() {
                         return Ok(());
@@ -79,6 +108,15 @@ impl Queue {
         Ok(())
     }
 
+    fn is_direct(&self, host: Elements) -> bool {
+        self.device.shares_host_memory() || host.is_pinned_for(self.device)
+    }
+
+    fn parcel(&self, host: Elements, rows: Move, sizes: Range<usize>) -> Option<HostMemory> {
+        let is_wanted = sizes.contains(&rows.size()) && !self.is_direct(host);
+        is_wanted.then(|| HostMemory::pinned_parcel(rows.size(), self.device))?
+    }
+
     /// Runs `work` on as many lanes as the transfer deserves, or returns `None` if that is none.
     fn through_lanes(
         &self,
@@ -88,8 +126,7 @@ impl Queue {
         work: impl Fn(&mut Lane, &Pieces) -> CallResult<()> + Sync,
     ) -> Option<CallResult<()>> {
         let (total, stride) = (whole.size(), host.granule());
-        let is_direct = self.device.shares_host_memory() || host.is_pinned_for(self.device);
-        if total < LEAST_SHARED_BYTES || stride > PIECE_BYTES || is_direct {
+        if total < LEAST_LANE_BYTES || stride > PIECE_BYTES || self.is_direct(host) {
             return None;
         }
         // Drivers spin while they wait, so only this thread waits for earlier commands.
@@ -97,38 +134,24 @@ impl Queue {
             return Some(Err(error));
         }
         let wanted = total.div_ceil(PIECE_BYTES).min(*MOST_THREADS);
-        // Several pieces a lane, or nothing would overlap.
-        let step = (total / (4 * wanted))
-            .next_multiple_of(PAGE_BYTES)
-            .clamp(stride, PIECE_BYTES)
-            / stride
-            * stride;
-        let pieces = Pieces::new(whole, step);
-        let run = |mut lane: Lane| {
-            work(&mut lane, &pieces)?;
+        let pieces = Pieces::new(whole, stride, wanted);
+        // With one lane in hand, a thread that gets none only leaves more pieces for the others.
+        let (first, outcome) = (Mutex::new(Some(self.lane(commands)?)), Mutex::new(Ok(())));
+        together(wanted, &|| {
+            let first = first.lock().take();
+            let Some(mut lane) = first.or_else(|| self.lane(commands)) else {
+                return;
+            };
+            if let Err(error) = work(&mut lane, &pieces) {
+                *outcome.lock() = Err(error);
+                return;
+            }
             let mut spare = self.device.spare_lanes.lock();
-            if spare.len() < *MOST_THREADS {
+            if spare.len() < 2 * *MOST_THREADS {
                 spare.push(lane);
             }
-            Ok(())
-        };
-        let own_lane = self.lane(commands)?;
-        Some(thread::scope(|scope| {
-            // A thread or a lane that cannot be had leaves more pieces for the others.
-            let start = |_| {
-                let thread = thread::Builder::new().name("amp-transfer".into());
-                thread
-                    .spawn_scoped(scope, || self.lane(commands).map_or(Ok(()), run))
-                    .ok()
-            };
-            let helpers: Vec<_> = (1..wanted).filter_map(start).collect();
-            let outcomes = helpers.into_iter().map(|helper| {
-                helper
-                    .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            });
-            outcomes.fold(run(own_lane), Result::and)
-        }))
+        });
+        Some(outcome.into_inner())
     }
 
     fn lane(&self, commands: &CommandQueue) -> Option<Lane> {
