@@ -7,9 +7,9 @@ use std::ptr::{self, NonNull};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicI32, AtomicI64, AtomicIsize, AtomicU32, AtomicU64, AtomicUsize};
 
-use crate::container::{View, Writable};
+use crate::container::{Strided, View, Writable};
 use crate::element::zero;
-use crate::{Element, Extent, Index, Subscript};
+use crate::{Element, Index, Subscript};
 
 /// A slice, array, view or tile memory, whose ordinary elements can be changed atomically.
 pub trait Atomics<const N: usize> {
@@ -36,13 +36,20 @@ impl<T: Element> Atomics<1> for [T] {
 
 impl<C, const N: usize> Atomics<N> for C
 where
-    C: View<Extent = Extent<N>> + Writable + IndexMut<Index<N>, Output = C::Element>,
+    C: View<Shape = Strided<N>> + Writable + IndexMut<Index<N>, Output = C::Element>,
 {
     type Element = C::Element;
 
     #[inline]
     fn atomic(&mut self, subscript: impl Subscript<N>) -> Atomic<'_, C::Element> {
-        Atomic::of(&mut self[subscript.to_index()])
+        match self.shared_elements() {
+            // SAFETY: the position is checked. The kernel has been lowered, and runs on several
+            // threads only if they share the element as an atomic.
+            Some((first, shape)) => unsafe {
+                Atomic::in_kernel(first.add(shape.position(subscript)))
+            },
+            None => Atomic::of(&mut self[subscript.to_index()]),
+        }
     }
 }
 

@@ -2,7 +2,9 @@
 #![expect(unsafe_code, reason = "implements `Capture` for the standard types")]
 
 use std::any::TypeId;
+use std::mem::MaybeUninit;
 use std::ops::{Range, RangeInclusive};
+use std::ptr::NonNull;
 use std::sync::Arc;
 
 use crate::Element;
@@ -41,6 +43,10 @@ pub unsafe trait Capture: Sync {
     #[doc(hidden)]
     const IS_USER_TYPE: bool = false;
 
+    /// How each thread of a launch on `host` gets its own handle on it, if it can.
+    #[doc(hidden)]
+    const ALIAS: Option<Alias<Self>> = None;
+
     /// Describes what `bind` pushes for [`Access::Read`], or `bind_mut` for [`Access::Write`].
     /// The result is the same for every value of a type.
     #[doc(hidden)]
@@ -62,6 +68,21 @@ pub unsafe trait Capture: Sync {
         None
     }
 }
+
+/// Space for an alias.
+pub type Room = MaybeUninit<[usize; 16]>;
+
+/// Empty space for an alias.
+pub const ROOM: Room = MaybeUninit::uninit();
+
+/// Puts a handle on a container's elements in the room. It makes references only to single
+/// elements, and need not be dropped.
+///
+/// # Safety
+///
+/// As [`Container::host_elements`](crate::container::Container::host_elements), for as long as the
+/// alias is used; and no two threads may use an element that one of them writes.
+pub type Alias<C> = unsafe fn(&C, &mut Room) -> NonNull<C>;
 
 /// A capture's type, and with it the parameters and buffers that it is bound to.
 #[derive(Clone, Debug)]

@@ -10,7 +10,7 @@ use crate::{Element, Extent, OutOfBounds, Subscript};
 ///
 /// # Safety
 ///
-/// Every element that the shape from `host_elements` names must be valid, and distinct.
+/// Every element that the shape from either method names must be valid, and distinct.
 pub unsafe trait Container: Capture {
     /// What it holds.
     type Element: Element;
@@ -25,6 +25,12 @@ pub unsafe trait Container: Capture {
     /// `this` must be borrowed for a launch that has made its elements current on the host. They
     /// may be written only if it is borrowed mutably.
     unsafe fn host_elements(this: NonNull<Self>) -> (NonNull<Self::Element>, Self::Shape);
+
+    /// The same, if it has been made in a kernel on `host`, whose other threads may have it too.
+    #[inline]
+    fn shared_elements(&self) -> Option<(NonNull<Self::Element>, Self::Shape)> {
+        None
+    }
 }
 
 /// An array or view: a container with an extent.

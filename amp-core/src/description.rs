@@ -5,6 +5,7 @@ use std::any::TypeId;
 use crate::Scalar;
 use crate::capture::CaptureType;
 use crate::domain::ItemKind;
+use crate::reshape::Misfit;
 use crate::support::twins::Method;
 use crate::types::{Constant, Type, VariantName};
 
@@ -62,6 +63,8 @@ pub enum Fact {
     Presumed(Meaning),
     /// The position of the variant that a name means.
     Variant(usize),
+    /// The type that elements are taken for and its alignment, or why they cannot be.
+    Reinterpretation(Result<(Type, usize), Misfit>),
     /// The text of a panic or a print.
     Format(Format),
 }

@@ -14,6 +14,8 @@ pub struct Layout {
     pub plain: bool,
     /// How many scalars it holds, saturating.
     pub leaves: usize,
+    /// How many of its bytes those take up.
+    pub data_size: usize,
 }
 
 impl Layout {
@@ -23,6 +25,7 @@ impl Layout {
             align: scalar.size(),
             plain,
             leaves: 1,
+            data_size: scalar.size(),
         }
     }
 
@@ -30,6 +33,7 @@ impl Layout {
         Self {
             size: self.size * len,
             leaves: self.leaves.saturating_mul(len),
+            data_size: self.data_size * len,
             ..self
         }
     }
@@ -59,6 +63,7 @@ impl<const K: usize> RecordLayout<K> {
             align: 1,
             plain: false,
             leaves: 0,
+            data_size: 0,
         };
         let mut offsets = [0; K];
         let mut k = 0;
@@ -69,6 +74,7 @@ impl<const K: usize> RecordLayout<K> {
                 layout.align = fields[k].align;
             }
             layout.leaves = layout.leaves.saturating_add(fields[k].leaves);
+            layout.data_size += fields[k].data_size;
             k += 1;
         }
         layout.size = layout.size.next_multiple_of(layout.align);

@@ -1,7 +1,7 @@
 //! Parts and other shapes of an array or view, and why one may not exist.
 
 use crate::container::Strided;
-use crate::types::Type;
+use crate::domain::checked_product;
 use crate::{Element, Extent, Index};
 
 /// Implemented by `Extent<N>` for `M = N - 1`, up to rank 32, so that rustc infers the rank of a
@@ -59,13 +59,45 @@ pub enum Misfit {
     Leftover { bytes: usize, size: usize },
     #[error("`{0}` cannot be reinterpreted: it is empty, or has padding or invalid bit patterns")]
     NotBits(&'static str),
+    #[error(
+        "the elements do not start at a multiple of {0} bytes, as those of the other type must"
+    )]
+    Misaligned(usize),
+    #[error("the extent {0:?} has more elements than a usize can count")]
+    Uncountable(Vec<usize>),
+    #[error("the extent {extent:?} has {size} elements but the slice has {len}")]
+    Unequal {
+        extent: Vec<usize>,
+        size: usize,
+        len: usize,
+    },
+}
+
+impl Misfit {
+    /// Why a slice of `len` elements does not have this extent.
+    #[cold]
+    pub fn of_slice(extent: Vec<usize>, len: usize) -> Self {
+        match checked_product(&extent) {
+            Some(size) => Self::Unequal { extent, size, len },
+            None => Self::Uncountable(extent),
+        }
+    }
 }
 
 /// Whether every byte of a `T` is data, and any bytes are a `T`.
+#[inline]
 fn is_bits<T: Element>() -> bool {
-    let mut data_size = 0;
-    Type::of::<T>().for_each_leaf(0, &mut |_, leaf| data_size += leaf.size());
-    T::LAYOUT.plain && data_size == size_of::<T>() && data_size > 0
+    T::LAYOUT.plain && T::LAYOUT.data_size == size_of::<T>() && size_of::<T>() > 0
+}
+
+/// Says which of two types cannot be reinterpreted as the other, if either.
+#[inline]
+pub fn check_bits<T: Element, U: Element>() -> Result<(), Misfit> {
+    match [is_bits::<T>(), is_bits::<U>()] {
+        [false, _] => Err(Misfit::NotBits(std::any::type_name::<T>())),
+        [_, false] => Err(Misfit::NotBits(std::any::type_name::<U>())),
+        _ => Ok(()),
+    }
 }
 
 impl<const N: usize> Strided<N> {
@@ -159,12 +191,9 @@ impl<const N: usize> Strided<N> {
     }
 
     /// The shape of the `U`s that have the bytes of these `T`s. Alignment is left to the caller.
+    #[inline]
     pub fn reinterpret_as<T: Element, U: Element>(&self) -> Result<Strided<1>, Misfit> {
-        match [is_bits::<T>(), is_bits::<U>()] {
-            [false, _] => return Err(Misfit::NotBits(std::any::type_name::<T>())),
-            [_, false] => return Err(Misfit::NotBits(std::any::type_name::<U>())),
-            _ => {}
-        }
+        check_bits::<T, U>()?;
         let (bytes, size) = (self.dense_len()? * size_of::<T>(), size_of::<U>());
         match bytes.is_multiple_of(size) {
             true => Ok(Strided::dense(Extent([bytes / size]))),

@@ -160,16 +160,19 @@ impl Capture {
     /// A statement that makes one thread's stand-in.
     pub fn declare_stand_in(&self) -> Option<TokenStream> {
         let (slot, captured) = (self.local("type"), self.local("captured"));
+        let room = self.local("room");
+        let declare_room = (self.stand_in() == StandIn::Variable)
+            .then(|| quote!(let #room = &mut { __amp::ROOM };));
         let value = match self.stand_in() {
             StandIn::Itself => return None,
             StandIn::Subscripted => quote!(#captured.subscripted()),
-            StandIn::Variable => quote!(#captured.variable(#slot)),
+            StandIn::Variable => quote!(#captured.variable(#slot, #room)),
         };
         let name = self.stand_in_name(self.root.span());
         // The runtime runs the closure only once the elements are on the host, and on several
         // threads only if the bindings allow it and the items are proved independent.
         Some(
-            quote!(#[allow(unused_mut, unused_variables, non_snake_case)] let mut #name = unsafe { #value };),
+            quote!(#declare_room #[allow(unused_mut, unused_variables, non_snake_case)] let mut #name = unsafe { #value };),
         )
     }
 }

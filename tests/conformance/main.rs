@@ -35,6 +35,7 @@ mod patterns;
 mod printing;
 mod references;
 mod results;
+mod shapes;
 mod subgroups;
 mod tiles;
 mod traits;

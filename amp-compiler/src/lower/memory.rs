@@ -10,6 +10,7 @@ use super::builder::{Builder, known, usize};
 use super::expressions::Access;
 use super::loans::Loan;
 use super::places::{Outline, Part};
+use super::reinterpreted::Reinterpreted;
 use super::value::{Kind, Place, Sequence};
 use crate::ir::{self, Action, Address, BufferId, Constant, Expression, Operand, Scalar, TableId};
 
@@ -36,6 +37,8 @@ pub(super) struct Region {
 #[derive(Clone, Debug, PartialEq)]
 enum Base {
     Buffer(BufferId),
+    /// A place here is `element` times `stride` plus `offset` bytes into the buffer.
+    Reinterpreted(Reinterpreted),
     Constant(Rc<ConstantData>),
 }
 
@@ -101,6 +104,30 @@ impl Memory {
             ty: self.ty().clone(),
             bytes: vec![0; self.ty().size],
         })
+    }
+
+    /// The `ty` that starts `offset` bytes into a buffer.
+    pub fn reinterpreting(how: Reinterpreted, ty: Type, offset: Operand) -> Self {
+        Self {
+            offset,
+            ..Self::at_start(Base::Reinterpreted(how), ty)
+        }
+    }
+
+    /// The buffer that it is in as one of its own type, if it is.
+    pub fn own_buffer(&self) -> Option<BufferId> {
+        match self.region.base {
+            Base::Buffer(buffer) => Some(buffer),
+            _ => None,
+        }
+    }
+
+    /// How it lies in a buffer of another type, if it does.
+    pub fn reinterpretation(&self) -> Option<Reinterpreted> {
+        match self.region.base {
+            Base::Reinterpreted(how) => Some(how),
+            _ => None,
+        }
     }
 
     pub fn ty(&self) -> &Type {
@@ -200,10 +227,10 @@ impl Builder {
 
     /// The buffer that it is in, if that can change.
     pub fn writable_buffer(&self, memory: &Memory) -> Option<BufferId> {
-        match memory.region.base {
-            Base::Buffer(buffer) if self.kernel.borrow().buffers[buffer].writable => Some(buffer),
-            _ => None,
-        }
+        let buffer = memory
+            .own_buffer()
+            .or(memory.reinterpretation().map(|how| how.buffer));
+        buffer.filter(|&buffer| self.kernel.borrow().buffers[buffer].writable)
     }
 
     /// Notes that the host's closure makes a reference to `len` elements from `first`.
@@ -212,9 +239,13 @@ impl Builder {
             && !memory.region.nested
             && let Some(buffer) = self.writable_buffer(memory)
         {
+            let (start, len) = match memory.reinterpretation() {
+                Some(how) => self.covering_elements(how, memory, len),
+                None => (memory.element, len),
+            };
             self.push(Action::Lend {
                 buffer,
-                start: memory.element,
+                start,
                 len,
                 is_mutable: access == Access::Mutable,
             });
@@ -252,6 +283,7 @@ impl Builder {
                 element,
                 offset,
             },
+            Base::Reinterpreted(how) => return self.load_reinterpreted(*how, memory, ty),
             Base::Constant(data) => {
                 let start = known(offset).and_then(|offset| data.bytes.get(offset as usize..));
                 match start {

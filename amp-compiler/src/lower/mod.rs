@@ -24,6 +24,7 @@ mod operators;
 mod patterns;
 mod places;
 mod references;
+mod reinterpreted;
 mod subscripts;
 mod value;
 
@@ -33,6 +34,8 @@ use std::ops::Deref;
 use std::rc::Rc;
 
 use amp_core::Location;
+use amp_core::bindings::Access;
+use amp_core::capture::CaptureType;
 use amp_core::description::Description;
 use amp_core::domain::ItemKind;
 
@@ -129,7 +132,10 @@ impl Lowerer {
             presumes_calls: false,
             tile_memory: HashMap::new(),
         };
-        let keeps_to_own_item = unit.tree.keeps_to_own_item;
+        // Whatever is given a whole writable view may subscript it otherwise.
+        let is_passed = |capture: &CaptureType| matches!(capture, CaptureType::Pointer(target) if matches!(**target, CaptureType::View { access: Access::Write, .. }));
+        let keeps_to_own_item =
+            unit.tree.keeps_to_own_item && !description.captures.iter().any(is_passed);
         match lowerer.kernel(description, unit) {
             Ok(()) | Err(Stop::Diverged) => Ok(lowerer
                 .builder

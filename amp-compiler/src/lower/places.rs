@@ -240,6 +240,9 @@ impl Lowerer {
                 Shape::Scalar(variable, _) => Ok(Address::Variable(*variable, *lane)),
                 _ => Err(self.unexpected("a number")),
             },
+            Place::Memory(memory) if memory.reinterpretation().is_some() => Err(self.error(
+                "a kernel has no atomics on what it has reinterpreted; call `reinterpret_as` before the launch",
+            )),
             Place::Memory(memory) => match self.writable_buffer(memory) {
                 Some(buffer) => Ok(Address::Buffer {
                     buffer,
@@ -266,7 +269,12 @@ impl Lowerer {
             Place::Memory(_) | Place::Sequence(_) => {}
         }
         match value {
-            Value::Scalar(operand) => self.push(Action::Store(self.address(place)?, operand)),
+            Value::Scalar(operand) => match place {
+                Place::Memory(memory) if let Some(how) = memory.reinterpretation() => {
+                    self.store_reinterpreted(how, memory, operand)?
+                }
+                _ => self.push(Action::Store(self.address(place)?, operand)),
+            },
             Value::Record(_, fields) => {
                 for (position, (_, field)) in fields.into_iter().enumerate() {
                     let part = self.part(place, Part::Field(position))?;

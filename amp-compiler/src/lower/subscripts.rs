@@ -161,22 +161,10 @@ impl Lowerer {
     }
 
     pub(super) fn element_of_view(&mut self, view: &Place, key: &Place) -> Flow<Place> {
-        let [first, extent, strides] = self.fields(view)?;
-        let (extent, strides) = (self.components(&extent)?, self.components(&strides)?);
-        let index = self.index_components(key)?;
-        let payload = [&[usize(extent.len())], &extent[..], &index[..]].concat();
-        self.check(
-            self.extent_contains(&extent, &index),
-            Text::Computed(view_message),
-            &payload,
-        )?;
-        let position = index
-            .iter()
-            .zip(strides)
-            .fold(usize(0), |sum, (&component, stride)| {
-                self.add(sum, self.mul(component, stride))
-            });
-        let first = self.dereference(&first)?;
-        Ok(self.advance(&first, position))
+        let (view, index) = (self.view(view)?, self.index_components(key)?);
+        let payload = [&[usize(index.len())], &view.extent[..], &index[..]].concat();
+        let is_inside = self.extent_contains(&view.extent, &index);
+        self.check(is_inside, Text::Computed(view_message), &payload)?;
+        Ok(self.element_at(&view, &index))
     }
 }

@@ -15,7 +15,7 @@ use super::borrowing::Written;
 use super::lending::Lend;
 use super::slots::Slot;
 use crate::bindings::{Access, Bindings, Mode, Read, Write};
-use crate::capture::{Capture, CaptureType};
+use crate::capture::{Capture, CaptureType, Room};
 use crate::container::Container;
 
 /// A capture of type `C`, borrowed in mode `M` and bound.
@@ -131,7 +131,9 @@ impl<'a, C: Written + ?Sized> Borrow<'a> for &'a mut C {
 
     #[inline(never)]
     fn whole(self, _: Origin, bindings: &mut Bindings<'a>) -> Captured<'a, C, Write> {
-        bindings.demand_one_thread();
+        if C::ALIAS.is_none() {
+            bindings.demand_one_thread();
+        }
         Captured::writable(self, bindings)
     }
 
@@ -178,28 +180,40 @@ impl<'a, C: ?Sized, M: Mode> Captured<'a, C, M> {
     ///
     /// # Safety
     ///
-    /// If `M` is `Write`, no other stand-in may be alive.
+    /// If `M` is `Write`, no other stand-in may be alive, unless `C` has an [`Alias`](crate::capture::Alias); then what
+    /// that needs must hold.
     #[inline]
-    pub unsafe fn variable<X: Holds<C>>(&self, _: Slot<X>) -> Variable<'a, X, M> {
+    pub unsafe fn variable<'r, X: Holds<C>>(
+        &'r self,
+        _: Slot<X>,
+        room: &'r mut Room,
+    ) -> Variable<'r, X, M>
+    where
+        C: Capture,
+    {
+        // SAFETY: it is borrowed, and the caller promises the rest.
+        let this = C::ALIAS.map_or(self.this, |alias| unsafe {
+            alias(self.this.as_ref(), room)
+        });
         let mut copy = MaybeUninit::<Inline>::uninit();
         let small =
             size_of::<X>() <= size_of::<Inline>() && align_of::<X>() <= align_of::<Inline>();
         let copied = X::BY_REFERENCE || (!needs_drop::<X>() && small && M::ACCESS == Access::Read);
         if X::BY_REFERENCE {
             // SAFETY: `Inline` has room for any pointer.
-            unsafe { copy.as_mut_ptr().cast::<NonNull<C>>().write(self.this) };
+            unsafe { copy.as_mut_ptr().cast::<NonNull<C>>().write(this) };
         } else if copied {
             // SAFETY: it fits. The copy is only read, and a `Capture` with nothing to drop has no
             // interior mutability.
             unsafe {
                 copy.as_mut_ptr()
                     .cast::<X>()
-                    .copy_from_nonoverlapping(self.this.as_ptr().cast(), 1)
+                    .copy_from_nonoverlapping(this.as_ptr().cast(), 1)
             };
         }
         Variable {
             copy,
-            original: (!copied).then(|| self.this.cast()),
+            original: (!copied).then(|| this.cast()),
             borrow: PhantomData,
         }
     }

@@ -1,7 +1,7 @@
 //! What the macros' output names, apart from what launches a kernel.
 
 pub use crate::bindings::{Access, Bindings, Codec, Mode, Read, Words, Write};
-pub use crate::capture::{Capture, CaptureType};
+pub use crate::capture::{Capture, CaptureType, ROOM};
 pub use crate::container::Writable;
 pub use crate::description::{Declaration, Meaning};
 pub use crate::domain::{Chunk, Domain};

@@ -69,6 +69,13 @@ impl<T: Element, const N: usize> TileStatic<T, N> {
         }
     }
 
+    /// Its first element and its shape.
+    #[doc(hidden)]
+    #[inline]
+    pub fn elements(&self) -> (NonNull<T>, Strided<N>) {
+        (self.first, self.shape)
+    }
+
     /// Its lengths.
     #[inline]
     pub fn extent(&self) -> Extent<N> {

@@ -30,6 +30,10 @@ pub struct Array<T, const N: usize = 1> {
 }
 
 impl<T: Element, const N: usize> Array<T, N> {
+    fn of(frame: Frame<T, N>) -> Self {
+        Self { frame }
+    }
+
     /// An array of zeros on the default accelerator. A `bool` starts as `false`, and an enum as
     /// its first variant.
     ///
@@ -46,7 +50,7 @@ impl<T: Element, const N: usize> Array<T, N> {
     /// If the accelerator cannot be opened, or has too little memory.
     #[track_caller]
     pub fn zeros_on(view: &AcceleratorView, extent: impl Into<Extent<N>>) -> Result<Self> {
-        to_caller(Frame::zeros(view, extent.into())).map(|frame| Self { frame })
+        to_caller(Frame::zeros(view, extent.into())).map(Self::of)
     }
 
     /// A copy of `data`, which is in row-major order, on the default accelerator.
@@ -107,7 +111,7 @@ impl<T: Element, const N: usize> Array<T, N> {
         let origin = Origin::Staging {
             associate: associate.clone(),
         };
-        to_caller(Frame::owning(extent.into(), origin)).map(|frame| Self { frame })
+        to_caller(Frame::owning(extent.into(), origin)).map(Self::of)
     }
 
     /// Another array with the same elements, in the same place.

@@ -82,6 +82,18 @@ macro_rules! readable {
             type Passed = amp_core::bindings::Read;
             type Lent = $crate::containers::common::lent!($Type);
 
+            const ALIAS: Option<amp_core::capture::Alias<Self>> =
+                if size_of::<Self>() <= size_of::<amp_core::capture::Room>() {
+                    Some(|this, room| {
+                        let ((first, shape), alias) = (this.frame.host_elements(), std::ptr::NonNull::from(room).cast());
+                        // SAFETY: it fits, and holds only words. The caller promises what a bare frame needs.
+                        unsafe { alias.write(Self::of(Frame::bare(first, shape))) };
+                        alias
+                    })
+                } else {
+                    None
+                };
+
             fn describe(&self, access: Access) -> amp_core::capture::CaptureType {
                 Frame::<T, N>::describe(if access == Access::Write { $access } else { access })
             }
@@ -121,6 +133,11 @@ macro_rules! readable {
             unsafe fn host_elements(this: std::ptr::NonNull<Self>) -> (std::ptr::NonNull<T>, Self::Shape) {
                 // SAFETY: the launch borrows `this`.
                 unsafe { this.as_ref() }.frame.host_elements()
+            }
+
+            #[inline]
+            fn shared_elements(&self) -> Option<(std::ptr::NonNull<T>, Self::Shape)> {
+                self.frame.bare_elements()
             }
         }
     };

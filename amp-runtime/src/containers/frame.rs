@@ -2,7 +2,6 @@
 
 #![allow(unsafe_code)]
 
-use std::any::type_name;
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 use std::sync::Arc;
@@ -14,6 +13,7 @@ use amp_core::reshape::{Misfit, Part};
 use amp_core::types::Type;
 use amp_core::{Element, Extent, Index, Subscript};
 
+use super::backing::Backing;
 use crate::error::{Error, ErrorKind, Result, Stage, to_caller};
 use crate::memory::{self, Elements, Origin, Role, Storage, Timing, Usage, Window};
 use crate::{AcceleratorView, CompletionFuture};
@@ -21,28 +21,21 @@ use crate::{AcceleratorView, CompletionFuture};
 /// Its owner must hold the borrow that the storage needs, and use the methods that take
 /// `&mut self` only if that borrow is exclusive.
 pub struct Frame<T, const N: usize> {
-    pub(super) window: Window,
+    pub(super) window: Backing,
     pub(super) shape: Strided<N>,
     element: PhantomData<T>,
 }
 
 fn size_of_extent<const N: usize>(extent: Extent<N>) -> Result<usize> {
-    extent.checked_size().ok_or_else(|| {
-        Error::new(
-            ErrorKind::InvalidExtent,
-            format!("the extent {extent} has more elements than a usize can count"),
-        )
-    })
+    let too_many = || Misfit::Uncountable(extent.to_array().into()).into();
+    extent.checked_size().ok_or_else(too_many)
 }
 
+#[inline]
 pub(super) fn expect_size<const N: usize>(extent: Extent<N>, len: usize) -> Result<()> {
-    match size_of_extent(extent)? {
-        size if size == len => Ok(()),
-        size => {
-            let message =
-                format!("the extent {extent} has {size} elements but the slice has {len}");
-            Err(Error::new(ErrorKind::InvalidExtent, message))
-        }
+    match extent.checked_size() {
+        Some(size) if size == len => Ok(()),
+        _ => Err(Misfit::of_slice(extent.to_array().into(), len).into()),
     }
 }
 
@@ -51,7 +44,18 @@ impl<T: Element, const N: usize> Frame<T, N> {
         const { assert!(N > 0, "an array or view needs at least one dimension") };
         let window = Window::new(storage, start, shape, Codec::of::<T>(), role);
         Self {
-            window,
+            window: Backing::Window(window.into()),
+            shape,
+            element: PhantomData,
+        }
+    }
+
+    /// # Safety
+    /// The frame's owner must borrow the elements of `shape` at `first`, in a kernel on `host`.
+    #[inline]
+    pub(super) unsafe fn bare(first: NonNull<T>, shape: Strided<N>) -> Self {
+        Self {
+            window: Backing::Bare(first.cast()),
             shape,
             element: PhantomData,
         }
@@ -81,6 +85,21 @@ impl<T: Element, const N: usize> Frame<T, N> {
             .map_err(|error| error.on(&home.accelerator()))
     }
 
+    /// [`Self::over`] for a view, which a kernel may be making.
+    ///
+    /// # Safety
+    /// As for that.
+    #[inline]
+    pub(super) unsafe fn viewing(extent: Extent<N>, data: NonNull<[T]>) -> Result<Self> {
+        if !crate::launch::is_in_kernel() {
+            // SAFETY: passed on from the caller.
+            return unsafe { Self::over(extent, data, Origin::Borrowed) };
+        }
+        expect_size(extent, data.len())?;
+        // SAFETY: the shape has exactly the elements that the owner borrows.
+        Ok(unsafe { Self::bare(data.cast(), Strided::dense(extent)) })
+    }
+
     /// # Safety
     /// The frame's owner must borrow `data`.
     pub(super) unsafe fn over(
@@ -101,16 +120,31 @@ impl<T: Element, const N: usize> Frame<T, N> {
     }
 
     /// Elements of type `U` that start `offset` of the frame's own in.
+    #[inline]
     fn derive<U: Element, const M: usize>(&self, Part { offset, shape }: Part<M>) -> Frame<U, M> {
-        let start = self.window.region.span.start + offset * T::LAYOUT.size;
-        Frame::new(
-            Arc::clone(&self.window.storage),
-            start,
+        let window = match self.window.bare_start() {
+            // SAFETY: the part lies within this frame.
+            Some(first) => Backing::Bare(unsafe { first.cast::<T>().add(offset) }.cast()),
+            None => Frame::<U, M>::tracked(&self.window, offset * T::LAYOUT.size, shape),
+        };
+        Frame {
+            window,
             shape,
-            Role::Derived,
-        )
+            element: PhantomData,
+        }
     }
 
+    /// What is behind the elements of `shape` that start `bytes` into `parent`.
+    #[inline(never)]
+    fn tracked(parent: &Window, bytes: usize, shape: Strided<N>) -> Backing {
+        let (storage, start) = (
+            Arc::clone(&parent.storage),
+            parent.region.span.start + bytes,
+        );
+        Self::new(storage, start, shape, Role::Derived).window
+    }
+
+    #[inline]
     pub(super) fn whole(&self) -> Self {
         self.derive(Part {
             offset: 0,
@@ -119,14 +153,19 @@ impl<T: Element, const N: usize> Frame<T, N> {
     }
 
     /// The frame of a part of its shape, for a public function.
+    #[inline]
     #[track_caller]
     pub(super) fn part<const M: usize>(
         &self,
         part: Result<Part<M>, Misfit>,
     ) -> Result<Frame<T, M>> {
-        to_caller(part.map(|part| self.derive(part)).map_err(Error::from))
+        match part {
+            Ok(part) => Ok(self.derive(part)),
+            Err(misfit) => to_caller(Err(misfit.into())),
+        }
     }
 
+    #[inline]
     #[track_caller]
     pub(super) fn split_at(&self, dimension: usize, at: usize) -> Result<[Self; 2]> {
         let parts = to_caller(self.shape.split_at(dimension, at).map_err(Error::from))?;
@@ -151,25 +190,20 @@ impl<T: Element, const N: usize> Frame<T, N> {
         (0..total).step_by(len).map(chunk).collect()
     }
 
+    #[inline]
     pub(super) fn reinterpret_as<U: Element>(&self) -> Result<Frame<U, 1>> {
         let shape = self.shape.reinterpret_as::<T, U>()?;
         // The runtime's own memory starts at a multiple of 16, and may not exist yet.
-        let (address, most) = match self.window.storage.origin {
-            Origin::Borrowed => (
-                self.window
-                    .host_start()
-                    .map_or(0, |start| start.addr().get()),
+        let (address, most) = match &self.window {
+            Backing::Bare(first) => (first.addr().get(), usize::MAX),
+            window if matches!(window.storage.origin, Origin::Borrowed) => (
+                window.host_start().map_or(0, |start| start.addr().get()),
                 usize::MAX,
             ),
-            _ => (self.window.region.span.start, memory::LEAST_ALIGN),
+            window => (window.region.span.start, memory::LEAST_ALIGN),
         };
         if align_of::<U>() > most || !address.is_multiple_of(align_of::<U>()) {
-            let message = format!(
-                "the elements do not start at a multiple of {} bytes, as `{}` must",
-                align_of::<U>(),
-                type_name::<U>()
-            );
-            return Err(Error::new(ErrorKind::InvalidExtent, message));
+            return Err(Misfit::Misaligned(align_of::<U>()).into());
         }
         Ok(self.derive(Part { offset: 0, shape }))
     }
@@ -199,6 +233,15 @@ impl<T: Element, const N: usize> Frame<T, N> {
                 .cast::<T>()
                 .add(position)
                 .as_mut()
+        }
+    }
+
+    /// The first element and the shape, if it is bare.
+    #[inline]
+    pub(super) fn bare_elements(&self) -> Option<(NonNull<T>, Strided<N>)> {
+        match self.window {
+            Backing::Bare(first) => Some((first.cast(), self.shape)),
+            Backing::Window(_) => None,
         }
     }
 
@@ -272,7 +315,7 @@ impl<T: Element, const N: usize> Frame<T, N> {
 
     #[inline]
     pub(super) fn bind<'a>(&'a self, bindings: &mut Bindings<'a>, access: Access) {
-        bindings.push_view(&self.window, self.window.offset, self.shape, access);
+        bindings.push_view(&*self.window, self.window.offset, self.shape, access);
     }
 
     /// The first element and the shape, for a launch that has readied the host's copy.

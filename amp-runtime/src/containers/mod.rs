@@ -2,9 +2,11 @@
 
 mod array;
 mod atlas;
+mod backing;
 mod common;
 mod copy;
 mod frame;
+mod kernels;
 mod parts;
 mod view;
 

@@ -9,6 +9,7 @@ macro_rules! parts {
         ///
         /// # Errors
         /// If the rectangle reaches outside.
+        #[inline]
         #[track_caller]
         pub fn $section(
             self: $($borrow)+ Self,
@@ -23,6 +24,7 @@ macro_rules! parts {
         ///
         /// # Errors
         /// If there is no such dimension, or it is shorter than `at`.
+        #[inline]
         #[track_caller]
         pub fn $split_at(
             self: $($borrow)+ Self,
@@ -51,6 +53,7 @@ macro_rules! parts {
         ///
         /// # Errors
         /// If `index` is out of bounds.
+        #[inline]
         #[track_caller]
         pub fn $project<const M: usize>(
             self: $($borrow)+ Self,
@@ -67,6 +70,7 @@ macro_rules! parts {
         ///
         /// # Errors
         /// If there are too few elements, or gaps between the rows.
+        #[inline]
         #[track_caller]
         pub fn $view_as<const M: usize>(
             self: $($borrow)+ Self,
@@ -81,6 +85,7 @@ macro_rules! parts {
         /// # Errors
         /// If either type has padding or invalid bit patterns, there are gaps between the rows,
         /// bytes would be left over, or the first element is not aligned for `U`.
+        #[inline]
         #[track_caller]
         pub fn $reinterpret_as<U: amp_core::Element>(self: $($borrow)+ Self) -> $crate::Result<$View<$a, U, 1>> {
             $crate::error::to_caller($View::lend($($borrow)+ self.frame).reinterpret_as()).map($View::of)

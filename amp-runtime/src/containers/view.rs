@@ -8,11 +8,12 @@ use std::thread;
 use amp_core::bindings::Access;
 use amp_core::{Element, Extent};
 
+use super::backing::Backing;
 use super::common::{readable, writable};
 use super::frame::Frame;
 use super::parts::parts;
 use crate::error::{Label, Result, to_caller};
-use crate::memory::{Origin, Role, Timing};
+use crate::memory::{Origin, Role, Timing, Window};
 use crate::{Accelerator, AcceleratorView, CompletionFuture};
 
 /// A read-only, `N`-dimensional view of a slice or an [`Array`](crate::Array).
@@ -50,14 +51,15 @@ impl<'a, T: Element, const N: usize> ArrayView<'a, T, N> {
     ///
     /// # Errors
     /// If `data` does not have exactly the extent's size.
+    #[inline]
     #[track_caller]
     pub fn new(extent: impl Into<Extent<N>>, data: &'a [T]) -> Result<Self> {
         // SAFETY: the view borrows `data`, and never writes.
-        to_caller(unsafe { Frame::over(extent.into(), data.into(), Origin::Borrowed) })
-            .map(Self::of)
+        to_caller(unsafe { Frame::viewing(extent.into(), data.into()) }).map(Self::of)
     }
 
     /// The caller ties `'a` to a borrow of the frame's source.
+    #[inline]
     pub(super) fn of(frame: Frame<T, N>) -> Self {
         Self {
             frame,
@@ -65,6 +67,7 @@ impl<'a, T: Element, const N: usize> ArrayView<'a, T, N> {
         }
     }
 
+    #[inline]
     pub(super) fn lend(frame: &Frame<T, N>) -> &Frame<T, N> {
         frame
     }
@@ -84,15 +87,16 @@ impl<'a, T: Element, const N: usize> ArrayViewMut<'a, T, N> {
     ///
     /// # Errors
     /// If `data` does not have exactly the extent's size.
+    #[inline]
     #[track_caller]
     pub fn new(extent: impl Into<Extent<N>>, data: &'a mut [T]) -> Result<Self> {
         // SAFETY: the view borrows `data` exclusively. No device uses it between calls, so
         // forgetting the view only loses what was not written back.
-        to_caller(unsafe { Frame::over(extent.into(), data.into(), Origin::Borrowed) })
-            .map(Self::of)
+        to_caller(unsafe { Frame::viewing(extent.into(), data.into()) }).map(Self::of)
     }
 
     /// The caller ties `'a` to an exclusive borrow of the frame's source.
+    #[inline]
     pub(super) fn of(frame: Frame<T, N>) -> Self {
         Self {
             frame,
@@ -101,6 +105,7 @@ impl<'a, T: Element, const N: usize> ArrayViewMut<'a, T, N> {
     }
 
     /// Notes that views of `frame` are about to be made that can write.
+    #[inline]
     pub(super) fn lend(frame: &mut Frame<T, N>) -> &Frame<T, N> {
         frame.window.expect_changes();
         frame
@@ -177,24 +182,29 @@ macro_rules! synchronized {
 synchronized!(ArrayView, ArrayViewMut);
 
 impl<T, const N: usize> Drop for ArrayViewMut<'_, T, N> {
+    #[inline]
     fn drop(&mut self) {
-        let window = &mut self.frame.window;
-        if window.role != Role::Root {
-            return;
+        if let Backing::Window(window) = &mut self.frame.window
+            && window.role == Role::Root
+        {
+            write_back(window);
         }
-        let Some(error) = window.write_back() else {
-            return;
-        };
-        let error = error.reported().note(
-            Label::Help,
-            "call `synchronize` before dropping a view to get this as a `Result`",
-        );
-        if thread::panicking() {
-            // A second panic would abort.
-            eprintln!("a dropped view could not be written back: {error}");
-        } else {
-            panic!("a dropped view could not be written back: {error}");
-        }
+    }
+}
+
+fn write_back(window: &mut Window) {
+    let Some(error) = window.write_back() else {
+        return;
+    };
+    let error = error.reported().note(
+        Label::Help,
+        "call `synchronize` before dropping a view to get this as a `Result`",
+    );
+    if thread::panicking() {
+        // A second panic would abort.
+        eprintln!("a dropped view could not be written back: {error}");
+    } else {
+        panic!("a dropped view could not be written back: {error}");
     }
 }
 

@@ -21,6 +21,7 @@ use amp_core::tile::BadTiling;
 
 use crate::AcceleratorView;
 use crate::error::{Error, ErrorKind, Result};
+pub(crate) use panic::is_in_kernel;
 use site::Instance;
 pub use site::Site;
 

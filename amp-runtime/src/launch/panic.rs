@@ -42,6 +42,12 @@ pub(super) fn install_hook() {
     }
 }
 
+/// Whether this thread is running a kernel's closure.
+#[inline]
+pub(crate) fn is_in_kernel() -> bool {
+    IN_KERNEL.get()
+}
+
 pub(super) fn catch<T>(kernel: impl FnOnce() -> T) -> Result<T, Caught> {
     let was_in_kernel = IN_KERNEL.replace(true);
     // What the kernel leaves half done is poisoned, or a slice that the error speaks for.

@@ -83,6 +83,12 @@ impl Lowerer {
     }
 
     pub(super) fn size(&self, extent: &[Operand]) -> Flow<Operand> {
+        let (size, is_countable) = self.checked_size(extent);
+        self.check(is_countable, SIZE_OVERFLOW, &[]).map(|()| size)
+    }
+
+    /// The product of the lengths, and whether it fits.
+    pub(super) fn checked_size(&self, extent: &[Operand]) -> (Operand, Operand) {
         let (size, wrapped) =
             extent
                 .iter()
@@ -92,12 +98,10 @@ impl Lowerer {
                         self.or(wrapped, self.overflows(Operator::Mul, size, len)),
                     )
                 });
-        self.check(
+        (
+            size,
             self.or(self.not(wrapped), self.has_no_indices(extent)),
-            SIZE_OVERFLOW,
-            &[],
-        )?;
-        Ok(size)
+        )
     }
 
     pub(super) fn view_method(&mut self, method: ViewMethod, arguments: Vec<Value>) -> Flow<Value> {

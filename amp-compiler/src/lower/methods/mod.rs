@@ -11,6 +11,7 @@ mod integers;
 mod numbers;
 mod options;
 mod results;
+mod shapes;
 mod slices;
 mod texels;
 mod tiles;
@@ -101,6 +102,7 @@ impl Lowerer {
             | Method::Vec(_)
             | Method::Slice(_)
             | Method::Texels(_)
+            | Method::Shape(_)
             | Method::View(_)
             | Method::Clone
             | Method::Option(AsRef) => Access::Shared,
@@ -221,6 +223,8 @@ impl Lowerer {
             Method::Slice(method) => self.slice_method(method, arguments),
             Method::Tile(_) => Err(self.error("write this as a method call, `t.tile_static(..)`")),
             Method::Texels(method) => self.texels_method(method, arguments),
+            Method::Shape(method) => self.shape_method(method, hint, arguments),
+            Method::Viewing(_) => self.view_of_slice(arguments),
             Method::View(method) => self.view_method(method, arguments),
         }
     }

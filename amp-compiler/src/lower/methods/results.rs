@@ -21,6 +21,8 @@ const ERR: usize = 1;
 pub(in crate::lower) enum Failure {
     Integer,
     Slice,
+    /// An `amp::Error` from making a view.
+    Misfit,
 }
 
 impl Failure {
@@ -28,6 +30,7 @@ impl Failure {
     fn text(self) -> Text {
         Text::Computed(match self {
             Self::Integer => |_| format!("{:?}", u8::try_from(-1).unwrap_err()),
+            Self::Misfit => super::shapes::misfit_message,
             Self::Slice => |_| format!("{:?}", <[u8; 1]>::try_from(&[][..]).unwrap_err()),
         })
     }

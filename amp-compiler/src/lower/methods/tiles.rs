@@ -9,7 +9,7 @@ use amp_core::tree::{Expr, FactId};
 
 use super::exactly;
 use crate::ir::{Action, Expression, Fences, Meeting, Operand, Scalar, TileMemory};
-use crate::lower::builder::{number, usize};
+use crate::lower::builder::number;
 use crate::lower::memory::Memory;
 use crate::lower::messages::{DIVERGENT_BARRIER, Stream};
 use crate::lower::value::{Array, Enum, Kind, Place, Value};
@@ -70,15 +70,8 @@ impl Lowerer {
             }
         };
         self.push(Action::Allocate(buffer, len));
-        let mut strides = vec![usize(1); extent.len()];
-        for k in (1..extent.len()).rev() {
-            strides[k - 1] = self.mul(strides[k], extent[k]);
-        }
-        let first = Place::Memory(Memory::buffer(buffer, sample.ty)).borrow();
-        Ok(Value::record(
-            Kind::View,
-            [first, Value::array(extent), Value::array(strides)],
-        ))
+        let first = Place::Memory(Memory::buffer(buffer, sample.ty));
+        Ok(self.dense_view(first, extent).into())
     }
 
     fn meet(&self, meeting: Meeting) -> Flow<()> {

@@ -62,6 +62,7 @@ pub mod library;
 mod numbers;
 mod options;
 pub mod results;
+pub mod shapes;
 mod slices;
 mod texels;
 mod tiles;
@@ -76,6 +77,7 @@ pub use library::LibraryFunction;
 pub use numbers::{BoolMethod, FloatMethod, IntMethod, NumberMethod, OrderMethod, OrderingMethod};
 pub use options::OptionMethod;
 pub use results::{Narrowing, ResultMethod};
+pub use shapes::{ShapeMethod, ViewingMethod};
 pub use slices::{ArrayMethod, SliceMethod, VecMethod};
 pub use texels::TexelsMethod;
 pub use tiles::{BarrierMethod, LanesMethod, TileMethod};
@@ -100,6 +102,7 @@ pub mod in_scope {
     };
     pub use super::options::OptionTwins as _;
     pub use super::results::{NarrowingTwins as _, ResultTwins as _};
+    pub use super::shapes::{ShapeTwins as _, ViewingTwins as _};
     pub use super::slices::{ArrayTwins as _, SliceTwins as _, VecTwins as _};
     pub use super::texels::TexelsTwins as _;
     pub use super::tiles::{BarrierTwins as _, LanesTwins as _, TileTwins as _};
@@ -145,11 +148,13 @@ pub enum Method {
     PartialCmp,
     Range(RangeMethod),
     Result(ResultMethod),
+    Shape(ShapeMethod),
     Slice(SliceMethod),
     Vec(VecMethod),
     Tile(TileMethod),
     Texels(TexelsMethod),
     View(ViewMethod),
+    Viewing(ViewingMethod),
 }
 
 /// What a twin returns: the real call's result `R`, the mode `M` in which it borrows its receiver,

@@ -9,6 +9,7 @@ use super::{Probe, Translator, last_name, member};
 use crate::body::marker::as_ident;
 use crate::body::spans::{parenthesize, see, start_of, take};
 use crate::body::symbols::is_capitalised;
+use crate::captures::Capture;
 
 const ASSIGNED_SCALAR: &str = "a kernel cannot assign to a captured variable, because its items run at the same \
      time; write to an element of a buffer, or combine the items' values with atomics or `reduce`";
@@ -266,7 +267,10 @@ impl Translator<'_> {
         let is_own = |&(capture, key): &(usize, _)| {
             key == Some(symbol) || !self.captures[capture].may_be_written()
         };
-        !self.bound[1..].contains(&symbol) && self.subscripts.iter().all(is_own)
+        let is_lent = |capture: &Capture| capture.uses.whole && capture.may_be_written();
+        !self.captures.iter().any(is_lent)
+            && !self.bound[1..].contains(&symbol)
+            && self.subscripts.iter().all(is_own)
     }
 
     pub(super) fn subscript(&mut self, index: &mut syn::ExprIndex, usage: Usage<'_>) -> ExprKind {
