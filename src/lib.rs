@@ -132,4 +132,5 @@ pub mod prelude {
 #[doc = include_str!("../docs/data.md")]
 #[doc = include_str!("../docs/tiles.md")]
 #[doc = include_str!("../docs/textures.md")]
+#[doc = include_str!("../docs/porting.md")]
 struct Manual;
