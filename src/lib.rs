@@ -32,9 +32,9 @@ pub use amp_core::{Element, Extent, Float, Index, Int, Location, Number, Step, S
 pub use amp_math::{bits, direct3d, fast_math, precise_math};
 pub use amp_runtime::{
     Accelerator, AcceleratorKind, AcceleratorView, Array, ArrayView, ArrayViewMut,
-    CompletionFuture, CopySource, CopyTarget, Error, ErrorKind, PendingCopy, QueuingMode, Result,
-    Stage, Timestamps, Traffic, Unusable, cache_dir, copy, copy_async, set_build_timeout,
-    set_cache_dir, set_dump_dir,
+    CompletionFuture, CopySource, CopyTarget, Error, ErrorKind, Explanation, PendingCopy,
+    QueuingMode, Result, Stage, Timestamps, Traffic, Tuning, Unusable, cache_dir, copy, copy_async,
+    explain, set_build_timeout, set_cache_dir, set_dump_dir, set_tuning,
 };
 pub use num_traits;
 pub use subgroup::Subgroup;

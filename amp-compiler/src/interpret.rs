@@ -62,6 +62,8 @@ pub struct Interpreter<'a> {
     values: Vec<u64>,
     variables: Vec<Vec<u64>>,
     location: &'a Location,
+    /// What the item has failed with, if it went on.
+    failure: Option<Stop>,
 }
 
 impl<'a> Interpreter<'a> {
@@ -78,6 +80,7 @@ impl<'a> Interpreter<'a> {
                 .map(|(_, variable)| vec![UNSET; variable.len.unwrap_or(1)])
                 .collect(),
             location: &kernel.location,
+            failure: None,
         }
     }
 
@@ -86,7 +89,7 @@ impl<'a> Interpreter<'a> {
         self.coordinates = self.grid.coordinates(item);
         match self.block(&self.kernel.body, machine) {
             Err(Exit::Stop(stop)) => Err(*stop),
-            _ => Ok(()),
+            _ => self.failure.take().map_or(Ok(()), Err),
         }
     }
 
@@ -196,8 +199,7 @@ impl<'a> Interpreter<'a> {
                 ))));
             }
             Action::Fail(ref record) => {
-                let fault = Stop::Fault(record.message, self.payload(record));
-                return Err(Exit::Stop(Box::new(fault)));
+                self.failure = Some(Stop::Fault(record.message, self.payload(record)));
             }
             Action::Atomic(atomic) => {
                 let old = self.atomic(atomic, machine);

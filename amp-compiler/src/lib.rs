@@ -5,6 +5,7 @@ mod error;
 pub mod interpret;
 pub mod ir;
 mod lower;
+mod obstacle;
 mod opencl;
 mod passes;
 mod plan;
@@ -23,8 +24,9 @@ pub use error::CompilerBug;
 pub use lower::{
     DIVERGENT_BARRIER, Fault, FaultKind, LowerError, Lowered, Messages, Printed, Stream, lower,
 };
+pub use obstacle::{Obstacle, ObstacleKind};
 pub use opencl::{Argument, Feature, Program, Requirement, write_opencl};
-pub use plan::{BufferUse, Launch, Plan};
+pub use plan::{BufferUse, Launch, Numbers, Plan};
 pub use planner::Planner;
 pub use reduce::{anonymise, locations, shrink};
 pub use target::{Dialect, Language, Processor, Target};

@@ -1,9 +1,21 @@
 use std::ops::Range;
 
+use amp_core::domain::Grid;
 use smallvec::SmallVec;
 
 use crate::Variant;
 use crate::ir::{ParameterId, Scalar};
+
+/// The numbers of one launch.
+#[derive(Clone, Copy, Debug)]
+pub struct Numbers<'a> {
+    /// Of the kernel's rank, and with a size that fits a `usize`.
+    pub grid: Grid<'a>,
+    /// The zero-extended bits of each parameter.
+    pub words: &'a [u64],
+    /// The elements in each of the launch's buffers.
+    pub lens: &'a [usize],
+}
 
 /// What one launch will do, whichever accelerator runs it.
 ///
@@ -13,6 +25,8 @@ use crate::ir::{ParameterId, Scalar};
 pub struct Plan {
     /// One for each of the launch's buffers, in order.
     pub buffers: Vec<BufferUse>,
+    /// Roughly how many operations all the items make.
+    pub work: u64,
     /// How much tile memory the kernel declares for each tile.
     pub tile_bytes: usize,
     /// Whether it is proved that no item touches an element which another writes or borrows

@@ -2,16 +2,19 @@ use std::collections::BTreeSet;
 
 use amp_core::domain::Grid;
 
-use crate::analysis::{Analyser, Inputs, check_meetings};
+use crate::analysis::{Analyser, check_meetings};
 use crate::ir::{self, Action, Kernel, ParameterId};
 use crate::passes::{self, Keep, validated};
-use crate::schedule::{Layout, Tile};
+use crate::schedule::{Blocks, Layout, Profile, Schedule, Sizes, Tally, Tile};
 use crate::stack::Nesting;
-use crate::variant::Source;
+use crate::variant::{Dealing, Edits, Source};
 use crate::{
-    CompilerBug, Fallback, Launch, LowerError, Plan, Processor, Program, Target, Traits, Variant,
-    write_opencl,
+    CompilerBug, Fallback, Launch, LowerError, Numbers, Obstacle, Plan, Processor, Program, Target,
+    Traits, Variant, write_opencl,
 };
+
+/// Enough work-groups of 256 to fill a GPU's compute unit twice over.
+const GROUPS_FOR_EACH_UNIT: usize = 16;
 
 /// A kernel made ready to plan launches and to generate code. Make one for each kernel.
 #[derive(Debug)]
@@ -92,23 +95,15 @@ impl Planner {
         }
     }
 
-    /// Analyses a launch over `grid`, which must have the kernel's rank and a size that fits a
-    /// `usize`. `words` has the zero-extended bits of each parameter, and `lens` the number of
-    /// elements in each of the launch's buffers.
+    /// Analyses a launch.
     ///
     /// # Errors
     ///
     /// If the size of some tile memory is not known.
-    pub fn plan(
-        &self,
-        grid: Grid<'_>,
-        words: &[u64],
-        lens: &[usize],
-        target: Option<&Target>,
-    ) -> Result<Plan, LowerError> {
+    pub fn plan(&self, numbers: Numbers<'_>, target: Option<&Target>) -> Result<Plan, LowerError> {
         self.analysed_nesting.with_room(|| {
-            let (kernel, inputs) = (&self.analyser.kernel, Inputs { grid, words, lens });
-            let analysis = self.analyser.analyse(inputs);
+            let (kernel, Numbers { grid, words, .. }) = (&self.analyser.kernel, numbers);
+            let analysis = self.analyser.analyse(numbers);
             if let Some(refusal) = analysis.refusal {
                 return Err(refusal);
             }
@@ -135,29 +130,41 @@ impl Planner {
             let wrapping = self
                 .wrapping
                 .as_ref()
-                .map(|wrapping| wrapping.analyse(inputs));
+                .map(|wrapping| wrapping.analyse(numbers));
             let (independent, references_clash) = match wrapping {
                 Some(wrapping) => (wrapping.independent, wrapping.references_clash),
                 None => (analysis.independent, analysis.references_clash),
             };
             let sizing = self.analyser.sizing_parameters().iter();
-            let source = Source::Analysed {
+            let items = grid.size().unwrap_or(usize::MAX);
+            let can_gather = |target: &&Target| {
+                kernel.tile_rank == 0 && layout.schedule.group_size() <= target.group_size
+            };
+            let room = target
+                .filter(can_gather)
+                .map_or(0, |target| target.tile_bytes);
+            let source = Source::Analysed(Edits {
                 reports: analysis.reports,
                 fixed: sizing.map(|&id| (id, words[id.index()])).collect(),
-            };
+                tallies: Tally::among(kernel, &analysis.accesses, items, room),
+            });
+            let launch = launch(layout, source, analysis.can_fail, analysis.prints);
             Ok(Plan {
+                work: (analysis.work * items as f64) as u64,
                 tile_bytes,
                 buffers: analysis.buffers,
                 independent,
                 references_clash,
-                launch: launch(layout, source, analysis.can_fail, analysis.prints),
+                launch: target
+                    .into_iter()
+                    .fold(launch, |launch, target| gathered(launch, grid, target)),
             })
         })
     }
 
     /// What to use in place of a plan's [`Launch`] of `wanted`. The rest of the plan still holds.
     pub fn fallback(&self, wanted: &Variant, grid: Grid<'_>, fallback: Fallback) -> Launch {
-        let mut tile = wanted.schedule.tile.clone();
+        let mut tile = wanted.schedule().and_then(|schedule| schedule.tile.clone());
         for memory in tile.iter_mut().flat_map(|tile| &mut tile.memory) {
             memory.needs_zeros = true;
         }
@@ -180,46 +187,116 @@ impl Planner {
         }
     }
 
+    /// The plan's own launch and others that keep to it, with the likeliest to be fastest first.
+    /// The others have the sizes built in, so they serve only launches that have this plan.
+    pub fn candidates(
+        &self,
+        plan: &Plan,
+        numbers: Numbers<'_>,
+        target: &Target,
+    ) -> Result<Vec<Launch>, CompilerBug> {
+        let mut launches = match target.processor {
+            Processor::Gpu => {
+                self.in_blocks(plan, numbers, target, |profile| profile.candidates(target))?
+            }
+            Processor::Cpu => Vec::new(),
+        };
+        let is_streaming = plan
+            .launch
+            .variant
+            .schedule()
+            .is_some_and(Schedule::is_streaming);
+        launches.insert(
+            if is_streaming {
+                0
+            } else {
+                launches.len().min(1)
+            },
+            plan.launch.clone(),
+        );
+        Ok(launches)
+    }
+
+    /// What keeps a launch from being faster.
+    pub fn obstacles(&self, numbers: Numbers<'_>, plan: &Plan) -> Vec<Obstacle> {
+        self.analysed_nesting.with_room(|| {
+            Obstacle::among(
+                &self.analyser.kernel,
+                &self.analyser.analyse(numbers),
+                plan.launch.variant.tallies(),
+            )
+        })
+    }
+
+    /// The launches in the blocks that `choose` picks.
+    pub(crate) fn in_blocks(
+        &self,
+        plan: &Plan,
+        Numbers { grid, words, lens }: Numbers<'_>,
+        target: &Target,
+        choose: impl Fn(&Profile) -> Vec<Blocks> + Sync,
+    ) -> Result<Vec<Launch>, CompilerBug> {
+        let Source::Analysed(edits) = &plan.launch.variant.source else {
+            return Ok(Vec::new());
+        };
+        if self.lowered.tile_rank > 0 || plan.launch.prints || grid.size() == Some(0) {
+            return Ok(Vec::new());
+        }
+        let sizes = self
+            .relevant
+            .iter()
+            .filter(|&&id| !self.lowered.parameters[id].ty.is_float());
+        let edits = Edits {
+            fixed: sizes.map(|&id| (id, words[id.index()])).collect(),
+            ..edits.clone()
+        };
+        let sizes = Sizes {
+            origin: grid.origin,
+            extent: grid.extent.to_vec(),
+            lens: lens.to_vec(),
+            touched: plan
+                .buffers
+                .iter()
+                .map(|used| used.touched.clone())
+                .collect(),
+            aligned_buffers: target.aligned_buffers,
+            inside: Vec::new(),
+        };
+        self.nesting.with_room(|| {
+            let kernel = passes::clean_up(self.edited(&edits), Keep::Effects)?;
+            let launch = |blocks: Blocks| {
+                let launch = Launch {
+                    work_items: blocks.all_groups() * blocks.shape.group_size(),
+                    group_size: blocks.shape.group_size(),
+                    added_words: Vec::new(),
+                    variant: Variant {
+                        source: Source::Analysed(edits.clone()),
+                        dealing: Dealing::Blocks(blocks.into()),
+                    },
+                    ..plan.launch
+                };
+                gathered(launch, grid, target)
+            };
+            Ok(choose(&Profile::of(kernel, sizes.clone())?)
+                .into_iter()
+                .map(launch)
+                .collect())
+        })
+    }
+
+    fn edited(&self, edits: &Edits) -> Kernel {
+        let kernel = passes::keep_only_reports(self.analyser.kernel.clone(), &edits.reports);
+        passes::fix_parameters(passes::mark_tallies(kernel, &edits.tallies), &edits.fixed)
+    }
+
     /// The IR of a variant, in which each item is one work-item.
     pub fn specialise(&self, variant: &Variant) -> Result<Kernel, CompilerBug> {
         self.nesting.with_room(|| {
-            let tidied = |kernel| match variant.source {
-                Source::Fallback(Fallback::Unoptimised | Fallback::Flags) => validated(
-                    passes::remove_dead_code(kernel, Keep::Effects),
-                    "removing dead code",
-                ),
-                _ => passes::clean_up(kernel, Keep::Effects),
-            };
-            let dealt = |kernel| {
-                tidied(validated(
-                    passes::deal_items(kernel, &variant.schedule),
-                    "dealing out items",
-                )?)
-            };
             let kernel = match &variant.source {
-                Source::Analysed { reports, fixed } => {
-                    let kernel = passes::keep_only_reports(self.analyser.kernel.clone(), reports);
-                    passes::fix_parameters(kernel, fixed)
-                }
+                Source::Analysed(edits) => self.edited(edits),
                 Source::Fallback(fallback) => self.source_of(*fallback).clone(),
             };
-            let kernel = match &variant.schedule.tile {
-                None => dealt(kernel)?,
-                Some(tile) if tile.is_serial => {
-                    let kernel = passes::serialise(dealt(passes::fix_tile(kernel, tile))?);
-                    tidied(validated(kernel, "serialising tiles")?)?
-                }
-                Some(tile) => {
-                    let kernel = passes::converge(tidied(passes::fix_tile(kernel, tile))?);
-                    dealt(validated(kernel, "keeping tiles together")?)?
-                }
-            };
-            match variant.source {
-                Source::Fallback(Fallback::Flags) => {
-                    validated(passes::replace_jumps_with_flags(kernel), "making flags")
-                }
-                _ => Ok(kernel),
-            }
+            passes::apply(variant, kernel)
         })
     }
 
@@ -239,7 +316,20 @@ fn launch(layout: Layout<'_>, source: Source, can_fail: bool, prints: bool) -> L
         added_words: layout.words(),
         variant: Variant {
             source,
-            schedule: layout.schedule,
+            dealing: Dealing::Pieces(layout.schedule),
         },
     }
+}
+
+/// The same launch with fewer work-groups, if each has a tally to pass on.
+fn gathered(mut launch: Launch, grid: Grid<'_>, target: &Target) -> Launch {
+    let tallies = launch.variant.tallies();
+    if !tallies.is_empty() {
+        let dealt = launch.work_items.div_ceil(launch.group_size);
+        let at_once = target.compute_units * GROUPS_FOR_EACH_UNIT;
+        let groups = Tally::groups_left(tallies, dealt, grid.size().unwrap_or(usize::MAX), at_once);
+        launch.added_words.extend([dealt as u64, groups as u64]);
+        launch.work_items = groups * launch.group_size;
+    }
+    launch
 }

@@ -12,6 +12,12 @@ pub struct Target {
     pub aligned_buffers: bool,
     /// Whether the launch has an image for each buffer that has a format for one.
     pub images: bool,
+    /// The most work-items in a work-group.
+    pub group_size: usize,
+    /// The bytes of local memory that a work-group can have.
+    pub tile_bytes: usize,
+    /// How many work-groups it can run side by side, if each has a core to itself.
+    pub compute_units: usize,
     /// What it has beyond OpenCL C 1.2.
     pub dialect: Dialect,
 }

@@ -23,5 +23,6 @@ pub use containers::{
     Array, ArrayView, ArrayViewMut, CopySource, CopyTarget, PendingCopy, copy, copy_async,
 };
 pub use error::{Error, ErrorKind, Result, Stage};
+pub use launch::explain::{Explanation, explain};
 pub use opencl::Traffic;
-pub use settings::{cache_dir, set_build_timeout, set_cache_dir, set_dump_dir};
+pub use settings::{Tuning, cache_dir, set_build_timeout, set_cache_dir, set_dump_dir, set_tuning};

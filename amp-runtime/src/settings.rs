@@ -14,6 +14,46 @@ static CACHE_DIR: RwLock<Option<PathBuf>> = RwLock::new(None);
 static BUILD_TIMEOUT: RwLock<Option<Duration>> = RwLock::new(None);
 static DUMP_DIR: RwLock<Option<PathBuf>> = RwLock::new(None);
 
+static TUNING: RwLock<Option<Tuning>> = RwLock::new(None);
+
+/// How hard a GPU's kernels are optimised. Results are the same at every level.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tuning {
+    /// No kernel is built for one size of launch.
+    Off,
+    /// A large launch gets the variant for its size that is likeliest to be fastest.
+    Guess,
+    /// As `Guess`; and once a launch has been repeated enough, other variants are built in the
+    /// background and timed on its next repeats. The fastest is remembered.
+    #[default]
+    Auto,
+    /// Every launch, however small, tries the next variant until all have been timed. It builds
+    /// them as it goes, and remembers nothing from other runs.
+    Eager,
+}
+
+/// Sets how kernels are tuned from now on, overriding `AMP_TUNING`.
+pub fn set_tuning(tuning: Tuning) {
+    *TUNING.write() = Some(tuning);
+}
+
+pub(crate) fn tuning() -> Result<Tuning> {
+    let text = match (*TUNING.read(), variable("AMP_TUNING")) {
+        (None, Some(text)) => text,
+        (set, _) => return Ok(set.unwrap_or_default()),
+    };
+    Ok(match text.to_str() {
+        Some("off") => Tuning::Off,
+        Some("guess") => Tuning::Guess,
+        Some("auto") => Tuning::Auto,
+        Some("eager") => Tuning::Eager,
+        _ => {
+            let message = format!("AMP_TUNING is {text:?}, not one of off, guess, auto and eager");
+            return Err(Error::new(ErrorKind::InvalidSetting, message));
+        }
+    })
+}
+
 /// An environment variable, unless it is unset or empty.
 pub(crate) fn variable(name: &str) -> Option<std::ffi::OsString> {
     env::var_os(name).filter(|value| !value.is_empty())

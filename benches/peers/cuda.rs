@@ -1,8 +1,11 @@
-//! The CUDA peer, compiled when it is needed.
+//! The CUDA peers, compiled when they are needed.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::io::ErrorKind;
 use std::process::Command;
+
+use tempfile::TempDir;
 
 use crate::Result;
 
@@ -16,24 +19,41 @@ fn output_of(command: &mut Command) -> std::io::Result<String> {
     }
 }
 
+/// A program that prints numbers.
+pub struct Program(TempDir);
+
+impl Program {
+    /// Gives `None` without `nvcc`.
+    pub fn compile(source: &str) -> Result<Option<Self>> {
+        let folder = tempfile::tempdir()?;
+        fs::write(folder.path().join("peer.cu"), source)?;
+        let options = [
+            "-O3",
+            "-arch=native",
+            "--extended-lambda",
+            "-o",
+            "peer",
+            "peer.cu",
+        ];
+        match output_of(Command::new("nvcc").args(options).current_dir(&folder)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            compiled => Ok(compiled.map(|_| Some(Self(folder)))?),
+        }
+    }
+
+    pub fn run(&self, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<Vec<f64>> {
+        let output = output_of(Command::new(self.0.path().join("peer")).args(arguments))?;
+        Ok(output
+            .split_whitespace()
+            .map(str::parse)
+            .collect::<std::result::Result<_, _>>()?)
+    }
+}
+
 /// The seconds that saxpy from and to ordinary memory takes at each size, or `None` without `nvcc`.
 pub fn saxpy(sizes: &[usize]) -> Result<Option<Vec<f64>>> {
-    let folder = tempfile::tempdir()?;
-    let (source, program) = (folder.path().join("saxpy.cu"), folder.path().join("saxpy"));
-    fs::write(&source, include_str!("saxpy.cu"))?;
-    match output_of(
-        Command::new("nvcc")
-            .args(["-O3", "-arch=native", "-o"])
-            .args([&program, &source]),
-    ) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-        compiled => compiled?,
-    };
-    let times = output_of(Command::new(program).args(sizes.iter().map(usize::to_string)))?;
-    Ok(Some(
-        times
-            .lines()
-            .map(str::parse)
-            .collect::<std::result::Result<_, _>>()?,
-    ))
+    let program = Program::compile(include_str!("saxpy.cu"))?;
+    program
+        .map(|program| program.run(sizes.iter().map(usize::to_string)))
+        .transpose()
 }

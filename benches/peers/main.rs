@@ -11,6 +11,7 @@ mod launches;
 mod measure;
 mod raw;
 mod startup;
+mod suite;
 mod textures;
 mod tiles;
 mod transfers;
@@ -24,7 +25,7 @@ enum Section {
     Device(fn(Accelerator) -> Result),
 }
 
-const SECTIONS: [(&str, Section); 8] = [
+const SECTIONS: [(&str, Section); 13] = [
     ("startup", Section::Device(startup::run)),
     ("bandwidth", Section::Device(bandwidth::run)),
     ("transfers", Section::Device(transfers::run)),
@@ -32,6 +33,11 @@ const SECTIONS: [(&str, Section); 8] = [
     ("launches", Section::Device(launches::run)),
     ("tiles", Section::Device(tiles::run)),
     ("textures", Section::Device(textures::run)),
+    ("suite", Section::Device(suite::round)),
+    ("suite-odd", Section::Device(suite::odd)),
+    ("suite-fast", Section::Device(suite::fast)),
+    ("suite-others", Section::Device(suite::others)),
+    ("suite-host", Section::Host(suite::on_host)),
     ("host", Section::Host(host::run)),
 ];
 

@@ -14,6 +14,7 @@ mod large;
 mod requirements;
 mod spy;
 mod transfers;
+mod tuning;
 mod widening;
 
 use library::{Accelerator, AcceleratorView};

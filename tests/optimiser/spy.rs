@@ -9,6 +9,9 @@ const GPU: Target = Target {
     exact_f32_division: true,
     aligned_buffers: true,
     images: true,
+    group_size: 1024,
+    tile_bytes: 48 << 10,
+    compute_units: 2,
     dialect: amp_compiler::Dialect::Ptx,
 };
 
@@ -94,7 +97,14 @@ pub mod private {
         let lens = Vec::from_iter(lens);
         let plan = space.with_grid(|grid| {
             planner
-                .plan(grid.unwrap(), bindings.words(), &lens, Some(&GPU))
+                .plan(
+                    amp_compiler::Numbers {
+                        grid: grid.unwrap(),
+                        words: bindings.words(),
+                        lens: &lens,
+                    },
+                    Some(&GPU),
+                )
                 .unwrap()
         });
         LAST.set(Some(Seen { plan, planner }));

@@ -54,6 +54,19 @@ impl Affine {
         is_coordinates.then(|| (0..rank).map(|k| self.stride(k)).collect())
     }
 
+    /// Whether it differs from `other` by a constant.
+    pub(crate) fn keeps_step_with(&self, other: &Self) -> bool {
+        self.terms == other.terms
+    }
+
+    /// The greatest power of two that divides each coefficient, as an exponent.
+    pub(crate) fn common_zeros(&self) -> u32 {
+        self.terms
+            .iter()
+            .fold(0, |bits, term| bits | term.1)
+            .trailing_zeros()
+    }
+
     pub(super) fn shifted(mut self, by: i128) -> Self {
         self.constant += by;
         self

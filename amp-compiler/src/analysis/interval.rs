@@ -57,7 +57,7 @@ impl Interval {
         Self::new(ty.least(), ty.greatest())
     }
 
-    pub(super) fn single(self) -> Option<i128> {
+    pub(crate) fn single(self) -> Option<i128> {
         (self.low == self.high).then_some(self.low)
     }
 

@@ -18,6 +18,9 @@ use crate::ir::{Block, Counter, Label, Memory, VariableId};
 /// After this many wrong walks, nothing more is guessed.
 const MAX_RETRIES: usize = 3;
 
+/// How many turns a loop is thought to have, if that is not known.
+const USUAL_TURNS: i128 = 16;
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Side {
     Below,
@@ -121,7 +124,17 @@ impl Walk<'_> {
             Some(None) => return Some(state),
             turns => turns.flatten(),
         };
+        if let Some((counter, turns)) = counter.zip(turns.as_ref()) {
+            self.turns.insert(label, turns.symbol);
+            if self.analyser.relevance.keeps_findings {
+                self.find(counter.value, None, &inside.facts);
+            }
+        }
+        let count = turns.as_ref().map_or(Interval::ALL, |turns| turns.count);
+        let outer = self.repeats;
+        self.repeats *= count.single().unwrap_or(count.high.min(USUAL_TURNS)) as f64;
         let end = self.block(body, position + 1, inside);
+        self.repeats = outer;
         let end = State::either(end, self.continues.remove(&label));
         if let Some(end) = &end {
             for (variable, guess, limits) in guessed {

@@ -18,24 +18,25 @@ mod loops;
 mod relevance;
 mod spine;
 mod state;
+mod survey;
 mod tile_memory;
 mod uniformity;
 mod values;
 mod walk;
 
-use affine::Affine;
-use amp_core::domain::Grid;
+pub(crate) use affine::Affine;
 use facts::{Facts, Items};
 use independence::Sharing;
 pub(crate) use interval::Interval;
 use relevance::Relevance;
 pub(crate) use spine::Spine;
 use state::State;
+pub(crate) use survey::Survey;
 pub(crate) use uniformity::{Failures, Spread, Uniformity, check_meetings};
 use walk::Walk;
 
 use crate::ir::{BufferId, Constant, Kernel, Outline, ParameterId, Table, TileMemory};
-use crate::{BufferUse, LowerError};
+use crate::{BufferUse, LowerError, Numbers};
 
 /// Enough for the two edges and the middle of a row.
 const MAX_BOXES: usize = 3;
@@ -48,16 +49,6 @@ pub(crate) struct Analyser {
     relevance: Relevance,
     /// The range of each table's entries.
     tables: Vec<Interval>,
-}
-
-/// The numbers of one launch.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Inputs<'a> {
-    pub(crate) grid: Grid<'a>,
-    /// The bits of each parameter.
-    pub(crate) words: &'a [u64],
-    /// The elements in each of the launch's buffers.
-    pub(crate) lens: &'a [usize],
 }
 
 /// What holds of one launch.
@@ -75,6 +66,8 @@ pub(crate) struct Analysis {
     pub(crate) accesses: Vec<Access>,
     /// The positions of the checks that may fail and the prints that may run, in order.
     pub(crate) reports: Vec<usize>,
+    /// Roughly how many statements an item runs.
+    pub(crate) work: f64,
     pub(crate) can_fail: bool,
     pub(crate) prints: bool,
 }
@@ -126,9 +119,14 @@ impl AccessKind {
 
 impl Analyser {
     pub(crate) fn new(kernel: Kernel) -> Self {
+        let relevance = Relevance::of(&kernel);
+        Self::following(kernel, relevance)
+    }
+
+    fn following(kernel: Kernel, relevance: Relevance) -> Self {
         Self {
             outline: Outline::of(&kernel.body),
-            relevance: Relevance::of(&kernel),
+            relevance,
             tables: kernel
                 .tables
                 .iter()
@@ -147,7 +145,7 @@ impl Analyser {
         &self.relevance.parameters[..self.relevance.sizing]
     }
 
-    pub(crate) fn analyse(&self, inputs: Inputs<'_>) -> Analysis {
+    pub(crate) fn analyse(&self, inputs: Numbers<'_>) -> Analysis {
         let mut buffers = vec![BufferUse::default(); inputs.lens.len()];
         let coordinates = inputs
             .grid
@@ -218,6 +216,7 @@ impl Analyser {
             independent,
             accesses: walk.accesses,
             reports: walk.reports,
+            work: walk.work,
             can_fail: walk.can_fail,
             prints: walk.prints,
         }
@@ -238,7 +237,7 @@ fn range_of(table: &Table) -> Interval {
 /// What is known at the end of the kernel, for all the items and for some boxes of them.
 struct Endings<'a> {
     analyser: &'a Analyser,
-    inputs: Inputs<'a>,
+    inputs: Numbers<'a>,
     known: Vec<(Items, Option<State>)>,
 }
 

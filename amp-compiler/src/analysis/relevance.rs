@@ -15,6 +15,8 @@ pub(super) struct Relevance {
     pub(super) parameters: Vec<ParameterId>,
     /// How many of those, the first, give tile memory its size.
     pub(super) sizing: usize,
+    /// Whether what is known of each value is wanted afterwards.
+    pub(super) keeps_findings: bool,
     /// The operands of those comparisons of floats that are the same for every item.
     pub(super) float_comparisons: HashMap<ValueId, [Uniform; 2]>,
 }
@@ -36,19 +38,39 @@ impl Uniform {
 }
 
 impl Relevance {
+    fn of_types(kernel: &Kernel, is_followed: fn(Scalar) -> bool) -> Self {
+        Self {
+            values: kernel
+                .values
+                .iter()
+                .map(|(_, value)| is_followed(value.ty))
+                .collect(),
+            variables: kernel
+                .variables
+                .iter()
+                .map(|(_, variable)| is_followed(variable.ty))
+                .collect(),
+            parameters: Vec::new(),
+            sizing: 0,
+            keeps_findings: false,
+            float_comparisons: HashMap::new(),
+        }
+    }
+
+    pub(super) fn everything(kernel: &Kernel) -> Self {
+        Self {
+            keeps_findings: true,
+            ..Self::of_types(kernel, |ty| !ty.is_float())
+        }
+    }
+
     /// Follows whatever an index or a check depends on, and the branches that say something of it.
     pub(super) fn of(kernel: &Kernel) -> Self {
         let mut search = Search {
             kernel,
             definitions: vec![None; kernel.values.len()],
             stored: vec![Vec::new(); kernel.variables.len()],
-            found: Self {
-                values: vec![false; kernel.values.len()],
-                variables: vec![false; kernel.variables.len()],
-                parameters: Vec::new(),
-                sizing: 0,
-                float_comparisons: HashMap::new(),
-            },
+            found: Self::of_types(kernel, |_| false),
         };
         let (mut sizes, mut indices, mut conditions) = (Vec::new(), Vec::new(), Vec::new());
         for action in ir::statements(&kernel.body).map(|statement| &statement.action) {

@@ -42,6 +42,8 @@ enum Jump {
 pub(crate) struct Uniformity<'a> {
     kernel: &'a Kernel,
     spine: &'a Spine<'a>,
+    /// For each coordinate, whether the items differ in it.
+    differs: Vec<bool>,
     /// The least spread of what a failed item lacks.
     lacked: Spread,
     values: Vec<Spread>,
@@ -56,7 +58,19 @@ pub(crate) struct Uniformity<'a> {
 
 impl<'a> Uniformity<'a> {
     pub(crate) fn of(kernel: &'a Kernel, spine: &'a Spine<'a>, failures: Failures) -> Self {
+        let differs = (0..kernel.rank).map(|k| k >= kernel.outer_rank());
+        Self::among(kernel, spine, failures, differs.collect())
+    }
+
+    /// The same for any items that differ only in the coordinates that `differs` marks.
+    pub(crate) fn among(
+        kernel: &'a Kernel,
+        spine: &'a Spine<'a>,
+        failures: Failures,
+        differs: Vec<bool>,
+    ) -> Self {
         let mut uniformity = Self {
+            differs,
             kernel,
             spine,
             lacked: match failures {
@@ -186,10 +200,11 @@ impl<'a> Uniformity<'a> {
 
     fn of_result(&self, action: &Action, operands: Spread) -> Spread {
         let address = match *action {
-            Action::Let(_, Expression::Coordinate(k)) if k >= self.kernel.outer_rank() => {
+            Action::Let(_, Expression::Coordinate(k)) if self.differs[k] => {
                 return Spread::Own;
             }
             Action::Let(_, Expression::Load(address)) => address,
+            Action::Let(_, Expression::Texel(ref texel)) => texel.address(),
             Action::Atomic(atomic) if atomic.op == AtomicOp::Load => atomic.address,
             Action::Atomic(_) => return Spread::Own,
             Action::Meet(..) => return Spread::Observed,

@@ -114,7 +114,7 @@ impl Walk<'_> {
         }
         Some(match *expression {
             Expression::Parameter(id) => {
-                constant(Constant::from_bits(ty, self.inputs.words[id.index()]))?
+                constant(Constant::from_bits(ty, *self.inputs.words.get(id.index())?))?
             }
             Expression::Coordinate(k) => {
                 let origin = if k + 1 == self.kernel.rank {

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use super::affine::Affine;
+use super::affine::{Affine, Symbol};
 use super::arithmetic::Quotients;
 use super::coverage::Patch;
 use super::facts::{Facts, Items};
@@ -11,18 +11,19 @@ use super::interval::Interval;
 use super::known::Known;
 use super::loops::Guesses;
 use super::state::State;
+use super::survey::Finding;
 use super::values::unknown;
-use super::{Access, AccessKind, Analyser, Inputs};
-use crate::LowerError;
+use super::{Access, AccessKind, Analyser};
 use crate::ir::{
     Action, Address, Block, BufferId, Expression, Fences, Kernel, Label, Meeting, Operand, Scalar,
     Statement, VariableId,
 };
+use crate::{LowerError, Numbers};
 
 pub(super) struct Walk<'a> {
     pub(super) analyser: &'a Analyser,
     pub(super) kernel: &'a Kernel,
-    pub(super) inputs: Inputs<'a>,
+    pub(super) inputs: Numbers<'a>,
     pub(super) guesses: Guesses,
     pub(super) values: Vec<Option<Known>>,
     /// Includes all that has been stored to each array of integers, on any path.
@@ -42,6 +43,12 @@ pub(super) struct Walk<'a> {
     pub(super) reads_old: Vec<bool>,
     /// The positions of the checks that may fail and the prints that may run.
     pub(super) reports: Vec<usize>,
+    pub(super) findings: Vec<Option<Finding>>,
+    /// What counts the turns of each loop that has a counter.
+    pub(super) turns: HashMap<Label, Symbol>,
+    /// Roughly how many times an item runs the statement at hand, and all statements so far.
+    pub(super) repeats: f64,
+    pub(super) work: f64,
     pub(super) can_fail: bool,
     pub(super) prints: bool,
 }
@@ -50,7 +57,7 @@ impl<'a> Walk<'a> {
     /// Follows `items` through the kernel, and says what is known of all those that finish.
     pub(super) fn of(
         analyser: &'a Analyser,
-        inputs: Inputs<'a>,
+        inputs: Numbers<'a>,
         items: &Items,
     ) -> (Self, Option<State>) {
         let mut guesses = Guesses::default();
@@ -64,7 +71,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn new(analyser: &'a Analyser, inputs: Inputs<'a>, guesses: Guesses) -> Self {
+    fn new(analyser: &'a Analyser, inputs: Numbers<'a>, guesses: Guesses) -> Self {
         let kernel = &analyser.kernel;
         Self {
             analyser,
@@ -84,6 +91,17 @@ impl<'a> Walk<'a> {
             refusal: None,
             reads_old: vec![false; kernel.buffers.len()],
             reports: Vec::new(),
+            findings: vec![
+                None;
+                if analyser.relevance.keeps_findings {
+                    kernel.values.len()
+                } else {
+                    0
+                }
+            ],
+            turns: HashMap::new(),
+            repeats: 1.0,
+            work: 0.0,
             can_fail: false,
             prints: false,
         }
@@ -96,6 +114,7 @@ impl<'a> Walk<'a> {
         mut position: usize,
         mut state: State,
     ) -> Option<State> {
+        self.work += self.repeats * block.len() as f64;
         for statement in block {
             state = self.statement(statement, position, state)?;
             position = self.analyser.outline.span(position).end;
@@ -169,6 +188,9 @@ impl<'a> Walk<'a> {
                         .or_else(|| self.compare_floats(value, expression));
                     self.values[value.index()] =
                         Some(known.unwrap_or_else(|| unknown(ty, &state.facts)));
+                    if relevance.keeps_findings {
+                        self.find(value, Some(expression), &state.facts);
+                    }
                 }
             }
             Action::Store(Address::Variable(variable, None), value)

@@ -2,8 +2,8 @@ use std::collections::HashMap;
 use std::mem;
 
 use super::{
-    Action, Address, Binary, Block, Comparison, Counter, Expression, Kernel, Label, Location,
-    Operand, Parameter, Scalar, Statement, Value, ValueId, Variable, VariableId, fold,
+    Action, Address, Binary, Block, Comparison, Constant, Counter, Expression, Kernel, Label,
+    Location, Operand, Parameter, Scalar, Statement, Value, ValueId, Variable, VariableId, fold,
     for_each_mut, statements,
 };
 
@@ -28,6 +28,23 @@ impl Builder {
             kernel,
         };
         (builder, old)
+    }
+
+    /// Changes a kernel statement by statement, inner ones first. `write` is given each one's
+    /// position and action, and appends what is to take its place.
+    pub fn rewrite(kernel: Kernel, mut write: impl FnMut(&mut Self, usize, Action)) -> Kernel {
+        let (mut builder, mut body) = Self::new(kernel);
+        super::rewrite(
+            &mut body,
+            |position, Statement { action, location }, block| {
+                builder.location = location;
+                block.extend(builder.nested(|builder| write(builder, position, action)));
+            },
+        );
+        Kernel {
+            body,
+            ..builder.kernel
+        }
     }
 
     /// Appends a statement.
@@ -80,6 +97,61 @@ impl Builder {
     pub fn binary(&mut self, op: Binary, a: Operand, b: Operand) -> Operand {
         let ty = op.result(self.kernel.type_of(a));
         self.define(Expression::Binary(op, a, b), ty)
+    }
+
+    /// `x * factor + offset`, wrapping in the type of `x`.
+    pub fn linear(&mut self, x: Operand, factor: i128, offset: Operand) -> Operand {
+        let factor = Constant::integer(self.kernel.type_of(x), factor).into();
+        let product = self.binary(Binary::Multiply, x, factor);
+        self.binary(Binary::Add, product, offset)
+    }
+
+    /// `x + step`, wrapping.
+    pub fn offset(&mut self, x: Operand, step: i128) -> Operand {
+        let step = Constant::integer(self.kernel.type_of(x), step).into();
+        self.binary(Binary::Add, x, step)
+    }
+
+    /// The coordinates of the item with this number in `extent`, all as `usize`s.
+    pub fn unflatten(&mut self, number: Operand, extent: &[usize]) -> Vec<Operand> {
+        let size = extent
+            .iter()
+            .try_fold(1_u32, |size, &len| size.checked_mul(len.try_into().ok()?));
+        let ty = if size.is_some() {
+            Scalar::U32
+        } else {
+            Scalar::USIZE
+        };
+        let mut coordinates = vec![self.cast(number, ty); extent.len()];
+        for k in (1..extent.len()).rev() {
+            let len = Constant::integer(ty, extent[k] as i128).into();
+            coordinates[k] = self.binary(Binary::Remainder, coordinates[0], len);
+            coordinates[0] = self.binary(Binary::Divide, coordinates[0], len);
+        }
+        coordinates
+            .into_iter()
+            .map(|coordinate| self.cast(coordinate, Scalar::USIZE))
+            .collect()
+    }
+
+    /// Appends `block` with these in place of its coordinates. It may end in a panic.
+    pub fn inline(&mut self, mut block: Block, coordinates: &[Operand]) {
+        for_each_mut(&mut block, &mut |statement| {
+            if let Action::Let(_, expression) = &mut statement.action
+                && let Expression::Coordinate(k) = *expression
+            {
+                *expression = Expression::Cast(coordinates[k]);
+            }
+        });
+        let label = self.label();
+        self.push(Action::Block(label, block));
+    }
+
+    /// The values of the kernel's first `rank` coordinates.
+    pub fn coordinates(&mut self, rank: usize) -> Vec<Operand> {
+        (0..rank)
+            .map(|k| self.define(Expression::Coordinate(k), Scalar::USIZE))
+            .collect()
     }
 
     /// See [`Expression::Compare`].
@@ -144,8 +216,8 @@ impl Builder {
     }
 
     /// A copy of `block` that defines values and labels of its own.
-    pub fn copy(&mut self, block: &Block) -> Block {
-        let mut copy = block.clone();
+    pub fn copy(&mut self, block: &[Statement]) -> Block {
+        let mut copy = block.to_vec();
         let (mut values, mut labels) = (HashMap::new(), HashMap::new());
         for_each_mut(&mut copy, &mut |Statement { action, .. }| {
             for operand in action.operands_mut() {

@@ -64,6 +64,16 @@ pub enum Expression {
     Math(Math, Vec<Operand>),
 }
 
+impl Expression {
+    /// An expression of the same value as `operand`, which is of type `ty`.
+    pub fn same_as(operand: Operand, ty: Scalar) -> Self {
+        match ty {
+            Scalar::Bool => Self::Select(Constant::bool(true).into(), operand, operand),
+            _ => Self::Cast(operand),
+        }
+    }
+}
+
 /// Where one scalar is. Its indices are `usize`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Address {

@@ -101,6 +101,14 @@ pub struct Counter {
     pub end: Operand,
 }
 
+impl Counter {
+    /// How many turns it has, if both bounds are constants.
+    pub fn turns(self) -> Option<i128> {
+        let known = |bound: Operand| bound.constant()?.to_integer();
+        Some((known(self.end)? - known(self.start)?).max(0))
+    }
+}
+
 /// A message for the host, with the scalars that fill it in.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Record {

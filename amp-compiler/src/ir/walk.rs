@@ -4,7 +4,9 @@ use std::{mem, slice};
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{Action, Address, Block, Expression, Label, Meeting, Operand, Statement, ValueId};
+use super::{
+    Action, Address, Binary, Block, Expression, Label, Meeting, Operand, Statement, ValueId,
+};
 
 /// Defines each list of parts twice: to read, and to change.
 macro_rules! parts {
@@ -130,6 +132,20 @@ impl Action {
         match self {
             Self::Check(_, record) | Self::Fail(record) | Self::Print(record) => Some(record),
             _ => None,
+        }
+    }
+
+    /// Whether it is defined whatever its operands, and changes nothing but a scalar variable.
+    pub fn needs_no_guard(&self) -> bool {
+        if let Some(address) = self.address() {
+            return matches!(address, Address::Variable(_, None));
+        }
+        match self {
+            Self::Let(_, Expression::Binary(Binary::Divide | Binary::Remainder, _, divisor)) => {
+                divisor.constant().and_then(|divisor| divisor.to_integer()) > Some(0)
+            }
+            Self::Let(_, Expression::Texel(_)) => false,
+            action => matches!(action, Self::Let(..)),
         }
     }
 

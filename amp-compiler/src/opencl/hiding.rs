@@ -9,7 +9,9 @@
 use super::scalars::type_name;
 use super::writer::Writer;
 use crate::Processor;
-use crate::ir::{Binary, Constant, Expression, FloatMode, Operand, Scalar};
+use crate::ir::{
+    Action, Address, Binary, Constant, Expression, FloatMode, Operand, Scalar, WordAddress,
+};
 
 /// What to hide of one operation.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,10 +50,45 @@ impl Writer<'_> {
                 Hidden::Operands
             }
             // The driver may yet find it constant, as after unrolling a loop.
-            Expression::Binary(Binary::Divide, _, Operand::Value(_)) if is_exact_float => {
+            Expression::Binary(Binary::Divide, _, divisor @ Operand::Value(_))
+                if is_exact_float && !self.unknowable.contains(&divisor) =>
+            {
                 Hidden::Divisor
             }
             _ => Hidden::Nothing,
+        }
+    }
+
+    /// Notes the floats that depend on the launch's data, and that no optimiser can find constant.
+    pub(super) fn note_unknowable(&mut self, action: &Action) {
+        use Binary::{Add, Divide, Multiply, Subtract};
+        let is_unknowable = match *action {
+            Action::Let(_, Expression::Parameter(_)) => true,
+            Action::Let(_, Expression::Load(Address::Buffer { buffer, .. }))
+            | Action::LoadWords(_, WordAddress { buffer, .. }) => {
+                !self.kernel.buffers[buffer].writable
+            }
+            Action::Let(
+                value,
+                Expression::Bitcast(_)
+                | Expression::Unary(..)
+                | Expression::Binary(Add | Subtract | Multiply | Divide, ..),
+            ) => {
+                self.kernel.values[value].ty.is_float()
+                    && action
+                        .operands()
+                        .iter()
+                        .any(|x| self.unknowable.contains(x))
+            }
+            _ => false,
+        };
+        if is_unknowable {
+            self.unknowable.extend(
+                action
+                    .results()
+                    .into_iter()
+                    .map(|&value| Operand::from(value)),
+            );
         }
     }
 

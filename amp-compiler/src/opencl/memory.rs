@@ -67,7 +67,7 @@ impl Writer<'_> {
                 return writer.count_tile(bytes);
             }
             // `restrict` would let a driver keep values in registers across barriers and fences.
-            let is_private = !buffer.writable || writer.kernel.tile_rank == 0;
+            let is_private = !(buffer.writable && writer.orders_buffers);
             let qualifier = if is_private { "restrict " } else { "" };
             writer.argument(
                 Argument::Buffer(id),

@@ -10,7 +10,8 @@ use super::scalars::{literal, stored_type_name};
 use super::statements::Landing;
 use super::{Argument, Feature, Program, Requirement};
 use crate::ir::{
-    self, Action, FloatMode, Kernel, Label, Location, Operand, ParameterId, Scalar, ValueId,
+    self, Action, Fences, FloatMode, Kernel, Label, Location, Meeting, Operand, ParameterId,
+    Scalar, ValueId,
 };
 use crate::stack::Nesting;
 use crate::{CompilerBug, Dialect, Language, Target};
@@ -34,6 +35,10 @@ struct Line<'a> {
 pub(super) struct Writer<'a> {
     pub(super) kernel: &'a Kernel,
     pub(super) target: &'a Target,
+    /// Whether a barrier or fence lets work-items see each other's stores to buffers.
+    pub(super) orders_buffers: bool,
+    /// See [`Writer::note_unknowable`].
+    pub(super) unknowable: HashSet<Operand>,
     pub(super) namer: Namer,
     /// The text of each value that has been defined.
     pub(super) values: Vec<String>,
@@ -69,6 +74,10 @@ impl<'a> Writer<'a> {
         Self {
             kernel,
             target,
+            orders_buffers: ir::statements(&kernel.body).any(|statement| {
+                matches!(statement.action, Action::Meet(Meeting::Barrier(fences), _) | Action::Fence(fences) if fences != Fences::Tile)
+            }),
+            unknowable: HashSet::new(),
             namer: Namer::default(),
             values: vec![String::new(); kernel.values.len()],
             declared: HashMap::new(),
@@ -97,6 +106,7 @@ impl<'a> Writer<'a> {
     /// Notes that what is written next is `action`.
     pub(super) fn enter(&mut self, action: &Action, location: &'a Location) {
         self.location = location;
+        self.note_unknowable(action);
         if !matches!(action, Action::Let(_, ir::Expression::Texel(_))) {
             self.last_texel = None;
         }

@@ -10,8 +10,8 @@ pub(crate) fn fix_parameters(mut kernel: Kernel, fixed: &[(ParameterId, u64)]) -
             && let Expression::Parameter(id) = *expression
             && let Some(&(_, bits)) = fixed.iter().find(|(fixed, _)| *fixed == id)
         {
-            let constant = Constant::from_bits(kernel.parameters[id].ty, bits).into();
-            *expression = Expression::Select(Constant::bool(true).into(), constant, constant);
+            let ty = kernel.parameters[id].ty;
+            *expression = Expression::same_as(Constant::from_bits(ty, bits).into(), ty);
         }
     });
     kernel

@@ -11,7 +11,7 @@ use super::scopes::restore_scopes;
 use super::steering::steering;
 use crate::analysis::{Failures, Spine, Spread, Uniformity};
 use crate::ir::{
-    self, Action, Address, Binary, Block, Buffer, BufferId, Builder, Comparison, Constant,
+    self, Action, Address, Binary, Block, Buffer, BufferId, Builder, Comparison, Constant, Counter,
     Expression, Fences, Kernel, Label, Meeting, MessageId, Operand, Outline, Record, Scalar,
     Statement, TileMemory, VariableId,
 };
@@ -180,9 +180,7 @@ impl Keeper<'_> {
                 counter,
                 body,
             } => {
-                let known = |bound: Operand| bound.constant()?.to_integer();
-                let turns =
-                    counter.and_then(|counter| Some(known(counter.end)? - known(counter.start)?));
+                let turns = counter.and_then(Counter::turns);
                 let is_long = turns.is_none_or(|turns| turns > FEW_TURNS);
                 let outer = self.watches;
                 self.watches |= is_long;

@@ -226,11 +226,6 @@ impl Dealer<'_> {
                 mut action,
                 location,
             } = statement;
-            if let Action::Let(_, expression) = &mut action
-                && let Expression::Coordinate(k) = *expression
-            {
-                *expression = Expression::Cast(coordinates[k]);
-            }
             if let Some(record) = action.record_mut() {
                 record.payload.insert(0, number);
             }
@@ -238,8 +233,6 @@ impl Dealer<'_> {
             block.extend(builder.nested(|builder| write(builder, position, action)));
         });
         builder.location = outer_location;
-        // In a block of its own, because it may end in a panic.
-        let label = builder.label();
-        builder.push(Action::Block(label, body));
+        builder.inline(body, coordinates);
     }
 }

@@ -1,12 +1,14 @@
 //! Transformations of the IR, one to a file. None changes a result or loses an error.
 
 mod arrays;
+pub(crate) mod blocks;
 mod checks;
 mod constants;
 mod converge;
 mod dead_code;
 mod deal;
 mod flags;
+mod gather;
 mod peephole;
 mod scopes;
 mod selects;
@@ -16,17 +18,17 @@ mod steering;
 mod structure;
 mod tiles;
 mod widen;
+mod words;
 
 pub(crate) use checks::{keep_only_reports, without_overflow_checks};
-pub(crate) use constants::{fix_parameters, fix_tile};
-pub(crate) use converge::converge;
+pub(crate) use constants::fix_parameters;
 pub(crate) use dead_code::{Keep, remove_dead_code};
-pub(crate) use deal::deal_items;
 pub(crate) use flags::replace_jumps_with_flags;
-pub(crate) use serialise::serialise;
+pub(crate) use gather::mark_tallies;
 
-use crate::CompilerBug;
 use crate::ir::{self, Kernel};
+use crate::variant::{Dealing, Source};
+use crate::{CompilerBug, Fallback, Variant};
 
 /// Each pass opens chances for the others, but after this many rounds few are left.
 const MAX_ROUNDS: usize = 6;
@@ -66,4 +68,46 @@ pub(crate) fn clean_up(mut kernel: Kernel, keep: Keep) -> Result<Kernel, Compile
         }
     }
     Ok(kernel)
+}
+
+/// Turns what one item of `variant` does into what its work-items do.
+pub(crate) fn apply(variant: &Variant, kernel: Kernel) -> Result<Kernel, CompilerBug> {
+    let tidied = |kernel, stage| match variant.source {
+        Source::Fallback(Fallback::Unoptimised | Fallback::Flags) => validated(
+            remove_dead_code(validated(kernel, stage)?, Keep::Effects),
+            "removing dead code",
+        ),
+        _ => clean_up(validated(kernel, stage)?, Keep::Effects),
+    };
+    let together = |kernel| validated(converge::converge(kernel), "keeping tiles together");
+    let kernel = match &variant.dealing {
+        Dealing::Blocks(blocks) => blocks::deal_blocks(kernel, blocks)?,
+        Dealing::Pieces(schedule) => {
+            let dealt = |kernel| tidied(deal::deal_items(kernel, schedule), "dealing out items");
+            match &schedule.tile {
+                None => dealt(kernel)?,
+                Some(tile) if tile.is_serial => tidied(
+                    serialise::serialise(dealt(constants::fix_tile(kernel, tile))?),
+                    "serialising tiles",
+                )?,
+                Some(tile) => dealt(together(tidied(
+                    constants::fix_tile(kernel, tile),
+                    "fixing tiles",
+                )?)?)?,
+            }
+        }
+    };
+    match (&variant.source, variant.tallies()) {
+        (Source::Fallback(Fallback::Flags), _) => {
+            validated(replace_jumps_with_flags(kernel), "making flags")
+        }
+        (_, []) => Ok(kernel),
+        (_, tallies) => {
+            let kernel = tidied(
+                gather::gather(kernel, tallies, variant.group_size()),
+                "gathering atomics",
+            )?;
+            tidied(together(kernel)?, "keeping tiles together")
+        }
+    }
 }

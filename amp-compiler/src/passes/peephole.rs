@@ -30,8 +30,23 @@ impl Definitions {
     }
 
     /// An equal expression that is simpler. A cast to its own type stands for a bare operand.
-    pub(super) fn simpler(&self, expression: &Expression, kernel: &Kernel) -> Option<Expression> {
+    pub(super) fn simpler(
+        &self,
+        expression: &Expression,
+        ty: Scalar,
+        kernel: &Kernel,
+    ) -> Option<Expression> {
         match *expression {
+            // The low bits of an integer are those of the one that it was widened from.
+            Expression::Cast(wide) => match *self.of(wide)? {
+                Expression::Cast(x) => {
+                    let types = [kernel.type_of(x), kernel.type_of(wide), ty];
+                    let loses_nothing = types[1].size() >= ty.size();
+                    (types.iter().all(|ty| ty.is_integer()) && loses_nothing)
+                        .then_some(Expression::Cast(x))
+                }
+                _ => None,
+            },
             Expression::Unary(Unary::Not, x) => self.negated(x).map(Expression::Cast),
             Expression::Select(condition, a, b) => self.select(condition, a, b),
             // The test of an enum's tag that a condition chose.

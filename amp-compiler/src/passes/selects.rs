@@ -1,6 +1,6 @@
 //! Replaces a small `If` that only computes and sets variables with `Select`s.
 
-use crate::ir::{self, Action, Address, Binary, Builder, Expression, Kernel, Statement, Unary};
+use crate::ir::{self, Action, Address, Builder, Expression, Kernel, Statement, Unary};
 
 /// Both branches will always run, so they must be short.
 const MAX_STATEMENTS: usize = 12;
@@ -42,15 +42,9 @@ pub(super) fn make_selects(kernel: Kernel) -> Kernel {
 
 /// Whether it is cheap, and safe without the condition that guards it.
 fn can_always_run(statement: &Statement) -> bool {
-    if let Some(address) = statement.action.address() {
-        return matches!(address, Address::Variable(_, None));
-    }
-    match statement.action {
-        Action::Let(_, Expression::Binary(Binary::Divide | Binary::Remainder, _, divisor)) => {
-            divisor.constant().and_then(|divisor| divisor.to_integer()) > Some(0)
-        }
-        Action::Let(_, Expression::Math(..) | Expression::Unary(Unary::Sqrt, _)) => false,
-        Action::Let(..) => true,
-        _ => false,
-    }
+    let is_slow = matches!(
+        statement.action,
+        Action::Let(_, Expression::Math(..) | Expression::Unary(Unary::Sqrt, _))
+    );
+    statement.action.needs_no_guard() && !is_slow
 }

@@ -120,11 +120,7 @@ impl Simplifier {
             }
             Action::Block(_, body) => *body = self.scope(mem::take(body), position + 1, None),
             Action::Loop { counter, body, .. } => {
-                let known = |bound: Operand| bound.constant()?.to_integer();
-                if let Some(counter) = counter
-                    && let (Some(start), Some(end)) = (known(counter.start), known(counter.end))
-                    && start >= end
-                {
+                if counter.and_then(ir::Counter::turns) == Some(0) {
                     return;
                 }
                 self.loops.push(self.outline.span(position));
@@ -196,7 +192,7 @@ impl Simplifier {
             {
                 return Some(operand);
             }
-            match self.definitions.simpler(expression, &self.kernel) {
+            match self.definitions.simpler(expression, ty, &self.kernel) {
                 Some(simpler) => *expression = simpler,
                 None => break,
             }

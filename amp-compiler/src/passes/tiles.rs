@@ -14,17 +14,7 @@ pub(super) fn deal_tiles(dealer: &Dealer<'_>, mut builder: Builder, tile: &Tile)
     fill_with_zeros(&mut builder, local, tile.items());
 
     let mut coordinates = dealer.split(&mut builder, group, tile.extent.len());
-    let mut stride = tile.items();
-    let narrow = builder.cast(local, Scalar::U32);
-    for (k, &len) in tile.extent.iter().enumerate() {
-        stride /= len;
-        let [stride, len] = [stride, len].map(|n| Constant::integer(Scalar::U32, n as i128).into());
-        let mut coordinate = builder.binary(Binary::Divide, narrow, stride);
-        if k > 0 {
-            coordinate = builder.binary(Binary::Remainder, coordinate, len);
-        }
-        coordinates.push(builder.cast(coordinate, Scalar::USIZE));
-    }
+    coordinates.extend(builder.unflatten(local, &tile.extent));
     let first = builder.binary(Binary::Multiply, group, usize(tile.items()));
     let number = builder.binary(Binary::Add, first, local);
     dealer.run(&mut builder, number, &coordinates, |builder, _, action| {

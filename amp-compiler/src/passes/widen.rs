@@ -9,9 +9,10 @@
 use std::collections::BTreeSet;
 
 use super::deal::{Dealer, Row, usize};
+use super::words::{extract, join, parts, word};
 use crate::ir::{
-    self, Action, Address, Binary, BufferId, Builder, Comparison, Constant, Expression, Operand,
-    Scalar, ValueId, VariableId, WordAddress,
+    self, Action, Address, Binary, BufferId, Builder, Comparison, Constant, Operand, Scalar,
+    ValueId, VariableId, WordAddress,
 };
 use crate::schedule::{Quantity, Transfer, WORD, transfer_bytes};
 
@@ -81,10 +82,6 @@ fn wide_items(
     for window in windows.iter().flatten().filter(|window| window.is_written) {
         window.write_back(builder);
     }
-}
-
-fn word(bits: u32) -> Operand {
-    Constant::from_bits(Scalar::U32, bits.into()).into()
 }
 
 /// The offset in its element of the scalar that a stream's load or store names.
@@ -228,7 +225,9 @@ impl Window {
         match *action {
             Action::Let(value, _) => {
                 let ty = builder.kernel.values[value].ty;
-                let expression = self.extract(builder, index, shift, ty);
+                let words = self.words[index..][..ty.size().div_ceil(WORD)].iter();
+                let words = Vec::from_iter(words.map(|&word| builder.load(word)));
+                let expression = extract(builder, &words, shift, ty);
                 builder.push(Action::Let(value, expression));
             }
             Action::Store(_, value) => self.insert(builder, index, shift, value),
@@ -236,35 +235,10 @@ impl Window {
         }
     }
 
-    fn extract(&self, builder: &mut Builder, index: usize, shift: u32, ty: Scalar) -> Expression {
-        let low = builder.load(self.words[index]);
-        let bits = if ty.size() > WORD {
-            let high = builder.load(self.words[index + 1]);
-            join(builder, low, high)
-        } else {
-            builder.binary(Binary::ShiftRight, low, word(shift))
-        };
-        match ty {
-            Scalar::Bool => {
-                let byte = builder.binary(Binary::And, bits, word(0xff));
-                Expression::Compare(Comparison::NotEqual, byte, word(0))
-            }
-            Scalar::F32 | Scalar::F64 => Expression::Bitcast(bits),
-            _ => Expression::Cast(bits),
-        }
-    }
-
     fn insert(&self, builder: &mut Builder, index: usize, shift: u32, value: Operand) {
         let ty = builder.kernel.type_of(value);
-        let bits = match ty.is_float() {
-            true => builder.define(Expression::Bitcast(value), ty.unsigned()),
-            false => builder.cast(value, ty.unsigned()),
-        };
         let mask = u32::MAX >> (32 - ty.bits().min(32)) << shift;
-        for k in 0..ty.size().div_ceil(WORD) {
-            let part = builder.binary(Binary::ShiftRight, bits, word(32 * k as u32));
-            let part = builder.cast(part, Scalar::U32);
-            let part = builder.binary(Binary::ShiftLeft, part, word(shift));
+        for (k, part) in parts(builder, value, shift).into_iter().enumerate() {
             let old = builder.load(self.words[index + k]);
             let others = builder.binary(Binary::And, old, word(!mask));
             let new = builder.binary(Binary::Or, others, part);
@@ -311,14 +285,4 @@ impl Window {
             }
         });
     }
-}
-
-/// Two words as a `u64`.
-fn join(builder: &mut Builder, low: Operand, high: Operand) -> Operand {
-    let (low, high) = (
-        builder.cast(low, Scalar::U64),
-        builder.cast(high, Scalar::U64),
-    );
-    let high = builder.binary(Binary::ShiftLeft, high, word(32));
-    builder.binary(Binary::Or, high, low)
 }

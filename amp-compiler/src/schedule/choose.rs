@@ -48,6 +48,7 @@ impl<'a> Layout<'a> {
             // One dimension needs no division, so its size need not make another variant.
             fits_32_bits: kernel.outer_rank() > 1 && u32::try_from(items).is_ok(),
             streams: Vec::new(),
+            streams_all: false,
             tile,
         };
         Self {
@@ -152,6 +153,11 @@ impl<'a> Layout<'a> {
                 self.add(found, Transfer::Shifted);
             }
         }
+        let mut moves = accesses
+            .iter()
+            .filter(|access| matches!(access.kind, AccessKind::Load | AccessKind::Store));
+        self.schedule.streams_all =
+            moves.all(|access| self.schedule.stream_at(access.position).is_some());
         (!self.streams.is_empty() && self.widening_pays(accesses, lanes)).then_some(self)
     }
 

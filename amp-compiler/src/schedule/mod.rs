@@ -7,12 +7,20 @@
 //! A [`Schedule`] holds only what changes the code. Sizes and offsets are [`Quantity`]s, which
 //! become parameters.
 
+mod blocks;
 mod choose;
+mod gather;
+mod profile;
+mod shapes;
 mod streams;
 
+use std::collections::HashSet;
 use std::fmt;
 
+pub(crate) use blocks::{Axis, Blocks, Shape, Sizes};
 pub(crate) use choose::Layout;
+pub(crate) use gather::Tally;
+pub(crate) use profile::Profile;
 
 use crate::ir::{BufferId, TileMemory};
 
@@ -21,6 +29,9 @@ pub(crate) const WORD: usize = 4;
 
 /// The most that a GPU moves in one instruction.
 pub(crate) const WIDEST: usize = 16;
+
+/// How many work-items of a GPU make their accesses together.
+const WARP: usize = 32;
 
 /// The size of each of the aligned transfers that move a window of `bytes`.
 pub(crate) fn transfer_bytes(bytes: usize) -> usize {
@@ -36,6 +47,8 @@ pub(crate) struct Schedule {
     pub(crate) fits_32_bits: bool,
     /// With [`Share::Lanes`], the first is aligned.
     pub(crate) streams: Vec<Stream>,
+    /// Whether the streams have every load and store.
+    pub(crate) streams_all: bool,
     /// If the domain is tiled, which leaves nothing else to choose.
     pub(crate) tile: Option<Tile>,
 }
@@ -146,6 +159,22 @@ impl fmt::Display for Quantity {
     }
 }
 
+impl fmt::Display for Schedule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.tile, self.share) {
+            (Some(tile), _) if tile.is_serial => {
+                write!(f, "a tile of {:?} to a work-item", tile.extent)
+            }
+            (Some(tile), _) => write!(f, "a tile of {:?} to a work-group", tile.extent),
+            (None, Share::One) => write!(f, "one item to a work-item"),
+            (None, Share::Run) => write!(f, "a run of items to a work-item"),
+            (None, Share::Lanes(lanes)) => {
+                write!(f, "{lanes} items to a work-item, with wide transfers")
+            }
+        }
+    }
+}
+
 impl Schedule {
     /// What is added to the parameters of a kernel of this rank, in order.
     pub(crate) fn quantities(&self, rank: usize) -> Vec<Quantity> {
@@ -179,6 +208,15 @@ impl Schedule {
     /// starting a work-group.
     pub(crate) fn batches_pieces(&self) -> bool {
         self.share == Share::Run && self.by_rows
+    }
+
+    /// Whether it moves each element once, 16 bytes at a time, so that blocks have nothing to add.
+    pub(crate) fn is_streaming(&self) -> bool {
+        let mut buffers = HashSet::new();
+        let is_once = |stream: &Stream| buffers.insert(stream.buffer);
+        matches!(self.share, Share::Lanes(_))
+            && self.streams_all
+            && self.streams.iter().all(is_once)
     }
 
     /// The best local size.

@@ -5,10 +5,10 @@ use std::ops::Range;
 use amp_core::domain::Grid;
 
 use super::random::Case;
-use crate::Launch;
 use crate::interpret::{Interpreter, Machine, Stop};
 use crate::ir::{BufferId, Kernel, Location, MessageId, Scalar};
 use crate::report::Report;
+use crate::{Launch, Numbers};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -35,10 +35,22 @@ pub struct Run {
     /// One for each item that failed. The others still run, as they may on a device.
     pub faults: Vec<Report>,
     element_sizes: Vec<usize>,
-    item: usize,
+    pub(super) item: usize,
 }
 
 impl Run {
+    pub(super) fn end(&mut self, outcome: Result<(), Stop>, kernel: &Kernel) {
+        match outcome {
+            Ok(()) => {}
+            Err(Stop::Fault(message, payload)) => self.faults.push(Report {
+                message,
+                item: self.item,
+                payload,
+            }),
+            Err(Stop::Undefined(bug)) => panic!("item {}: {bug}\n{kernel}", self.item),
+        }
+    }
+
     fn note(&mut self, kind: Kind, buffer: BufferId, bytes: Range<usize>) -> Option<&mut [u8]> {
         assert!(self.touches.len() < 1 << 22, "the kernel does not end");
         let buffer = buffer.index();
@@ -63,11 +75,11 @@ impl Machine for Run {
     }
 
     fn allocate(&mut self, _: BufferId, _: usize) {
-        panic!("these kernels have no tiles");
+        unreachable!("`groups` runs the kernels that have tiles");
     }
 
     fn meet(&mut self, _: MessageId, _: u32) -> &[u32] {
-        panic!("these kernels have no tiles");
+        unreachable!("`groups` runs the kernels that have tiles");
     }
 
     fn lend(&mut self, buffer: BufferId, elements: Range<usize>, is_mutable: bool, _: &Location) {
@@ -94,6 +106,14 @@ impl Case {
         }
     }
 
+    pub fn numbers<'a>(&'a self, lens: &'a [usize]) -> Numbers<'a> {
+        Numbers {
+            grid: self.grid(),
+            words: &self.words,
+            lens,
+        }
+    }
+
     pub fn element_sizes(&self) -> Vec<usize> {
         self.kernel
             .buffers
@@ -116,18 +136,14 @@ impl Case {
             element_sizes: self.element_sizes(),
             ..Run::default()
         };
+        if kernel.buffers.len() > self.memory.len() || kernel.tile_rank > 0 {
+            return super::groups::run(kernel, grid, words, run);
+        }
         let mut interpreter = Interpreter::new(kernel, grid, words);
         for item in 0..grid.size().unwrap() {
             run.item = item;
-            match interpreter.run(item, &mut run) {
-                Ok(()) => {}
-                Err(Stop::Fault(message, payload)) => run.faults.push(Report {
-                    message,
-                    item,
-                    payload,
-                }),
-                Err(Stop::Undefined(bug)) => panic!("item {item}: {bug}\n{kernel}"),
-            }
+            let outcome = interpreter.run(item, &mut run);
+            run.end(outcome, kernel);
         }
         run
     }
@@ -144,14 +160,11 @@ impl Case {
             .iter()
             .map(|(id, _)| launch.word(id, &self.words))
             .collect();
-        let mut run = self.interpret(
-            kernel,
-            Grid {
-                origin: 0,
-                extent: &[launch.work_items + 3],
-            },
-            &words,
-        );
+        let extent = match kernel.tile_items {
+            Some(_) => &[launch.work_items / launch.group_size, launch.group_size][..kernel.rank],
+            None => &[launch.work_items + 3],
+        };
+        let mut run = self.interpret(kernel, Grid { origin: 0, extent }, &words);
         for report in run.prints.iter_mut().chain(&mut run.faults) {
             report.item = report.payload.remove(0) as usize;
         }

@@ -1,6 +1,8 @@
 //! Tests of everything after lowering, on IR that is built by hand or at random.
 
+mod blocks;
 mod evaluation;
+mod groups;
 mod machine;
 mod properties;
 mod random;

@@ -14,21 +14,23 @@ use super::sketch::{CPU, GPU};
 use crate::ir::{self, Action, Kernel};
 use crate::passes::{self, Keep};
 use crate::schedule::{Share, Transfer};
-use crate::{Fallback, Plan, Planner, Target, shrink, write_opencl};
+use crate::{Fallback, Numbers, Plan, Planner, Target, shrink, write_opencl};
 
 /// Runs `test` on each case. It names what the case exercised, and all of `wanted` must come up.
-fn for_random_cases(
-    seeds: Range<u64>,
-    wanted: &[&str],
-    test: fn(&Case) -> Vec<(&'static str, bool)>,
-) {
+fn for_random_cases(seeds: Range<u64>, wanted: &[&str], test: Test) {
+    for_cases(random::case, seeds, wanted, test);
+}
+
+type Test = fn(&Case) -> Vec<(&'static str, bool)>;
+
+pub(super) fn for_cases(make: fn(u64) -> Case, seeds: Range<u64>, wanted: &[&str], test: Test) {
     let seeds = std::env::var("AMP_TEST_SEEDS").map_or(seeds, |range| {
         let (start, end) = range.split_once("..").expect("a range");
         start.parse().unwrap()..end.parse().unwrap()
     });
     let mut seen = HashMap::<_, usize>::new();
     for seed in seeds {
-        let case = random::case(seed);
+        let case = make(seed);
         let exercised = panic::catch_unwind(|| test(&case)).unwrap_or_else(|_| {
             panic!(
                 "seed {seed}: {:?} with {:?}\n{}",
@@ -47,10 +49,8 @@ fn for_random_cases(
     println!("{seen:?}");
 }
 
-fn plan(case: &Case, planner: &Planner, target: Option<&Target>) -> Plan {
-    planner
-        .plan(case.grid(), &case.words, &case.lens(), target)
-        .unwrap()
+pub(super) fn plan(case: &Case, planner: &Planner, target: Option<&Target>) -> Plan {
+    planner.plan(case.numbers(&case.lens()), target).unwrap()
 }
 
 fn assert_same(case: &Case, expected: &Run, found: &Run, what: &str, kernel: &Kernel) {
@@ -68,7 +68,7 @@ fn assert_same(case: &Case, expected: &Run, found: &Run, what: &str, kernel: &Ke
     }
 }
 
-fn assert_within_ranges(case: &Case, plan: &Plan, run: &Run) {
+pub(super) fn assert_within_ranges(case: &Case, plan: &Plan, run: &Run) {
     let sizes = case.element_sizes();
     for touch in &run.touches {
         let (used, size) = (&plan.buffers[touch.buffer], sizes[touch.buffer]);
@@ -246,7 +246,16 @@ fn extreme_numbers_overflow_nothing() {
             },
         );
         for target in [GPU, CPU] {
-            let plan = planner.plan(grid, &words, &lens, Some(&target)).unwrap();
+            let plan = planner
+                .plan(
+                    Numbers {
+                        grid,
+                        words: &words,
+                        lens: &lens,
+                    },
+                    Some(&target),
+                )
+                .unwrap();
             assert!((1..=grid.size().unwrap()).contains(&plan.launch.work_items));
             assert!(
                 plan.buffers
@@ -301,7 +310,7 @@ fn every_variant_does_the_same_within_the_same_ranges() {
                     "{launch:?} races"
                 );
             }
-            let schedule = &gpu.launch.variant.schedule;
+            let schedule = gpu.launch.variant.schedule().unwrap();
             vec![
                 ("lanes", matches!(schedule.share, Share::Lanes(_))),
                 (
@@ -312,7 +321,10 @@ fn every_variant_does_the_same_within_the_same_ranges() {
                         .any(|stream| stream.transfer == Transfer::Shifted),
                 ),
                 ("lanes by rows", schedule.by_rows),
-                ("runs by rows", cpu.launch.variant.schedule.by_rows),
+                (
+                    "runs by rows",
+                    cpu.launch.variant.schedule().unwrap().by_rows,
+                ),
             ]
         },
     );

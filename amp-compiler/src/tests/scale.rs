@@ -84,7 +84,14 @@ fn compile(kernel: Kernel) -> Planner {
         extent: &[LEN],
     };
     let plan = planner
-        .plan(grid, &[LEN as u64; 2], &[LEN; 2], Some(&GPU))
+        .plan(
+            crate::Numbers {
+                grid,
+                words: &[LEN as u64; 2],
+                lens: &[LEN; 2],
+            },
+            Some(&GPU),
+        )
         .unwrap();
     assert!(plan.independent && !plan.launch.can_fail && !plan.buffers[1].needs_contents);
     for launch in [

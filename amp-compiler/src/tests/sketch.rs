@@ -6,13 +6,16 @@ use crate::ir::{
     Action, Address, Buffer, BufferId, Builder, Comparison, Constant, Expression, Kernel, Location,
     MessageId, Operand, Record, Scalar,
 };
-use crate::{Planner, Processor, Program, Target};
+use crate::{Numbers, Planner, Processor, Program, Target};
 
 pub const GPU: Target = Target {
     processor: Processor::Gpu,
     exact_f32_division: true,
     aligned_buffers: true,
     images: true,
+    group_size: 1024,
+    tile_bytes: 48 << 10,
+    compute_units: 2,
     dialect: crate::Dialect::Portable,
 };
 pub const CPU: Target = Target {
@@ -48,12 +51,14 @@ pub fn program(kernel: Kernel, target: &Target) -> Program {
     let planner = Planner::new(kernel).unwrap();
     let plan = planner
         .plan(
-            Grid {
-                origin: 0,
-                extent: &[LEN],
+            Numbers {
+                grid: Grid {
+                    origin: 0,
+                    extent: &[LEN],
+                },
+                words: &words,
+                lens: &lens,
             },
-            &words,
-            &lens,
             Some(target),
         )
         .unwrap();

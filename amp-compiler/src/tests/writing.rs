@@ -110,12 +110,14 @@ fn scalars_are_packed_as_c_lays_them_out() {
     let (planner, words) = (Planner::new(builder.kernel).unwrap(), [9, 1, 0xfffe, 7]);
     let launch = planner
         .plan(
-            Grid {
-                origin: 2,
-                extent: &[5],
+            crate::Numbers {
+                grid: Grid {
+                    origin: 2,
+                    extent: &[5],
+                },
+                words: &words,
+                lens: &[9],
             },
-            &words,
-            &[9],
             None,
         )
         .unwrap()

@@ -54,6 +54,20 @@ impl Builder {
         }
     }
 
+    /// Whether a driver's compiler has had to run in this process.
+    pub(crate) fn builds_in_process(&self) -> bool {
+        !cfg!(target_os = "linux") || self.why_no_helper.get().is_some()
+    }
+
+    /// What was last remembered under `subject`, in any process.
+    pub(crate) fn recall(&self, subject: &str) -> Option<Vec<u8>> {
+        self.cache.get(&["memo", subject])
+    }
+
+    pub(crate) fn remember(&self, subject: &str, memo: &[u8]) {
+        self.cache.put(&["memo", subject], memo);
+    }
+
     /// Builds `job` afresh. The outer error is about something other than the job.
     pub(crate) fn build(device: &'static Device, job: &Job) -> Result<Built> {
         let limit = settings::build_timeout()?;

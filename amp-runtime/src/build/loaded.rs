@@ -18,13 +18,15 @@ pub(crate) struct Loaded {
     pub(crate) prints: bool,
     pub(crate) tables: Option<Buffer>,
     pub(crate) max_group_size: usize,
+    /// Whether it runs only with the local size that it was made for.
+    pub(crate) needs_whole_groups: bool,
     fault_bytes: usize,
     /// Still zero, because no check failed in the launch that used them.
     clean_fault_records: Mutex<Vec<Buffer>>,
 }
 
 impl Loaded {
-    pub(super) fn new(device: &Device, program: &Program, binary: &[u8]) -> Result<Self> {
+    pub(crate) fn new(device: &Device, program: &Program, binary: &[u8]) -> Result<Self> {
         let context = device.context()?;
         let kernel = device.with_memory(|| load(context, binary, &program.options, &program.entry));
         let kernel = kernel.map_err(|cause| device.error(Stage::Loading, cause))?;
@@ -32,6 +34,7 @@ impl Loaded {
             .then(|| device.buffer(|context| context.allocate_with(&program.tables)));
         Ok(Self {
             max_group_size: kernel.max_group_size().min(device.info.max_group_size),
+            needs_whole_groups: program.tile_items.is_some(),
             kernel: Mutex::new(kernel),
             arguments: program.arguments.clone(),
             scalars: program.scalars.clone(),

@@ -159,13 +159,39 @@ impl Order<'_> {
 
     /// The outer error is one that other code would not get round.
     fn load(&self, program: &Program, remedy: Option<Remedy>) -> Result<Result<Loaded, Failure>> {
-        requirements::check(program, self.device)?;
-        dump(program);
         let group_size = remedy.map_or(self.group_size, |remedy| {
             self.planner
                 .fallback(self.variant, self.grid, remedy.fallback())
                 .group_size
         });
+        self.with_binary(program, group_size, |binary| {
+            Loaded::new(self.device, program, binary)
+        })
+    }
+
+    /// The program and its binary, if the driver builds it at the first attempt. With a helper,
+    /// this leaves the driver in this process alone, so it can be going on when the process ends.
+    pub(crate) fn build_only(&self) -> Option<(Program, Vec<u8>)> {
+        let program = self.generate(self.variant, self.target, None);
+        let built = program.and_then(|program| {
+            let binary =
+                self.with_binary(&program, self.group_size, |binary| Ok(binary.to_vec()))?;
+            Ok(binary.ok().map(|binary| (program, binary)))
+        });
+        built
+            .inspect_err(|error| tracing::info!(%error, "a variant is left out"))
+            .ok()?
+    }
+
+    /// Gives `accept` the binary from the cache, and if that fails, one that is built afresh.
+    fn with_binary<T>(
+        &self,
+        program: &Program,
+        group_size: usize,
+        accept: impl Fn(&[u8]) -> Result<T>,
+    ) -> Result<Result<T, Failure>> {
+        requirements::check(program, self.device)?;
+        dump(program);
         // Only PoCL's binaries depend on it.
         let shape = if self.device.info.is_pocl() {
             group_size.to_string()
@@ -178,7 +204,7 @@ impl Order<'_> {
         let key = ["binary", &program.source, &program.options, &shape];
         if let Some(binary) = cache.get(&key) {
             self.device.context()?;
-            match Loaded::new(self.device, program, &binary) {
+            match accept(&binary) {
                 Ok(loaded) => return Ok(Ok(loaded)),
                 Err(error) => {
                     tracing::info!(%error, "a cached binary was refused, and is built again")
@@ -197,7 +223,7 @@ impl Order<'_> {
                 return Ok(Err(failure));
             }
         };
-        let loaded = Loaded::new(self.device, program, &binary)?;
+        let loaded = accept(&binary)?;
         cache.put(&key, &binary);
         Ok(Ok(loaded))
     }

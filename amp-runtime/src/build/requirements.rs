@@ -175,6 +175,9 @@ pub(crate) fn target_of(device: &Device, aligned_buffers: bool) -> Target {
         exact_f32_division: device.info.exact_f32_division,
         aligned_buffers,
         images: false,
+        group_size: device.info.max_group_size,
+        tile_bytes: device.info.tile_memory,
+        compute_units: device.info.compute_units as usize,
         dialect: dialect_of(&device.info),
     }
 }

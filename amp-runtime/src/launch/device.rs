@@ -3,14 +3,16 @@
 #![allow(unsafe_code)]
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use amp_compiler::Argument;
 use smallvec::SmallVec;
 
-use super::Launch;
 use super::operand::{Operand, in_place};
-use super::programs::Prepared;
+use super::programs::{Choice, Prepared};
 use super::records::empty_log;
+use super::tuner::Tuner;
+use super::{Launch, explain};
 use crate::cl::{Buffer, CallResult, Kernel};
 use crate::error::{Result, Stage};
 use crate::opencl::Queue;
@@ -39,15 +41,41 @@ impl Launch<'_> {
                 .get()
                 .is_multiple_of(WIDE_ACCESS_BYTES)
         });
-        let prepared = self
+        let choice = self
             .instance
             .programs(device)
             .lock()
-            .prepare(self, device, aligned)?;
-        self.run_on(queue, &prepared)
+            .choice(self, device, aligned)?;
+        let explain = |prepared: &Prepared, tuner: Option<&Tuner>| {
+            let method = prepared.plan.launch.variant.to_string();
+            self.explain(device.to_string(), method, &prepared.plan, tuner);
+        };
+        match &*choice {
+            Choice::Only(prepared) => {
+                if explain::is_wanted() {
+                    explain(prepared, None);
+                }
+                self.run_on(queue, prepared, None)
+            }
+            Choice::Tuned(tuner) => {
+                let (prepared, trial) = tuner.lock().next(self);
+                let record = trial.map(|index| move |time| tuner.lock().record(index, time));
+                self.run_on(queue, &prepared, record.as_ref().map(|record| record as _))?;
+                if explain::is_wanted() {
+                    explain(&prepared, Some(&tuner.lock()));
+                }
+                Ok(())
+            }
+        }
     }
 
-    fn run_on(&self, queue: &Arc<Queue>, prepared: &Prepared) -> Result<()> {
+    /// If there is a `timer`, the kernel runs by itself, and the timer is told how long that took.
+    fn run_on(
+        &self,
+        queue: &Arc<Queue>,
+        prepared: &Prepared,
+        timer: Option<&dyn Fn(Duration)>,
+    ) -> Result<()> {
         let Prepared { plan, loaded, size } = prepared;
         let mut operands = SmallVec::<[Operand<'_>; 8]>::new();
         for (binding, planned) in self.buffers.iter().zip(&plan.buffers) {
@@ -71,6 +99,10 @@ impl Launch<'_> {
             fault: fault.as_ref(),
             log: log.as_deref().map(Arc::as_ref),
         };
+        let timing = timer.map(|timer| {
+            queue.drain();
+            (timer, Instant::now())
+        });
         let (ticket, end) = queue.submit(Stage::Launching, watched, |commands, with_event| {
             let mut kernel = loaded.kernel.lock();
             self.set_arguments(&mut kernel, prepared, &buffers)?;
@@ -78,6 +110,11 @@ impl Launch<'_> {
             // touches, and each operand reaches that far.
             unsafe { commands.run(&kernel, size, with_event) }
         })?;
+
+        if let Some((timer, start)) = timing {
+            queue.drain();
+            timer(start.elapsed());
+        }
 
         let finish = || {
             operands

@@ -4,6 +4,7 @@
 
 mod captures;
 mod device;
+pub(crate) mod explain;
 mod host;
 mod operand;
 mod panic;
@@ -11,6 +12,7 @@ mod plans;
 mod programs;
 mod records;
 mod site;
+mod tuner;
 
 use std::any::TypeId;
 
@@ -54,7 +56,7 @@ pub unsafe fn launch(
 }
 
 fn run(
-    instance: &Instance,
+    instance: &'static Instance,
     view: Option<&AcceleratorView>,
     grid: Grid<'_>,
     bindings: &Bindings<'_>,
@@ -82,7 +84,7 @@ fn run(
 
 /// One launch of at least one item. Only [`launch`] makes it, so its contract holds here.
 struct Launch<'a> {
-    instance: &'a Instance,
+    instance: &'static Instance,
 
     grid: Grid<'a>,
     items: usize,

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use amp_compiler::{Plan, Target};
+use amp_compiler::{Numbers, Plan, Target};
 use smallvec::SmallVec;
 
 use super::Launch;
@@ -31,12 +31,18 @@ impl Launch<'_> {
             .map(|binding| Captured::of(binding).len())
     }
 
-    pub(super) fn plan(&self, target: Option<&Target>) -> Result<Plan> {
+    pub(super) fn with_numbers<T>(&self, work: impl FnOnce(Numbers<'_>) -> T) -> T {
         let lens: Vec<_> = self.buffer_lens().collect();
-        self.instance
-            .planner
-            .plan(self.grid, self.words, &lens, target)
-            .map_err(|error| refusal(ErrorKind::Untranslatable, error))
+        work(Numbers {
+            grid: self.grid,
+            words: self.words,
+            lens: &lens,
+        })
+    }
+
+    pub(super) fn plan(&self, target: Option<&Target>) -> Result<Plan> {
+        let plan = self.with_numbers(|numbers| self.instance.planner.plan(numbers, target));
+        plan.map_err(|error| refusal(ErrorKind::Untranslatable, error))
     }
 
     /// Everything that a plan depends on.

@@ -4,17 +4,25 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use amp_compiler::{Fallback, Plan, Target, Variant};
+use parking_lot::Mutex;
 
 use super::Launch;
 use super::captures::mirror_of;
 use super::plans::PlanCache;
+use super::tuner::Tuner;
 use crate::build::{Loaded, Order, Remedy, target_of};
 use crate::cl::WorkSize;
 use crate::error::{Error, ErrorKind, Result, Stage};
 use crate::opencl::Device;
+use crate::settings::{self, Tuning};
 
 /// Beyond this, launches that would need a new variant share the general one.
 const MOST_VARIANTS: usize = 8;
+
+/// A kernel's first so many sizes of launch may each wait for a variant of their own, and so many
+/// in all may get some in the background. A value that changes in every launch thus costs little.
+const MOST_GUESSES: usize = 2;
+const MOST_SEARCHES: usize = 8;
 
 /// All that a launch needs, other than its arguments.
 pub(super) struct Prepared {
@@ -23,56 +31,105 @@ pub(super) struct Prepared {
     pub(super) size: WorkSize,
 }
 
+impl Prepared {
+    pub(super) fn new(plan: Plan, loaded: Arc<Loaded>) -> Result<Self> {
+        let wanted = plan.launch.group_size;
+        let local = wanted.min(loaded.max_group_size).max(1);
+        if local < wanted && loaded.needs_whole_groups {
+            let message = format!(
+                "the kernel needs {wanted} items in a tile, and with the registers that it takes the device allows {local}"
+            );
+            return Err(Error::new(ErrorKind::Unsupported, message).during(Stage::Checking));
+        }
+        let global = plan.launch.work_items.checked_next_multiple_of(local);
+        let global = global.ok_or_else(|| {
+            Error::new(
+                ErrorKind::InvalidExtent,
+                "there are more items than a device can count",
+            )
+        })?;
+        Ok(Self {
+            plan,
+            loaded,
+            size: WorkSize { global, local },
+        })
+    }
+}
+
+/// How the launches of one plan are run.
+pub(super) enum Choice {
+    Only(Arc<Prepared>),
+    Tuned(Box<Mutex<Tuner>>),
+}
+
+impl Choice {
+    fn tuned(tuner: Tuner) -> Self {
+        Self::Tuned(Box::new(tuner.into()))
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Programs {
-    plans: PlanCache<Prepared>,
+    plans: PlanCache<Choice>,
     variants: HashMap<(Variant, Target), Arc<Loaded>>,
     /// Once the driver has failed on one variant, it is not troubled with others.
     remedy: Option<Remedy>,
+    guesses: usize,
+    searches: usize,
 }
 
 impl Programs {
-    pub(super) fn prepare(
+    pub(super) fn choice(
         &mut self,
         launch: &Launch<'_>,
         device: &'static Device,
         aligned: bool,
-    ) -> Result<Arc<Prepared>> {
-        if let Some(prepared) = self.plans.get(launch, aligned) {
-            return Ok(prepared);
+    ) -> Result<Arc<Choice>> {
+        if let Some(choice) = self.plans.get(launch, aligned) {
+            return Ok(choice);
         }
         let mut mirrors = launch.buffers.iter().filter_map(mirror_of);
         let target = Target {
             images: mirrors.all(|mirror| mirror.fits(device)),
             ..target_of(device, aligned)
         };
-        let mut plan = launch.plan(Some(&target))?;
-        let loaded = self.load(launch, device, target, &mut plan)?;
-        let local = plan.launch.group_size.min(loaded.max_group_size).max(1);
-        if local < plan.launch.group_size && launch.instance.planner.kernel().tile_rank > 0 {
-            let message = format!(
-                "the kernel needs {} items in a tile, and with the registers that it takes the device allows {local}",
-                plan.launch.group_size
-            );
-            return Err(Error::new(ErrorKind::Unsupported, message).during(Stage::Checking));
+        let tuning = settings::tuning()?;
+        let plan = launch.plan(Some(&target))?;
+        let mut tuner = Tuner::new(&plan, device, target, tuning).filter(|_| self.remedy.is_none());
+        if let Some(tuner) = &mut tuner
+            && (self.guesses < MOST_GUESSES || tuning == Tuning::Eager)
+        {
+            self.guesses += usize::from(tuner.guess(launch));
         }
-        let global = plan
-            .launch
-            .work_items
-            .checked_next_multiple_of(local)
-            .ok_or_else(|| {
-                let message = format!("{} items are more than a device can count", launch.items);
-                Error::new(ErrorKind::InvalidExtent, message)
-            })?;
-        Ok(self.plans.insert(
-            launch,
-            aligned,
-            Prepared {
-                plan,
-                loaded,
-                size: WorkSize { global, local },
-            },
-        ))
+        let choice = match tuner {
+            Some(tuner) if tuner.has_code() => Choice::tuned(tuner),
+            Some(tuner) => {
+                let prepared = self.for_any_size(launch, device, target, plan)?;
+                match self.remedy {
+                    Some(_) => Choice::Only(prepared),
+                    None => Choice::tuned(tuner.starting_with(prepared)),
+                }
+            }
+            None => Choice::Only(self.for_any_size(launch, device, target, plan)?),
+        };
+        Ok(self.plans.insert(launch, aligned, choice))
+    }
+
+    /// Says whether one more plan may have variants built for it, and counts it.
+    pub(super) fn allow_search(&mut self) -> bool {
+        self.searches += 1;
+        self.searches <= MOST_SEARCHES
+    }
+
+    fn for_any_size(
+        &mut self,
+        launch: &Launch<'_>,
+        device: &'static Device,
+        target: Target,
+        mut plan: Plan,
+    ) -> Result<Arc<Prepared>> {
+        let loaded = self.load(launch, device, target, &mut plan)?;
+        Prepared::new(plan, loaded).map(Arc::new)
     }
 
     /// Finds or builds the code for `plan`, changing its launch if other code has to serve.

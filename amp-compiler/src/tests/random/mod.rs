@@ -2,9 +2,12 @@
 
 mod control;
 mod memory;
+mod nests;
 mod values;
 
 use fastrand::Rng;
+
+pub use nests::nest;
 
 use super::sketch::usize;
 use crate::ir::Scalar::{self, *};

@@ -12,9 +12,9 @@ use amp_compiler::{FaultKind, Plan};
 use amp_core::Location;
 use amp_core::domain::Chunk;
 
-use super::Launch;
 use super::captures::{usage_of, window_of};
 use super::panic::{self, Caught};
+use super::{Launch, explain};
 use crate::build::check_for_host;
 use crate::error::Result;
 pub(super) use threads::ItemCost;
@@ -37,6 +37,14 @@ impl Launch<'_> {
             if let Some(window) = window_of(binding) {
                 window.use_on_host(&usage_of(binding, planned))?;
             }
+        }
+        if explain::is_wanted() {
+            self.explain(
+                "host".into(),
+                self.method_on_host(&plan).into(),
+                &plan,
+                None,
+            );
         }
         panic::install_hook();
         let outcome = if self.instance.planner.kernel().tile_rank > 0 {
@@ -65,6 +73,23 @@ impl Launch<'_> {
                 .or_else(|| self.instance.messages.location_of(&message));
             self.fault(FaultKind::of_message(&message), message, location, item)
         })
+    }
+
+    fn method_on_host(&self, plan: &Plan) -> &'static str {
+        if self.is_interpreted(plan) {
+            "interpreted, because a reference could last while another item uses its element"
+        } else if self.one_thread {
+            "on one thread, because it borrows a whole writable container or has a call that may be hidden"
+        } else if plan.independent {
+            "on all threads"
+        } else {
+            "on one thread, because its items are not proved to write different elements"
+        }
+    }
+
+    /// A closure that holds a whole `&mut` container would hold it once for each waiting item.
+    fn is_interpreted(&self, plan: &Plan) -> bool {
+        plan.references_clash || (self.one_thread && self.instance.planner.traits().meets)
     }
 
     fn host_plan(&self) -> Result<Arc<Plan>> {

@@ -40,8 +40,7 @@ impl Launch<'_> {
         let tile_items = plan.launch.group_size;
         let tiles = self.items / tile_items;
 
-        // A closure that holds a whole `&mut` container would hold it once for each waiting item.
-        let is_interpreted = plan.references_clash || (self.one_thread && traits.meets);
+        let is_interpreted = self.is_interpreted(plan);
         let interpreted = is_interpreted.then(|| self.interpreted());
         let can_share = if is_interpreted {
             !traits.has_atomics
