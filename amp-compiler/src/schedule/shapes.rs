@@ -200,7 +200,7 @@ fn sharing_a_loop_in_patches(wide: usize) -> Vec<Draft> {
 /// Items that lie close together tend to take about as many turns.
 fn one_at_a_time(rank: usize) -> Vec<Draft> {
     let groups: &[_] = if rank == 1 {
-        &[(1, 256), (1, 128), (1, 1024)]
+        &[(1, 256), (1, 64), (1, WARP)]
     } else {
         &[(16, 8), (4, WARP), (16, 16)]
     };
@@ -209,5 +209,5 @@ fn one_at_a_time(rank: usize) -> Vec<Draft> {
             Draft::new(&[plain(1, rows), plain(1, columns)]).unrolled(most)
         })
     };
-    [4, 8, 1].into_iter().flat_map(each).collect()
+    [8, 4, 1].into_iter().flat_map(each).collect()
 }

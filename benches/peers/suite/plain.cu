@@ -58,6 +58,7 @@ void run(int rows, int cols, T *out, size_t len, void (*kernel)(Parameters...), 
     double *total = zeros<double>(1), sum;
     float best = 1e30f;
     for (dim3 block : blocks) {
+        if (rows / block.y >= 65535) continue;
         auto launch = [&] { kernel<<<dim3((cols + block.x - 1) / block.x, (rows + block.y - 1) / block.y), block>>>(arguments...); };
         launch();
         if (best == 1e30f) add_up<<<1024, 256>>>(out, len, total);

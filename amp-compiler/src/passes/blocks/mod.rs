@@ -11,6 +11,7 @@ mod rows;
 mod settle;
 mod sink;
 mod stage;
+mod strips;
 mod unroll;
 
 use std::ops::Range;
@@ -83,7 +84,10 @@ pub(crate) fn deal_blocks(kernel: Kernel, blocks: &Blocks) -> Result<Kernel, Com
             .skip(own_variables)
             .map(|(id, _)| id),
     );
-    kernel = tidied(unroll::unroll(kernel, shape.unroll), "unrolling")?;
+    kernel = tidied(
+        unroll::unroll(kernel, shape.unroll, &sizes.touched),
+        "unrolling",
+    )?;
     kernel = tidied(jam::jam(kernel, blocks, &common), "jamming items")?;
     kernel = validated(sink::sink_checks(kernel, &sizes.touched), "sinking checks")?;
 

@@ -1,5 +1,8 @@
 //! Writes out the turns of loops.
 
+use std::ops::Range;
+
+use super::strips::Strips;
 use crate::ir::{
     self, Action, Binary, Block, Builder, Comparison, Constant, Counter, Expression, Kernel, Label,
     Operand, Statement,
@@ -21,7 +24,7 @@ fn has_loop(block: &Block) -> bool {
 }
 
 /// Appends one turn of the loop `label`, for which `Break` has to go to `exit`.
-fn turn(
+pub(super) fn turn(
     builder: &mut Builder,
     (label, counter, body): (Label, Counter, &Block),
     at: Operand,
@@ -73,7 +76,7 @@ pub(super) fn write_out_short_loops(kernel: &Kernel) -> Option<Kernel> {
 }
 
 /// Takes the turns of each innermost loop `factor` at a time, and those that are left one by one.
-pub(super) fn unroll(kernel: Kernel, factor: usize) -> Kernel {
+pub(super) fn unroll(kernel: Kernel, factor: usize, touched: &[Range<usize>]) -> Kernel {
     Builder::rewrite(kernel, |builder, _, action| {
         let (label, counter, body) = match &action {
             Action::Loop {
@@ -101,6 +104,10 @@ pub(super) fn unroll(kernel: Kernel, factor: usize) -> Kernel {
             }
             _ => return builder.push(action),
         };
+        if let Some(strips) = Strips::find(&builder.kernel, (counter, body), factor, touched) {
+            let all = builder.nested(|builder| strips.write(builder, (label, counter, body)));
+            return builder.push(Action::Block(label, all));
+        }
         let ty = builder.kernel.type_of(counter.start);
         let number = |value| Operand::from(Constant::integer(ty.unsigned(), value));
         let span = builder.binary(Binary::Subtract, counter.end, counter.start);

@@ -347,6 +347,32 @@ impl Nest {
         position
     }
 
+    /// A loop over a stretch of some buffers that the digest chooses, and that may overrun them.
+    fn own_stretch(&mut self) {
+        let (len, ty) = (self.rng.usize(20..70), self.pick(&[USIZE, U32, I32]));
+        let buffers = Vec::from_iter((0..self.rng.u8(1..3)).map(|_| {
+            let scalar = self.rng.bool().then(|| self.pick(SCALARS));
+            self.buffer(scalar, len, false)
+        }));
+        let overrun = usize::from(self.rng.u8(..8) == 0);
+        let (start, turns) = (
+            self.chosen(len - 11 + overrun, false),
+            self.chosen(13, false),
+        );
+        let end = self.builder.binary(Binary::Add, start, turns);
+        let [start, end] = [start, end].map(|bound| self.builder.cast(bound, ty));
+        self.count(start, end, |nest, label, turn| {
+            let element = nest.builder.cast(turn, USIZE);
+            for &buffer in &buffers {
+                nest.check_index(element, usize(len));
+                nest.read(buffer, element);
+                let (leaves, jump) = (nest.luck(11), nest.pick(&[Action::Break, Action::Continue]));
+                nest.builder
+                    .when(leaves, |builder| builder.push(jump(label)));
+            }
+        });
+    }
+
     fn long_loop(&mut self) {
         let (turns, style) = (self.turns, self.rng.u8(..8));
         let fields = Vec::from_iter((0..self.rng.u8(1..3)).map(|_| self.field(false, 0, turns)));
@@ -445,6 +471,9 @@ impl Nest {
         }
         if self.turns > 0 {
             self.long_loop();
+        }
+        if self.rng.u8(..5) == 0 {
+            self.own_stretch();
         }
         for _ in 0..self.rng.u8(1..3) {
             if self.rng.u8(..4) == 0 {
