@@ -131,6 +131,7 @@ pub mod prelude {
 #[doc = include_str!("../docs/runtime.md")]
 #[doc = include_str!("../docs/data.md")]
 #[doc = include_str!("../docs/tiles.md")]
+#[doc = include_str!("../docs/tuning.md")]
 #[doc = include_str!("../docs/textures.md")]
 #[doc = include_str!("../docs/porting.md")]
 struct Manual;

@@ -88,7 +88,8 @@ impl fmt::Display for Shape {
         });
         write!(
             f,
-            "{items} items to a work-item, in groups of {}",
+            "{items} item{} to a work-item, in groups of {}",
+            if self.items() > 1 { "s" } else { "" },
             each(|axis| axis.work_items.to_string())
         )?;
         if self.unroll > 1 {
