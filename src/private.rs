@@ -46,9 +46,28 @@ pub trait HostCopy: Sync {
     fn run(&self, chunk: &Chunk);
 }
 
-impl<F: Fn(&Chunk) + Sync> HostCopy for F {
+/// A closure that is compiled for each set of instructions if `IS_COPIED`.
+pub struct Copies<F, const IS_COPIED: bool>(F);
+
+/// A closure that is compiled once.
+#[inline(always)]
+pub fn one_copy<F: Fn(&Chunk, RunMode)>(closure: F) -> Copies<F, false> {
+    Copies(closure)
+}
+
+/// A closure that is compiled with checks, and without them for each set of instructions.
+#[inline(always)]
+pub fn many_copies<F: Fn(&Chunk, RunMode)>(closure: F) -> Copies<F, true> {
+    Copies(closure)
+}
+
+impl<F: Fn(&Chunk, RunMode) + Sync, const IS_COPIED: bool> HostCopy for Copies<F, IS_COPIED> {
     fn run(&self, chunk: &Chunk) {
-        self(chunk);
+        if IS_COPIED {
+            chunk.run(&self.0);
+        } else {
+            self.0(chunk, RunMode::Checked);
+        }
     }
 }
 

@@ -22,13 +22,15 @@ mod variant;
 
 pub use error::CompilerBug;
 pub use lower::{
-    DIVERGENT_BARRIER, Fault, FaultKind, LowerError, Lowered, Messages, Printed, Stream, lower,
+    DIVERGENT_BARRIER, Fault, FaultKind, Likeness, LowerError, Lowered, Messages, Printed, Stream,
+    lower,
 };
 pub use obstacle::{Obstacle, ObstacleKind};
 pub use opencl::{Argument, Feature, Program, Requirement, write_opencl};
 pub use plan::{BufferUse, Launch, Numbers, Plan};
 pub use planner::Planner;
 pub use reduce::{anonymise, locations, shrink};
+pub use schedule::{HostPlan, Total};
 pub use target::{Dialect, Language, Processor, Target};
 pub use traits::Traits;
 pub use variant::{Fallback, Variant};

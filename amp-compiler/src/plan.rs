@@ -3,8 +3,8 @@ use std::ops::Range;
 use amp_core::domain::Grid;
 use smallvec::SmallVec;
 
-use crate::Variant;
 use crate::ir::{ParameterId, Scalar};
+use crate::{HostPlan, Variant};
 
 /// The numbers of one launch.
 #[derive(Clone, Copy, Debug)]
@@ -36,6 +36,8 @@ pub struct Plan {
     /// Whether the closure might hold a reference to an element while another item of its tile uses
     /// that element, which Rust forbids. The host then has to interpret the kernel.
     pub references_clash: bool,
+    /// What else the host can do. It is worked out only if there is no [`Target`](crate::Target).
+    pub host: HostPlan,
     /// How a device should run it. With no [`Target`](crate::Target), one item to a work-item.
     pub launch: Launch,
 }

@@ -5,7 +5,7 @@ use amp_core::domain::Grid;
 use crate::analysis::{Analyser, check_meetings};
 use crate::ir::{self, Action, Kernel, ParameterId};
 use crate::passes::{self, Keep, validated};
-use crate::schedule::{Blocks, Layout, Profile, Schedule, Sizes, Tally, Tile};
+use crate::schedule::{Blocks, HostPlan, Layout, Profile, Schedule, Sizes, Tally, Tile};
 use crate::stack::Nesting;
 use crate::variant::{Dealing, Edits, Source};
 use crate::{
@@ -107,6 +107,17 @@ impl Planner {
             if let Some(refusal) = analysis.refusal {
                 return Err(refusal);
             }
+            let wrapping = (self.wrapping.as_ref())
+                .map(|wrapping| (&wrapping.kernel, wrapping.analyse(numbers)));
+            let (unchecked, certain) = match &wrapping {
+                Some((kernel, analysis)) => (*kernel, analysis),
+                None => (kernel, &analysis),
+            };
+            let (independent, references_clash) = (certain.independent, certain.references_clash);
+            let host = match target {
+                None => HostPlan::of(unchecked, certain, numbers.lens.len()),
+                Some(_) => HostPlan::default(),
+            };
             let lens = analysis.tile_memory.iter().map(|memory| memory.len);
             let tile_buffers = kernel
                 .buffers
@@ -126,14 +137,6 @@ impl Planner {
                     Layout::best(kernel, grid, &analysis.accesses, target)
                 }
                 _ => Layout::plain(kernel, grid, tile),
-            };
-            let wrapping = self
-                .wrapping
-                .as_ref()
-                .map(|wrapping| wrapping.analyse(numbers));
-            let (independent, references_clash) = match wrapping {
-                Some(wrapping) => (wrapping.independent, wrapping.references_clash),
-                None => (analysis.independent, analysis.references_clash),
             };
             let sizing = self.analyser.sizing_parameters().iter();
             let items = grid.size().unwrap_or(usize::MAX);
@@ -155,6 +158,7 @@ impl Planner {
                 buffers: analysis.buffers,
                 independent,
                 references_clash,
+                host,
                 launch: target
                     .into_iter()
                     .fold(launch, |launch, target| gathered(launch, grid, target)),

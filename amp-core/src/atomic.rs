@@ -60,7 +60,8 @@ where
 #[derive(Clone, Copy, Debug)]
 pub struct Atomic<'a, T> {
     place: NonNull<T>,
-    /// Whether it came from a `&mut`, perhaps in code that no compiler of kernels has seen.
+    /// Whether no other thread has it, as when it came from a `&mut`, perhaps in code that no
+    /// compiler of kernels has seen.
     is_exclusive: bool,
     borrow: PhantomData<&'a mut T>,
 }
@@ -85,6 +86,15 @@ impl<'a, T: Element> Atomic<'a, T> {
             place,
             is_exclusive: false,
             borrow: PhantomData,
+        }
+    }
+
+    /// Notes that no other thread has the element, if `is_owned`.
+    #[inline]
+    pub(crate) unsafe fn owned_if(self, is_owned: bool) -> Self {
+        Self {
+            is_exclusive: is_owned,
+            ..self
         }
     }
 
@@ -137,6 +147,7 @@ mod sealed {
         /// # Safety
         /// As for `load`.
         unsafe fn fetch_add(place: *mut Self, operand: Self) -> Self;
+        fn plus(self, other: Self) -> Self;
         fn negated(self) -> Self;
         fn least(self, other: Self) -> Self;
         fn greatest(self, other: Self) -> Self;
@@ -176,6 +187,11 @@ macro_rules! integers {
             }
 
             #[inline]
+            fn plus(self, other: Self) -> Self {
+                self.wrapping_add(other)
+            }
+
+            #[inline]
             fn negated(self) -> Self {
                 self.wrapping_neg()
             }
@@ -208,6 +224,11 @@ macro_rules! floats {
             unsafe fn fetch_add(place: *mut Self, operand: Self) -> Self {
                 // SAFETY: passed on from the caller.
                 unsafe { update(place, |old| old + operand) }
+            }
+
+            #[inline]
+            fn plus(self, other: Self) -> Self {
+                self + other
             }
 
             #[inline]
@@ -301,13 +322,21 @@ impl<T: AtomicNumber> Atomic<'_, T> {
     #[inline]
     pub fn fetch_update(self, change: impl Fn(T) -> T) -> T {
         // SAFETY: as in `load`.
-        unsafe { update(self.place.as_ptr(), change) }
+        unsafe {
+            match self.is_exclusive {
+                true => self.place.replace(change(self.place.read())),
+                false => update(self.place.as_ptr(), change),
+            }
+        }
     }
 
     /// Adds to it.
     #[doc(alias = "atomic_fetch_add")]
     #[inline]
     pub fn fetch_add(self, operand: T) -> T {
+        if self.is_exclusive {
+            return self.fetch_update(|old| old.plus(operand));
+        }
         // SAFETY: as in `load`.
         unsafe { T::fetch_add(self.place.as_ptr(), operand) }
     }

@@ -4,7 +4,7 @@
 use std::ptr::NonNull;
 
 use crate::capture::Capture;
-use crate::{Element, Extent, OutOfBounds, Subscript};
+use crate::{Element, Extent, Index, OutOfBounds, Subscript};
 
 /// A slice, array or view.
 ///
@@ -70,17 +70,21 @@ impl<const N: usize> Strided<N> {
     #[inline]
     #[track_caller]
     pub fn position(&self, subscript: impl Subscript<N>) -> usize {
-        let index = subscript.to_index().0;
-        let mut position = 0;
+        let index = subscript.to_index();
         for k in 0..N {
-            if index[k] >= self.extent.0[k] {
-                out_of_bounds(self.extent.0, index);
+            if index.0[k] >= self.extent.0[k] {
+                out_of_bounds(self.extent.0, index.0);
             }
-            position += if k + 1 == N {
-                index[k]
-            } else {
-                index[k] * self.strides[k]
-            };
+        }
+        self.position_unchecked(index)
+    }
+
+    /// The same for an index that is known to be in bounds.
+    #[inline]
+    pub(crate) fn position_unchecked(&self, Index(index): Index<N>) -> usize {
+        let mut position = index[N - 1];
+        for (component, stride) in index.iter().zip(&self.strides).take(N - 1) {
+            position += component * stride;
         }
         position
     }

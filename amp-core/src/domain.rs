@@ -1,9 +1,9 @@
 //! The sets of items that a loop runs over.
 
-use std::cell::Cell;
 use std::marker::PhantomData;
 use std::ops::{Range, RangeInclusive};
 
+pub use crate::chunk::Chunk;
 use crate::tile::{BadTiling, TiledExtent, TiledIndex};
 use crate::{Extent, Index};
 
@@ -182,30 +182,6 @@ pub(crate) fn split_item(mut item: usize, extent: &[usize], coordinates: &mut [u
     coordinates[0] = item;
 }
 
-/// Consecutive items for one host thread to run.
-#[derive(Debug)]
-pub struct Chunk {
-    items: Range<usize>,
-    reached: Cell<usize>,
-}
-
-impl Chunk {
-    /// The items with these numbers, which must lie in the grid.
-    #[inline]
-    pub fn new(items: Range<usize>) -> Self {
-        Self {
-            reached: Cell::new(items.start),
-            items,
-        }
-    }
-
-    /// After a panic, the number of the item that was running.
-    #[inline]
-    pub fn reached(&self) -> usize {
-        self.reached.get()
-    }
-}
-
 /// A domain of rank `N` whose items are of type `I`.
 #[derive(Clone, Copy, Debug)]
 pub struct Space<I, const N: usize> {
@@ -247,7 +223,7 @@ impl<I: Item<N>, const N: usize> Space<I, N> {
 
     /// Calls `body` on each item of `chunk`, in order. All that can be is left to `Rows`, which is
     /// compiled once and not for each kernel.
-    #[inline]
+    #[inline(always)]
     pub fn for_each(&self, chunk: &Chunk, mut body: impl FnMut(I)) {
         let mut rows = Rows::new(self.origin, self.extent, chunk);
         while rows.advance() {
@@ -265,7 +241,7 @@ impl<I: Item<N>, const N: usize> Space<I, N> {
 
 /// Walks a chunk along the last dimension.
 struct Rows<'a, const N: usize> {
-    chunk: &'a Chunk,
+    chunk: &'a Chunk<'a>,
     origin: usize,
     extent: [usize; N],
     item: usize,
@@ -277,7 +253,7 @@ struct Rows<'a, const N: usize> {
 
 impl<'a, const N: usize> Rows<'a, N> {
     #[inline]
-    fn new(origin: usize, extent: [usize; N], chunk: &'a Chunk) -> Self {
+    fn new(origin: usize, extent: [usize; N], chunk: &'a Chunk<'a>) -> Self {
         let item = chunk.items.start;
         Self {
             chunk,

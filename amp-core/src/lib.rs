@@ -4,6 +4,7 @@
 pub mod atomic;
 pub mod bindings;
 pub mod capture;
+pub mod chunk;
 pub mod container;
 pub mod description;
 pub mod domain;

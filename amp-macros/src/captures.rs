@@ -165,7 +165,7 @@ impl Capture {
             .then(|| quote!(let #room = &mut { __amp::ROOM };));
         let value = match self.stand_in() {
             StandIn::Itself => return None,
-            StandIn::Subscripted => quote!(#captured.subscripted()),
+            StandIn::Subscripted => quote!(#captured.subscripted(__amp_chunk, __amp_mode)),
             StandIn::Variable => quote!(#captured.variable(#slot, #room)),
         };
         let name = self.stand_in_name(self.root.span());

@@ -9,6 +9,7 @@ use syn::{Expr, ExprClosure, Token};
 
 use crate::body::{self, Body, Source};
 use crate::captures::Capture;
+use crate::options;
 
 const USAGE: &str = "expected `parallel_for_each!(domain, |item| ..)` or \
                      `parallel_for_each!(&view, domain, |item| ..)`";
@@ -111,6 +112,12 @@ pub fn expand(
         syn::ReturnType::Type(..) => quote!(#result #host_copy),
     };
 
+    // Without the optimiser, further copies would be no faster.
+    let (copies, inline) = match options::optimises() {
+        true => (quote!(many_copies), quote!(#[inline(always)])),
+        false => (quote!(one_copy), quote!()),
+    };
+
     // The `match` keeps the temporaries of the view and the domain alive for the launch.
     Ok(quote! {{
         #imports
@@ -121,11 +128,11 @@ pub fn expand(
                 let mut __amp_binder = __amp::Binder::new();
                 let #bindings = &mut *__amp_binder.0;
                 #(#binds)*
-                #[allow(unused_parens, clippy::explicit_auto_deref, clippy::unnecessary_operation)]
-                let #host = |#chunk: &__amp::Chunk| {
+                #[allow(unused_parens, clippy::explicit_auto_deref, clippy::inline_always, clippy::unnecessary_operation)]
+                let #host = __amp::#copies(#inline |#chunk: &__amp::Chunk, __amp_mode: __amp::RunMode| {
                     #(#stand_ins)*
-                    #space.for_each(#chunk, |#item| #host_copy);
-                };
+                    #space.for_each(#chunk, #inline |#item| #host_copy);
+                });
                 #late_shadow
                 let #describe = move || #function;
                 static __AMP_SITE: __amp::Site = __amp::Site::new();

@@ -6,7 +6,7 @@ mod derive;
 mod errors;
 mod kernel;
 mod launch;
-mod overflow_checks;
+mod options;
 mod restrict;
 mod tile_sites;
 

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 
 use super::loans::Loans;
 use super::messages::{Messages, Stream, Text};
-use super::{Flow, LowerError, Lowered, Stop};
+use super::{Flow, Likeness, LowerError, Lowered, Stop};
 use crate::ir::{
     self, Action, Binary, Block, Comparison, Constant, Expression, Label, Location, Operand,
     Record, Scalar, Statement, Unary,
@@ -65,9 +65,9 @@ impl Builder {
         }
     }
 
-    pub fn finish(self, mirrors_host: bool) -> Lowered {
+    pub fn finish(self, likeness: Likeness) -> Lowered {
         Lowered {
-            mirrors_host,
+            likeness,
             kernel: self.kernel.into_inner(),
             messages: self.messages.into_inner(),
         }

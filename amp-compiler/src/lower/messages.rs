@@ -27,6 +27,8 @@ pub(super) enum Text {
     Fixed(Cow<'static, str>),
     /// Made from the payload.
     Computed(fn(&[u64]) -> String),
+    /// The same, for a subscript that is out of bounds.
+    Bounds(fn(&[u64]) -> String),
     /// The user's format string; the payload is the leaves of its arguments.
     Formatted(Format),
     /// An error, after the words of whatever has unwrapped it.
@@ -43,7 +45,7 @@ impl Text {
     fn render(&self, payload: &[u64]) -> String {
         match self {
             Self::Fixed(text) => text.to_string(),
-            Self::Computed(render) => render(payload),
+            Self::Computed(render) | Self::Bounds(render) => render(payload),
             Self::Unwrapped(words, error) => format!("{words}: {}", error.render(payload)),
             Self::Formatted(Format { arguments, render }) => {
                 let (mut bytes, mut words) = (vec![0; arguments.size], payload.iter());
@@ -139,6 +141,11 @@ impl Messages {
             text,
             location: location.clone(),
         }
+    }
+
+    /// Whether it is the message of a subscript's check.
+    pub fn is_of_subscript(&self, message: MessageId) -> bool {
+        matches!(self.0[message.0 as usize].text, Text::Bounds(_))
     }
 
     /// Where the check with exactly this text is, if there is only one such place. On `host`, a

@@ -55,9 +55,19 @@ pub struct Lowered {
     pub kernel: ir::Kernel,
     /// What its records say.
     pub messages: Messages,
-    /// Whether the host's closure is sure to touch the elements that the kernel does. If not, a
-    /// proof about the kernel does not make it safe on several threads.
-    pub mirrors_host: bool,
+    /// How far what is proved about the kernel holds for the host's closure.
+    pub likeness: Likeness,
+}
+
+/// How like a kernel the host's closure is sure to be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Likeness {
+    /// It does the same.
+    Exact,
+    /// An unmarked function might take over a call, but each item writes only its own elements.
+    OwnElements,
+    /// An unmarked function might take over a call, and with it the choice of elements.
+    Doubtful,
 }
 
 /// Rust that compiles, but that no device can run.
@@ -137,9 +147,15 @@ impl Lowerer {
         let keeps_to_own_item =
             unit.tree.keeps_to_own_item && !description.captures.iter().any(is_passed);
         match lowerer.kernel(description, unit) {
-            Ok(()) | Err(Stop::Diverged) => Ok(lowerer
-                .builder
-                .finish(keeps_to_own_item || !lowerer.presumes_calls)),
+            Ok(()) | Err(Stop::Diverged) => {
+                Ok(lowerer
+                    .builder
+                    .finish(match (lowerer.presumes_calls, keeps_to_own_item) {
+                        (false, _) => Likeness::Exact,
+                        (true, true) => Likeness::OwnElements,
+                        (true, false) => Likeness::Doubtful,
+                    }))
+            }
             Err(Stop::Error(error)) => Err(error),
         }
     }

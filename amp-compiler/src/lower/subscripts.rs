@@ -53,7 +53,7 @@ impl Lowerer {
     pub(super) fn check_index(&self, index: Operand, len: Operand) -> Flow<()> {
         self.check(
             self.lt(index, len),
-            Text::Computed(index_message),
+            Text::Bounds(index_message),
             &[len, index],
         )
     }
@@ -109,7 +109,7 @@ impl Lowerer {
         if let Some(span) = self.span(&key, len)? {
             self.check(
                 span.fits,
-                Text::Computed(range_message),
+                Text::Bounds(range_message),
                 &[span.start, span.end, len],
             )?;
             let whole = self.sequence(base)?;
@@ -164,7 +164,7 @@ impl Lowerer {
         let (view, index) = (self.view(view)?, self.index_components(key)?);
         let payload = [&[usize(index.len())], &view.extent[..], &index[..]].concat();
         let is_inside = self.extent_contains(&view.extent, &index);
-        self.check(is_inside, Text::Computed(view_message), &payload)?;
+        self.check(is_inside, Text::Bounds(view_message), &payload)?;
         Ok(self.element_at(&view, &index))
     }
 }

@@ -10,6 +10,7 @@
 mod blocks;
 mod choose;
 mod gather;
+mod host;
 mod profile;
 mod shapes;
 mod streams;
@@ -20,6 +21,7 @@ use std::fmt;
 pub(crate) use blocks::{Axis, Blocks, Shape, Sizes};
 pub(crate) use choose::Layout;
 pub(crate) use gather::Tally;
+pub use host::{HostPlan, Total};
 pub(crate) use profile::Profile;
 
 use crate::ir::{BufferId, TileMemory};

@@ -16,6 +16,7 @@ use super::lending::Lend;
 use super::slots::Slot;
 use crate::bindings::{Access, Bindings, Mode, Read, Write};
 use crate::capture::{Capture, CaptureType, Room};
+use crate::chunk::{self, Chunk};
 use crate::container::Container;
 
 /// A capture of type `C`, borrowed in mode `M` and bound.
@@ -228,13 +229,17 @@ where
     /// # Safety
     ///
     /// The elements must be current on the host, and no two threads may use the same element if
-    /// `M` is `Write`.
+    /// `M` is `Write`. `mode` must be the chunk's, or checked.
     #[inline]
-    pub unsafe fn subscripted(&self) -> <C::Shape as Lend<'a, C::Element, M>>::Lender {
+    pub unsafe fn subscripted(
+        &self,
+        chunk: &Chunk<'_>,
+        mode: chunk::Mode,
+    ) -> <C::Shape as Lend<'a, C::Element, M>>::Lender {
         // SAFETY: the caller promises what both calls need.
         unsafe {
             let (first, shape) = C::host_elements(self.this);
-            shape.lend(first)
+            shape.lend(first, chunk, mode)
         }
     }
 }
@@ -247,14 +252,14 @@ pub trait SubscriptedWhole {
     /// # Safety
     ///
     /// As [`Captured::variable`].
-    unsafe fn subscripted(&self) -> Self::Reference;
+    unsafe fn subscripted(&self, _: &Chunk<'_>, _: chunk::Mode) -> Self::Reference;
 }
 
 impl<'a, C: ?Sized> SubscriptedWhole for Captured<'a, C, Read> {
     type Reference = &'a C;
 
     #[inline]
-    unsafe fn subscripted(&self) -> &'a C {
+    unsafe fn subscripted(&self, _: &Chunk<'_>, _: chunk::Mode) -> &'a C {
         // SAFETY: it is borrowed for `'a`.
         unsafe { self.this.as_ref() }
     }
@@ -264,7 +269,7 @@ impl<'a, C: ?Sized> SubscriptedWhole for Captured<'a, C, Write> {
     type Reference = &'a mut C;
 
     #[inline]
-    unsafe fn subscripted(&self) -> &'a mut C {
+    unsafe fn subscripted(&self, _: &Chunk<'_>, _: chunk::Mode) -> &'a mut C {
         // SAFETY: it is borrowed mutably for `'a`, and the caller makes no other stand-in.
         unsafe { &mut *self.this.as_ptr() }
     }

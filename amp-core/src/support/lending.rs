@@ -11,6 +11,7 @@ use std::slice::{self, SliceIndex};
 
 use crate::atomic::Atomic;
 use crate::bindings::{Read, Write};
+use crate::chunk::{Chunk, Mode};
 use crate::container::Strided;
 use crate::{Element, Extent, Subscript};
 
@@ -23,41 +24,64 @@ pub trait Lend<'a, T, M> {
     ///
     /// The elements of this shape at `first` must be valid for `'a`. No other thread may write
     /// one that is lent, read one that is lent mutably, or do either to an atomic but atomically.
-    unsafe fn lend(self, first: NonNull<T>) -> Self::Lender;
+    /// `mode` must be the chunk's, or [`Mode::Checked`].
+    unsafe fn lend(self, first: NonNull<T>, chunk: &Chunk<'_>, mode: Mode) -> Self::Lender;
 }
 
 impl<'a, T: 'a> Lend<'a, T, Read> for usize {
-    type Lender = &'a [T];
+    type Lender = ReadSlice<'a, T>;
 
     #[inline]
-    unsafe fn lend(self, first: NonNull<T>) -> &'a [T] {
+    unsafe fn lend(self, first: NonNull<T>, _: &Chunk<'_>, mode: Mode) -> Self::Lender {
         // SAFETY: the caller promises this many valid elements that nothing writes.
-        unsafe { slice::from_raw_parts(first.as_ptr(), self) }
+        let elements = unsafe { slice::from_raw_parts(first.as_ptr(), self) };
+        ReadSlice { elements, mode }
     }
 }
 
-impl<'a, T: 'a> Lend<'a, T, Write> for usize {
-    type Lender = Lender<'a, T, Self, Write>;
+macro_rules! lenders {
+    ($([$($generics:tt)*] $Shape:ty, $M:ty;)*) => {$(
+        impl<'a, T: 'a, $($generics)*> Lend<'a, T, $M> for $Shape {
+            type Lender = Lender<'a, T, Self, $M>;
 
-    #[inline]
-    unsafe fn lend(self, first: NonNull<T>) -> Self::Lender {
-        Lender {
-            first,
-            shape: self,
-            borrow: PhantomData,
+            #[inline]
+            unsafe fn lend(self, first: NonNull<T>, chunk: &Chunk<'_>, mode: Mode) -> Self::Lender {
+                Lender { first, shape: self, mode, own_copy: chunk.own_copy(first), borrow: PhantomData }
+            }
         }
+    )*};
+}
+
+lenders! {
+    [] usize, Write;
+    [M, const N: usize] Strided<N>, M;
+}
+
+/// A slice that is only read.
+pub struct ReadSlice<'a, T> {
+    elements: &'a [T],
+    mode: Mode,
+}
+
+impl<T> ops::Deref for ReadSlice<'_, T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        self.elements
     }
 }
 
-impl<'a, T: 'a, M, const N: usize> Lend<'a, T, M> for Strided<N> {
-    type Lender = Lender<'a, T, Self, M>;
+impl<T, I: SliceIndex<[T]>> ops::Index<I> for ReadSlice<'_, T> {
+    type Output = I::Output;
 
     #[inline]
-    unsafe fn lend(self, first: NonNull<T>) -> Self::Lender {
-        Lender {
-            first,
-            shape: self,
-            borrow: PhantomData,
+    #[track_caller]
+    fn index(&self, subscript: I) -> &I::Output {
+        match self.mode {
+            Mode::Checked => &self.elements[subscript],
+            // SAFETY: that is what the mode says.
+            Mode::Proved => unsafe { self.elements.get_unchecked(subscript) },
         }
     }
 }
@@ -66,6 +90,9 @@ impl<'a, T: 'a, M, const N: usize> Lend<'a, T, M> for Strided<N> {
 pub struct Lender<'a, T, S, M> {
     first: NonNull<T>,
     shape: S,
+    mode: Mode,
+    /// Where its atomics are instead.
+    own_copy: Option<NonNull<T>>,
     borrow: PhantomData<(&'a T, M)>,
 }
 
@@ -125,10 +152,13 @@ impl<T: Element, S> Lender<'_, T, S, Write> {
     #[inline]
     #[track_caller]
     fn atomic_at(&mut self, subscript: impl Locate<S, T, Output = T>) -> Atomic<'_, T> {
-        let element = subscript.locate(self.first, &self.shape);
         // SAFETY: it is in the shape, and whoever made the lender promised that other threads use
-        // only atomics on it.
-        unsafe { Atomic::in_kernel(NonNull::new_unchecked(element)) }
+        // it only atomically, and this thread's copy not at all.
+        unsafe {
+            let element =
+                subscript.locate(self.own_copy.unwrap_or(self.first), &self.shape, self.mode);
+            Atomic::in_kernel(NonNull::new_unchecked(element)).owned_if(self.own_copy.is_some())
+        }
     }
 }
 
@@ -143,14 +173,21 @@ pub unsafe trait Locate<S, T> {
     type Output: ?Sized;
 
     /// Where the output lies, given the first element. It panics as the container would.
+    ///
+    /// # Safety
+    ///
+    /// `first` must have the shape's elements. In [`Mode::Proved`], the subscript must be in bounds.
     #[track_caller]
-    fn locate(self, first: NonNull<T>, shape: &S) -> *mut Self::Output;
+    unsafe fn locate(self, first: NonNull<T>, shape: &S, mode: Mode) -> *mut Self::Output;
 }
 
 /// Panics with `std`'s own message unless `subscript` lies in a slice of `len`.
 #[inline]
 #[track_caller]
-fn check<I: SliceIndex<[()]>>(subscript: I, len: usize) {
+fn check<I: SliceIndex<[()]>>(subscript: I, len: usize, mode: Mode) {
+    if mode == Mode::Proved {
+        return;
+    }
     // SAFETY: any number of zero-sized values can be read at a dangling pointer.
     let units = unsafe { slice::from_raw_parts(NonNull::<()>::dangling().as_ptr(), len) };
     let _ = &units[subscript];
@@ -161,8 +198,8 @@ unsafe impl<T> Locate<usize, T> for usize {
     type Output = T;
 
     #[inline]
-    fn locate(self, first: NonNull<T>, len: &usize) -> *mut T {
-        check(self, *len);
+    unsafe fn locate(self, first: NonNull<T>, len: &usize, mode: Mode) -> *mut T {
+        check(self, *len, mode);
         // SAFETY: it is inside the slice.
         unsafe { first.as_ptr().add(self) }
     }
@@ -175,11 +212,11 @@ macro_rules! locate_ranges {
             type Output = [T];
 
             #[inline]
-            fn locate(self, first: NonNull<T>, len: &usize) -> *mut [T] {
+            unsafe fn locate(self, first: NonNull<T>, len: &usize, mode: Mode) -> *mut [T] {
                 // Through bounds, because an exhausted inclusive range is empty but ends later.
                 let bounds: (Bound<usize>, Bound<usize>) =
                     (self.start_bound().cloned(), self.end_bound().cloned());
-                check(self, *len);
+                check(self, *len, mode);
                 locate_range(first, bounds, *len)
             }
         }
@@ -219,8 +256,11 @@ unsafe impl<T, I: Subscript<N>, const N: usize> Locate<Strided<N>, T> for I {
     type Output = T;
 
     #[inline]
-    fn locate(self, first: NonNull<T>, shape: &Strided<N>) -> *mut T {
-        let position = shape.position(self);
+    unsafe fn locate(self, first: NonNull<T>, shape: &Strided<N>, mode: Mode) -> *mut T {
+        let position = match mode {
+            Mode::Checked => shape.position(self),
+            Mode::Proved => shape.position_unchecked(self.to_index()),
+        };
         // SAFETY: it is one of the shape's elements.
         unsafe { first.as_ptr().add(position) }
     }
@@ -233,7 +273,7 @@ impl<T, S, M, I: Locate<S, T>> ops::Index<I> for Lender<'_, T, S, M> {
     fn index(&self, subscript: I) -> &I::Output {
         // SAFETY: it is in the shape, and whoever made the lender promised that no other thread
         // writes it.
-        unsafe { &*subscript.locate(self.first, &self.shape) }
+        unsafe { &*subscript.locate(self.first, &self.shape, self.mode) }
     }
 }
 
@@ -242,6 +282,6 @@ impl<T, S, I: Locate<S, T>> ops::IndexMut<I> for Lender<'_, T, S, Write> {
     fn index_mut(&mut self, subscript: I) -> &mut I::Output {
         // SAFETY: it is in the shape, and whoever made the lender promised that no other thread
         // uses it.
-        unsafe { &mut *subscript.locate(self.first, &self.shape) }
+        unsafe { &mut *subscript.locate(self.first, &self.shape, self.mode) }
     }
 }

@@ -2,6 +2,7 @@
 
 pub use crate::bindings::{Access, Bindings, Codec, Mode, Read, Words, Write};
 pub use crate::capture::{Capture, CaptureType, ROOM};
+pub use crate::chunk::Mode as RunMode;
 pub use crate::container::Writable;
 pub use crate::description::{Declaration, Meaning};
 pub use crate::domain::{Chunk, Domain};

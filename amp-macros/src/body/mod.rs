@@ -22,7 +22,7 @@ use syn::{Attribute, Expr, Pat, ReturnType};
 
 use crate::captures::Capture;
 use crate::errors::Errors;
-use crate::overflow_checks;
+use crate::options;
 use desugar::Desugar;
 use message::Message;
 pub use refuse::types as refuse_types;
@@ -171,7 +171,7 @@ impl Body {
             lambda: lambda.into(),
         };
         let tree = Literal::byte_string(&tree.encode());
-        let overflow_checks = overflow_checks::enabled();
+        let overflow_checks = options::overflow_checks();
         let shadow = source.body;
         // An impl that never applies, so that rustc gives its message for a missing twin.
         let fallback = (!unmarked.is_empty()).then(|| {

@@ -16,6 +16,7 @@ mod tuner;
 
 use std::any::TypeId;
 
+use amp_compiler::Likeness;
 use amp_core::bindings::{Binding, Bindings};
 use amp_core::description::Description;
 use amp_core::domain::{Chunk, Grid, SIZE_OVERFLOW};
@@ -71,7 +72,7 @@ fn run(
         items,
         words: bindings.words(),
         buffers: bindings.buffers(),
-        one_thread: bindings.needs_one_thread() || !instance.mirrors_host,
+        one_thread: bindings.needs_one_thread() || instance.likeness == Likeness::Doubtful,
     };
     let view = captures::target(view, launch.buffers)?;
     view.pass_gates();

@@ -3,7 +3,7 @@
 use std::any::TypeId;
 use std::sync::OnceLock;
 
-use amp_compiler::{LowerError, Lowered, Messages, Plan, Planner};
+use amp_compiler::{Likeness, LowerError, Lowered, Messages, Plan, Planner};
 use amp_core::description::Description;
 use parking_lot::Mutex;
 
@@ -72,8 +72,7 @@ impl Site {
 pub(super) struct Instance {
     pub(super) planner: Planner,
     pub(super) messages: Messages,
-    /// See [`Lowered::mirrors_host`].
-    pub(super) mirrors_host: bool,
+    pub(super) likeness: Likeness,
     pub(super) host_plans: Mutex<PlanCache<Plan>>,
     pub(super) host_cost: ItemCost,
     /// By the devices' positions.
@@ -85,7 +84,7 @@ impl Instance {
         let Lowered {
             kernel,
             messages,
-            mirrors_host,
+            likeness,
         } = amp_compiler::lower(description)
             .map_err(|error| refusal(ErrorKind::Untranslatable, error))?;
         let planner = Planner::new(kernel)?;
@@ -95,7 +94,7 @@ impl Instance {
         Ok(Self {
             planner,
             messages,
-            mirrors_host,
+            likeness,
             host_plans: Mutex::default(),
             host_cost: ItemCost::default(),
             programs: OnceMap::new(),

@@ -27,12 +27,38 @@ pub(crate) struct HostMemory {
     _owner: Option<Arc<dyn Send + Sync>>,
 }
 
-struct Allocation(Elements, Layout);
+/// A vector that straddles two of these is slower to load and store.
+const CACHE_LINE: usize = 64;
+
+/// Asks for large pages, with which a loop that strides through memory misses the TLB less often.
+#[cfg(target_os = "linux")]
+fn prefer_large_pages(start: NonNull<u8>, size: usize) {
+    const LARGE_PAGE: usize = 2 << 20;
+    let skipped = start.align_offset(LARGE_PAGE);
+    if let Some(whole @ LARGE_PAGE..) = size.checked_sub(skipped) {
+        // SAFETY: the range is inside the allocation, and advice changes no contents.
+        unsafe {
+            libc::madvise(
+                start.add(skipped).as_ptr().cast(),
+                whole - whole % LARGE_PAGE,
+                libc::MADV_HUGEPAGE,
+            )
+        };
+    }
+}
+
+/// A block from the allocator, which holds the elements.
+struct Allocation(NonNull<u8>, Layout);
+
+// SAFETY: it only frees the block.
+unsafe impl Send for Allocation {}
+// SAFETY: as above.
+unsafe impl Sync for Allocation {}
 
 impl Drop for Allocation {
     fn drop(&mut self) {
         // SAFETY: `zeroed` allocated it with this layout.
-        unsafe { alloc::dealloc(self.0.start().as_ptr(), self.1) };
+        unsafe { alloc::dealloc(self.0.as_ptr(), self.1) };
     }
 }
 
@@ -93,10 +119,17 @@ impl HostMemory {
             Error::new(ErrorKind::OutOfMemory, message).during(Stage::Allocating)
         };
         let size = codec.host.size().checked_mul(len).ok_or_else(exhausted)?;
-        let layout = Layout::from_size_align(size.max(1), codec.host.align().max(LEAST_ALIGN))
-            .map_err(|_| exhausted())?;
+        let layout = Layout::from_size_align(
+            size.saturating_add(CACHE_LINE),
+            codec.host.align().max(LEAST_ALIGN),
+        )
+        .map_err(|_| exhausted())?;
         // SAFETY: the size is not zero.
-        let start = NonNull::new(unsafe { alloc::alloc_zeroed(layout) }).ok_or_else(exhausted)?;
+        let block = NonNull::new(unsafe { alloc::alloc_zeroed(layout) }).ok_or_else(exhausted)?;
+        // SAFETY: the block has a line to spare.
+        let start = unsafe { block.add(block.addr().get().wrapping_neg() % CACHE_LINE) };
+        #[cfg(target_os = "linux")]
+        prefer_large_pages(start, size);
         let elements = Elements::new(start, len, codec);
         if !elements.is_plain() {
             // SAFETY: the memory is new.
@@ -104,7 +137,7 @@ impl HostMemory {
         }
         Ok(Self {
             elements,
-            _owner: Some(Arc::new(Allocation(elements, layout))),
+            _owner: Some(Arc::new(Allocation(block, layout))),
         })
     }
 }

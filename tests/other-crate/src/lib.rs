@@ -10,6 +10,9 @@
     clippy::pedantic
 )]
 
+#[cfg(test)]
+mod host;
+
 use amp::prelude::*;
 
 /// A closed interval.

@@ -1,11 +1,12 @@
 //! Runs the closure that rustc compiled.
 
 mod interpreted;
+mod items;
 mod stacks;
 mod threads;
 mod tiles;
+mod totals;
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use amp_compiler::{FaultKind, Plan};
@@ -17,8 +18,8 @@ use super::panic::{self, Caught};
 use super::{Launch, explain};
 use crate::build::check_for_host;
 use crate::error::Result;
+use items::Shortcuts;
 pub(super) use threads::ItemCost;
-use threads::Runner;
 
 type Body<'a> = &'a (dyn Fn(&Chunk) + Sync);
 
@@ -38,33 +39,19 @@ impl Launch<'_> {
                 window.use_on_host(&usage_of(binding, planned))?;
             }
         }
+        let shortcuts =
+            (self.instance.planner.kernel().tile_rank == 0).then(|| self.shortcuts(&plan));
         if explain::is_wanted() {
-            self.explain(
-                "host".into(),
-                self.method_on_host(&plan).into(),
-                &plan,
-                None,
-            );
+            let mut method = self.method_on_host(&plan).to_owned();
+            for step in shortcuts.iter().flat_map(Shortcuts::descriptions) {
+                method += &format!("; {step}");
+            }
+            self.explain("host".into(), method, &plan, None);
         }
         panic::install_hook();
-        let outcome = if self.instance.planner.kernel().tile_rank > 0 {
-            self.tiles_on_host(&plan, body)?
-        } else {
-            let run = |items: Range<usize>| {
-                let chunk = Chunk::new(items);
-                panic::catch(|| body(&chunk)).map_err(|caught| (chunk.reached(), caught))
-            };
-            let most_threads = if plan.independent && !self.one_thread {
-                usize::MAX
-            } else {
-                1
-            };
-            Runner {
-                run: &run,
-                cost: &self.instance.host_cost,
-                most_threads,
-            }
-            .run_all(self.items)
+        let outcome = match &shortcuts {
+            Some(shortcuts) => self.items_on_host(shortcuts, body),
+            None => self.tiles_on_host(&plan, body)?,
         };
         outcome.map_err(|(item, Caught { message, location })| {
             let location = location
