@@ -1,7 +1,9 @@
 //! The compiler of `amp`: typed tree to IR to OpenCL C. It is pure: no driver and no I/O.
 
 mod analysis;
+mod derived;
 mod error;
+mod fusion;
 pub mod interpret;
 pub mod ir;
 mod lower;
@@ -21,6 +23,7 @@ mod traits;
 mod variant;
 
 pub use error::CompilerBug;
+pub use fusion::{Link, fuse};
 pub use lower::{
     DIVERGENT_BARRIER, Fault, FaultKind, Likeness, LowerError, Lowered, Messages, Printed, Stream,
     lower,

@@ -66,6 +66,9 @@ pub struct Binding<'a> {
     pub source: Source<'a>,
     /// Whether it may be written.
     pub access: Access,
+    /// For a view, the position of its offset among the words, and its rank. Its extent and its
+    /// strides follow the offset.
+    pub shape_at: (u32, u32),
 }
 
 /// Where a buffer's elements are.
@@ -219,12 +222,14 @@ impl<'a> Bindings<'a> {
         shape: Strided<N>,
         access: Access,
     ) {
+        let shape_at = (self.words.len() as u32, N as u32);
         offset.push_leaves(&mut self.words);
         shape.extent.push_leaves(&mut self.words);
         shape.strides.push_leaves(&mut self.words);
         self.buffers.push(Binding {
             source: Source::Storage(storage),
             access,
+            shape_at,
         });
     }
 
@@ -233,6 +238,7 @@ impl<'a> Bindings<'a> {
         self.buffers.push(Binding {
             source: Source::Slice(RawSlice::new(elements)),
             access,
+            shape_at: (0, 0),
         });
     }
 }

@@ -11,6 +11,7 @@ mod drivers;
 mod helper;
 mod kernels;
 mod named;
+mod overlap;
 mod settings;
 
 use amp_fault_layer::{Test, requested_scene, run_tests};
@@ -34,7 +35,7 @@ macro_rules! repertoire {
 }
 use repertoire;
 
-const MODULES: [Repertoire; 8] = [
+const MODULES: [Repertoire; 9] = [
     named::ALL,
     builds::ALL,
     cache::ALL,
@@ -42,6 +43,7 @@ const MODULES: [Repertoire; 8] = [
     drivers::ALL,
     helper::ALL,
     kernels::ALL,
+    overlap::ALL,
     settings::ALL,
 ];
 

@@ -9,6 +9,7 @@ extern crate self as amp;
 #[path = "../conformance/accelerators.rs"]
 mod accelerators;
 mod checks;
+mod fusion;
 mod independence;
 mod large;
 mod requirements;

@@ -14,6 +14,7 @@ crate::cases![
     overwriting_or_discarding_cures,
     what_the_failing_items_never_reached_is_poisoned_too,
     only_the_captured_section_is_poisoned,
+    only_what_should_have_been_written_is_poisoned,
     a_reported_error_does_not_panic_in_drop,
     a_local_array_that_would_overflow_a_stack_is_refused,
 ];
@@ -141,6 +142,31 @@ fn only_the_captured_section_is_poisoned(on: &AcceleratorView) -> Result<()> {
     assert_eq!(grid.section([0, 0], [3, 1])?.to_vec()?, [0, 2, 4]);
     assert_eq!(grid[[1, 0]], 2);
     assert!(panic_of(|| grid[[1, 1]]).contains("unusable"));
+    Ok(())
+}
+
+fn only_what_should_have_been_written_is_poisoned(on: &AcceleratorView) -> Result<()> {
+    let (short, mut long) = (ramp(1), Array::from_slice_on(on, 6, &ramp(6))?);
+    parallel_for_each!(2..4, |i| long[i] = short[i]).unwrap_err();
+    let is_sound = |array: &Array<u32>| {
+        [0, 1, 2, 3, 4, 5].map(|i| array.section(i, 1).and_then(|one| one.to_vec()).is_ok())
+    };
+    assert_eq!(
+        (is_sound(&long), long[4]),
+        ([true, true, false, false, true, true], 4)
+    );
+
+    // What would have come after a panic is not known.
+    parallel_for_each!(1, |i| long[i] =
+        if short[i] == 0 { panic!("no") } else { 1 })
+    .unwrap_err();
+    assert_eq!(is_sound(&long), [false; 6]);
+    let mut grid = long.view_as_mut([2, 3])?;
+    let mut right = grid.section_mut([0, 1], [2, 2])?;
+    parallel_for_each!(right.extent(), |i| right[i] = 7)?;
+    drop(right);
+    drop(grid);
+    assert_eq!(is_sound(&long), [false, true, true, false, true, true]);
     Ok(())
 }
 

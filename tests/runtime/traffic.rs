@@ -16,6 +16,7 @@ crate::cases![
     copies_on_the_device_cross_no_bus,
     synchronizing_moves_data_once,
     a_large_view_is_gathered_from_its_parts_on_the_device,
+    an_overwritten_section_is_not_uploaded,
     discarded_data_does_not_move,
     overwritten_arrays_are_not_zeroed,
     large_views_are_not_copied_to_a_cpu,
@@ -201,5 +202,20 @@ fn a_large_view_is_gathered_from_its_parts_on_the_device(on: &AcceleratorView) -
     parallel_for_each!(on, 2, |i| scratch[i * (LEN / 2)] += 1)?;
     assert_eq!((moved(on), on.traffic().copied), ([0, 0], 4 * 11));
     assert_eq!(scratch.section(LEN / 2 - 1, 3)?.to_vec()?, [0, 6, 5]);
+    Ok(())
+}
+
+fn an_overwritten_section_is_not_uploaded(on: &AcceleratorView) -> Result<()> {
+    let mut data = ramp(16);
+    let mut grid = ArrayViewMut::new([4, 4], &mut data)?;
+    let mut inner = grid.section_mut([1, 1], [2, 2])?;
+    parallel_for_each!(on, inner.extent(), |i| inner[i] = 0)?;
+    assert_eq!(moved(on), [0, 0]);
+    drop(inner);
+    let mut edge = grid.section_mut([2, 0], [2, 2])?;
+    parallel_for_each!(on, [2, 1], |i| edge[i] = 0)?;
+    drop(edge);
+    drop(grid);
+    assert_eq!(data, [0, 1, 2, 3, 4, 0, 0, 7, 0, 0, 0, 11, 0, 13, 14, 15]);
     Ok(())
 }

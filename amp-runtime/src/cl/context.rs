@@ -23,6 +23,7 @@ pub(crate) struct Buffer {
     pub(super) handle: MemoryHandle,
     size: usize,
     serial: u64,
+    tenancy: AtomicU64,
 }
 
 impl Context {
@@ -99,12 +100,22 @@ impl Buffer {
         Self {
             handle: MemoryHandle(handle),
             size,
+            tenancy: AtomicU64::new(0),
             serial: SERIALS.fetch_add(1, Ordering::Relaxed),
         }
     }
 
     pub(crate) fn size(&self) -> usize {
         self.size
+    }
+
+    /// Changes whenever the contents are given up.
+    pub(crate) fn tenancy(&self) -> u64 {
+        self.tenancy.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn vacate(&self) {
+        self.tenancy.fetch_add(1, Ordering::Relaxed);
     }
 
     /// Tells this buffer from every other. Its address does not: drivers reuse those.

@@ -147,6 +147,15 @@ impl Error {
         self.with(|details| details.item = Some(coordinates))
     }
 
+    /// For an item of a domain that starts `rows` into the user's, unless it is an earlier kernel's.
+    pub(crate) fn rows_further_on(self, rows: usize) -> Self {
+        self.with(|details| {
+            if let (Some(item), None) = (&mut details.item, &details.kernel) {
+                item[0] += rows;
+            }
+        })
+    }
+
     pub(crate) fn during(self, stage: Stage) -> Self {
         self.with(|details| details.stage = Some(stage))
     }

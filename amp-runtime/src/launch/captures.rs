@@ -1,10 +1,9 @@
-//! What a launch's captured arrays and views say about where it runs, and what its failure does
-//! to them.
+//! What a launch's captured arrays and views say about where it runs.
 
 use std::ops::Range;
 
 use amp_compiler::BufferUse;
-use amp_core::bindings::{Access, Binding, RawSlice, Source};
+use amp_core::bindings::{Access, Binding, Codec, RawSlice, Source};
 
 use crate::error::{Error, ErrorKind, Label, Result};
 use crate::memory::{Role, Usage, Window};
@@ -27,11 +26,18 @@ impl<'a> Captured<'a> {
         }
     }
 
+    pub(super) fn codec(self) -> &'static Codec {
+        match self {
+            Self::Slice(slice) => slice.codec,
+            Self::Window(window) => window.codec,
+        }
+    }
+
     /// The positions of these elements of the buffer.
     pub(super) fn positions(self, elements: &Range<usize>) -> Range<usize> {
         let (base, codec) = match self {
-            Self::Slice(slice) => (0, slice.codec),
-            Self::Window(window) => (window.reach.start, window.codec),
+            Self::Slice(_) => (0, self.codec()),
+            Self::Window(window) => (window.reach.start, self.codec()),
         };
         let position = |element: usize| {
             element
@@ -119,16 +125,4 @@ fn lives_elsewhere(home: &AcceleratorView, target: &AcceleratorView, is_named: b
     };
     let help = "capture the array's `view()` or `view_mut()`, which any accelerator can use";
     Error::new(ErrorKind::WrongAccelerator, message).note(Label::Help, help)
-}
-
-/// Poisons all that a failed launch could write. Its plan is no guide to what it *should* have
-/// written: that leaves out whatever comes after a check that is sure to fail.
-#[cold]
-pub(super) fn poison(buffers: &[Binding<'_>], error: &Error) {
-    let writable = buffers
-        .iter()
-        .filter(|binding| binding.access == Access::Write);
-    writable
-        .filter_map(window_of)
-        .for_each(|window| window.poison(error));
 }

@@ -3,15 +3,19 @@
 #![allow(unsafe_code)]
 
 mod captures;
+mod chain;
 mod device;
 pub(crate) mod explain;
+mod fusion;
 mod host;
 mod operand;
 mod panic;
 mod plans;
+mod poison;
 mod programs;
 mod records;
 mod site;
+mod stages;
 mod tuner;
 
 use std::any::TypeId;
@@ -24,6 +28,8 @@ use amp_core::tile::BadTiling;
 
 use crate::AcceleratorView;
 use crate::error::{Error, ErrorKind, Result};
+use crate::opencl::Lease;
+pub(crate) use chain::Chain;
 pub(crate) use panic::is_in_kernel;
 use site::Instance;
 pub use site::Site;
@@ -46,14 +52,16 @@ pub unsafe fn launch(
     if grid.as_ref().is_ok_and(|grid| grid.size() == Some(0)) {
         return Ok(());
     }
-    let outcome = site.instance(key, describe).and_then(|instance| {
+    let (instance, valid_grid) = (site.instance(key, describe), grid.as_ref().ok().copied());
+    let known = instance.as_ref().ok().copied().zip(valid_grid);
+    let outcome = instance.and_then(|instance| {
         grid.map_err(|bad| Error::new(ErrorKind::InvalidExtent, bad.to_string()))
             .and_then(|grid| run(instance, view, grid, bindings, host))
             .map_err(|error| instance.blame(error))
     });
     outcome
         .map_err(Error::reported)
-        .inspect_err(|error| captures::poison(bindings.buffers(), error))
+        .inspect_err(|error| poison::poison(known, bindings, error))
 }
 
 fn run(
@@ -72,12 +80,16 @@ fn run(
         items,
         words: bindings.words(),
         buffers: bindings.buffers(),
+        resident: &[],
         one_thread: bindings.needs_one_thread() || instance.likeness == Likeness::Doubtful,
     };
     let view = captures::target(view, launch.buffers)?;
     view.pass_gates();
     let outcome = match view.queue() {
-        Some(queue) => launch.on_device(queue),
+        Some(queue) => match launch.stages(queue.device) {
+            Some(stages) => launch.in_stages(queue, &stages),
+            None => launch.on_device(queue),
+        },
         None => launch.on_host(host),
     };
     outcome.map_err(|error| error.on(&view.accelerator()))
@@ -91,5 +103,7 @@ struct Launch<'a> {
     items: usize,
     words: &'a [u64],
     buffers: &'a [Binding<'a>],
+    /// In a stage of a larger launch, the buffer of each slice, which that launch fills and empties.
+    resident: &'a [Option<Lease>],
     one_thread: bool,
 }

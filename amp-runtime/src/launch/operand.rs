@@ -28,6 +28,8 @@ enum Place<'a> {
     Replica(&'a Window, Arc<Buffer>),
     /// A copy of a slice, and a ticket that is no later than that of its upload.
     Copy(Elements, Lease, Ticket),
+    /// A copy of a slice that something else fills and empties.
+    Resident(&'a Buffer),
     /// The host's own memory, from this position on.
     Shared(Buffer, usize),
 }
@@ -117,6 +119,22 @@ impl<'a> Operand<'a> {
         })
     }
 
+    pub(super) fn resident(buffer: &'a Buffer) -> Self {
+        Self {
+            usage: Usage::default(),
+            place: Place::Resident(buffer),
+            image: None,
+        }
+    }
+
+    /// The buffer, if it is that of an array or view.
+    pub(super) fn replica(&self) -> Option<&Arc<Buffer>> {
+        match &self.place {
+            Place::Replica(_, buffer) => Some(buffer),
+            _ => None,
+        }
+    }
+
     /// Gives a texture its image.
     pub(super) fn add_image(&mut self, queue: &Arc<Queue>) -> Result<()> {
         if let Place::Replica(
@@ -136,6 +154,7 @@ impl<'a> Operand<'a> {
         match &self.place {
             Place::Replica(_, buffer) => buffer,
             Place::Copy(_, lease, _) => lease,
+            Place::Resident(buffer) => buffer,
             Place::Shared(buffer, _) => buffer,
         }
     }
@@ -150,6 +169,7 @@ impl<'a> Operand<'a> {
         let written = &self.usage.written;
         match &self.place {
             _ if written.is_empty() => {}
+            Place::Resident(_) => {}
             Place::Replica(window, _) => {
                 window.storage.wrote_on(window, queue, &self.usage, ticket)
             }

@@ -7,7 +7,7 @@ use amp_compiler::{Numbers, Plan, Target};
 use smallvec::SmallVec;
 
 use super::Launch;
-use super::captures::Captured;
+use super::captures::{Captured, window_of};
 use super::site::refusal;
 use crate::error::{ErrorKind, Result};
 
@@ -42,7 +42,46 @@ impl Launch<'_> {
 
     pub(super) fn plan(&self, target: Option<&Target>) -> Result<Plan> {
         let plan = self.with_numbers(|numbers| self.instance.planner.plan(numbers, target));
-        plan.map_err(|error| refusal(ErrorKind::Untranslatable, error))
+        let mut plan = plan.map_err(|error| refusal(ErrorKind::Untranslatable, error))?;
+        self.spare_overwritten_sections(&mut plan);
+        Ok(plan)
+    }
+
+    /// A plan knows only ranges, and no kernel overwrites all of a range with gaps between its
+    /// rows. So such sections are planned again as if they had none.
+    fn spare_overwritten_sections(&self, plan: &mut Plan) {
+        let (mut words, mut sizes) = (self.words.to_vec(), Vec::new());
+        for (index, (binding, used)) in self.buffers.iter().zip(&plan.buffers).enumerate() {
+            let has_gaps = window_of(binding).is_some_and(|window| !window.region.is_contiguous());
+            if has_gaps && used.needs_contents && !used.written.is_empty() {
+                let (start, rank) = (binding.shape_at.0 as usize, binding.shape_at.1 as usize);
+                let mut size = 1;
+                for k in (1..=rank).rev() {
+                    words[start + rank + k] = size;
+                    size *= words[start + k];
+                }
+                words[start] = 0;
+                sizes.push((index, size as usize));
+            }
+        }
+        if sizes.is_empty() {
+            return;
+        }
+        let dense = self.with_numbers(|numbers| {
+            self.instance.planner.plan(
+                Numbers {
+                    words: &words,
+                    ..numbers
+                },
+                None,
+            )
+        });
+        for (index, size) in sizes {
+            let is_overwritten = |dense: &Plan| {
+                !dense.buffers[index].needs_contents && dense.buffers[index].written == (0..size)
+            };
+            plan.buffers[index].needs_contents = !dense.as_ref().is_ok_and(is_overwritten);
+        }
     }
 
     /// Everything that a plan depends on.

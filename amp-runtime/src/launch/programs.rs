@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use amp_compiler::{Fallback, Plan, Target, Variant};
+use amp_compiler::{Argument, Fallback, Plan, Target, Variant};
 use parking_lot::Mutex;
 
 use super::Launch;
@@ -11,7 +11,7 @@ use super::captures::mirror_of;
 use super::plans::PlanCache;
 use super::tuner::Tuner;
 use crate::build::{Loaded, Order, Remedy, target_of};
-use crate::cl::WorkSize;
+use crate::cl::{Buffer, CallResult, CommandQueue, Event, WorkSize};
 use crate::error::{Error, ErrorKind, Result, Stage};
 use crate::opencl::Device;
 use crate::settings::{self, Tuning};
@@ -24,11 +24,16 @@ const MOST_VARIANTS: usize = 8;
 const MOST_GUESSES: usize = 2;
 const MOST_SEARCHES: usize = 8;
 
+/// In operations. Holding a smaller launch back costs about what fusing it could save.
+const LEAST_WORK_TO_FUSE: u64 = 1 << 20;
+
 /// All that a launch needs, other than its arguments.
 pub(super) struct Prepared {
     pub(super) plan: Plan,
     pub(super) loaded: Arc<Loaded>,
-    pub(super) size: WorkSize,
+    size: WorkSize,
+    /// Whether it may be held back for the sake of later launches, if its kernel allows.
+    pub(super) may_wait: bool,
 }
 
 impl Prepared {
@@ -48,11 +53,53 @@ impl Prepared {
                 "there are more items than a device can count",
             )
         })?;
+        let is_worth_fusing = match settings::tuning()? {
+            Tuning::Auto => plan.work >= LEAST_WORK_TO_FUSE,
+            tuning => tuning == Tuning::Eager,
+        };
         Ok(Self {
+            may_wait: is_worth_fusing
+                && plan.independent
+                && !plan.launch.can_fail
+                && !plan.launch.prints,
             plan,
             loaded,
             size: WorkSize { global, local },
         })
+    }
+
+    /// Queues the kernel. `buffer_of` gives the arguments that are the launch's own.
+    ///
+    /// # Safety
+    /// `words` must suit the plan, and each buffer reach as far as the plan touches.
+    #[inline]
+    #[expect(unsafe_code)]
+    pub(super) unsafe fn enqueue<'a>(
+        &'a self,
+        commands: &CommandQueue,
+        words: &[u64],
+        buffer_of: impl Fn(Argument) -> Option<&'a Buffer>,
+        with_event: bool,
+    ) -> CallResult<Option<Event>> {
+        let (loaded, mut kernel) = (&self.loaded, self.loaded.kernel.lock());
+        for (index, &argument) in loaded.arguments.iter().enumerate() {
+            let buffer = match argument {
+                Argument::Scalars => {
+                    let bytes = self.plan.launch.pack(&loaded.scalars, words);
+                    // SAFETY: the program declares this parameter as a struct of these scalars.
+                    unsafe { kernel.set_bytes(index, &bytes) }?;
+                    continue;
+                }
+                Argument::Tables => loaded.tables.as_ref(),
+                own => buffer_of(own),
+            };
+            kernel.set_buffer(
+                index,
+                buffer.expect("a launch has every buffer that its program takes"),
+            )?;
+        }
+        // SAFETY: the plan has proved, or the kernel checks, that it stays within what it touches.
+        unsafe { commands.run(&kernel, &self.size, with_event) }
     }
 }
 
@@ -95,7 +142,8 @@ impl Programs {
         };
         let tuning = settings::tuning()?;
         let plan = launch.plan(Some(&target))?;
-        let mut tuner = Tuner::new(&plan, device, target, tuning).filter(|_| self.remedy.is_none());
+        let mut tuner = Tuner::new(&plan, device, target, tuning)
+            .filter(|_| self.remedy.is_none() && !launch.is_stage());
         if let Some(tuner) = &mut tuner
             && (self.guesses < MOST_GUESSES || tuning == Tuning::Eager)
         {

@@ -1,15 +1,17 @@
 //! What is remembered about a kernel between its launches.
 
 use std::any::TypeId;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use amp_compiler::{Likeness, LowerError, Lowered, Messages, Plan, Planner};
 use amp_core::description::Description;
 use parking_lot::Mutex;
 
+use super::fusion::Fusions;
 use super::host::ItemCost;
 use super::plans::PlanCache;
 use super::programs::Programs;
+use super::stages::Stages;
 
 use crate::error::{Error, ErrorKind, Result, Stage};
 use crate::opencl::Device;
@@ -71,10 +73,15 @@ impl Site {
 /// One instantiation of a kernel.
 pub(super) struct Instance {
     pub(super) planner: Planner,
-    pub(super) messages: Messages,
+    pub(super) messages: Arc<Messages>,
     pub(super) likeness: Likeness,
     pub(super) host_plans: Mutex<PlanCache<Plan>>,
     pub(super) host_cost: ItemCost,
+    pub(super) is_fusable: bool,
+    /// Of the chains that start with it.
+    pub(super) fusions: Mutex<Fusions>,
+    pub(super) stages: Mutex<PlanCache<Stages>>,
+    shifted: OnceLock<Result<Box<Self>>>,
     /// By the devices' positions.
     programs: OnceMap<[usize; 2], Mutex<Programs>>,
 }
@@ -91,14 +98,38 @@ impl Instance {
         planner
             .check_barriers()
             .map_err(|error| refusal(ErrorKind::DivergentBarrier, error))?;
-        Ok(Self {
+        Ok(Self::of(planner, messages.into(), likeness))
+    }
+
+    fn of(planner: Planner, messages: Arc<Messages>, likeness: Likeness) -> Self {
+        Self {
+            is_fusable: planner.is_fusable(),
             planner,
             messages,
             likeness,
             host_plans: Mutex::default(),
             host_cost: ItemCost::default(),
+            fusions: Mutex::default(),
+            stages: Mutex::default(),
+            shifted: OnceLock::new(),
             programs: OnceMap::new(),
-        })
+        }
+    }
+
+    /// See [`Planner::shifted`].
+    pub(super) fn shifted(&self) -> Result<&Self> {
+        let make = || {
+            Ok(Self::of(
+                self.planner.shifted()?,
+                Arc::clone(&self.messages),
+                self.likeness,
+            )
+            .into())
+        };
+        self.shifted
+            .get_or_init(make)
+            .as_deref()
+            .map_err(Error::clone)
     }
 
     pub(super) fn programs(&self, device: &Device) -> &Mutex<Programs> {

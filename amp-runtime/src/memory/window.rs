@@ -118,7 +118,11 @@ impl Window {
     }
 
     pub(crate) fn poison(&self, error: &Error) {
-        self.lock().poison(self.region.positions(), error);
+        self.poison_within(&self.region.span, error);
+    }
+
+    pub(crate) fn poison_within(&self, bounds: &Range<usize>, error: &Error) {
+        self.lock().poison(self.region.within(bounds), error);
     }
 
     /// Its first element in the host's copy, if there is one yet.

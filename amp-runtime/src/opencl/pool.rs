@@ -147,6 +147,7 @@ impl Deref for Lease {
 impl Drop for Lease {
     fn drop(&mut self) {
         if let Some(tracked) = self.tracked.take() {
+            tracked.buffer.vacate();
             self.device.pool.put(tracked);
         }
     }

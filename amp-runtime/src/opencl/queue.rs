@@ -5,10 +5,10 @@
 
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 
 use super::Device;
 use super::device::Retried;
@@ -16,6 +16,7 @@ use crate::QueuingMode;
 use crate::cl::{CallError, CallResult, CommandQueue, DeviceType, Event, Status};
 use crate::completion::Watch;
 use crate::error::{Error, Result, Stage};
+use crate::launch::Chain;
 use crate::memory::HostMemory;
 
 /// Every so many commands the host waits for the previous batch, which bounds the driver's backlog.
@@ -33,6 +34,8 @@ pub(crate) struct Ticket(u64);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Traffic {
+    /// Kernels given to the device. Launches that are fused count as one.
+    pub kernels: u64,
     /// Bytes of elements copied from the host to the device.
     pub uploaded: u64,
     /// Bytes of elements copied from the device to the host.
@@ -49,6 +52,7 @@ struct Ledger {
     /// The fate of every command up to this one is known.
     settled: Ticket,
     failures: Vec<(RangeInclusive<Ticket>, Error)>,
+    kernels: u64,
     unwatched: u64,
     end_of_last_batch: Option<(Ticket, Arc<Event>)>,
     /// Of commands that nobody waits for, oldest first.
@@ -67,6 +71,11 @@ pub(crate) struct Queue {
     commands: Retried<CommandQueue>,
     /// Only notes times. On `commands`, that would make each transfer 9 µs slower on NVIDIA's driver.
     clock: Retried<CommandQueue>,
+    /// Launches that have tickets and are not with the driver yet. Locked before the ledger, from
+    /// their release until a later command has its ticket or a wait knows its last.
+    chain: Mutex<Chain>,
+    /// For the uploads and the downloads of a launch in stages.
+    sides: OnceLock<[Arc<Self>; 2]>,
     ledger: Mutex<Ledger>,
     has_failures: AtomicBool,
     pub(super) uploaded: AtomicU64,
@@ -86,6 +95,8 @@ impl Queue {
 
             commands: Retried::new(),
             clock: Retried::new(),
+            chain: Mutex::default(),
+            sides: OnceLock::new(),
             ledger: Mutex::default(),
             has_failures: AtomicBool::new(false),
             uploaded: AtomicU64::new(0),
@@ -103,7 +114,40 @@ impl Queue {
         self.device.only_queue.as_ref().unwrap_or(&self.commands)
     }
 
+    /// The driver's queue, which has every launch so far.
     pub(crate) fn commands(&self) -> Result<&CommandQueue> {
+        drop(self.in_turn());
+        self.open()
+    }
+
+    #[inline]
+    fn in_turn(&self) -> MutexGuard<'_, Chain> {
+        let mut chain = self.chain.lock();
+        if !chain.is_empty() {
+            chain.release(self);
+        }
+        chain
+    }
+
+    /// Whether launches may be held back.
+    pub(crate) fn may_gather(&self) -> bool {
+        self.mode == QueuingMode::Automatic
+    }
+
+    /// Has `add` put a launch in the chain, and gives its ticket.
+    pub(crate) fn hold(&self, add: impl FnOnce(&mut Chain)) -> Ticket {
+        let mut chain = self.chain.lock();
+        add(&mut chain);
+        self.issue_ticket()
+    }
+
+    /// Two more queues of the device, whose traffic counts as this one's.
+    pub(crate) fn sides(&self) -> &[Arc<Self>; 2] {
+        self.sides
+            .get_or_init(|| [(); 2].map(|()| Self::new(self.device, QueuingMode::Automatic)))
+    }
+
+    fn open(&self) -> Result<&CommandQueue> {
         self.slot().get_or_make(|| {
             CommandQueue::new(self.device.context()?)
                 .map_err(|cause| self.device.error(Stage::Opening, cause))
@@ -121,11 +165,26 @@ impl Queue {
     }
 
     pub(crate) fn traffic(&self) -> Traffic {
+        drop(self.in_turn());
+        let all = || {
+            self.sides
+                .get()
+                .into_iter()
+                .flatten()
+                .map(|side| &**side)
+                .chain([self])
+        };
+        let sum = |counter: fn(&Self) -> &AtomicU64| {
+            all()
+                .map(|queue| counter(queue).load(Ordering::Relaxed))
+                .sum()
+        };
         Traffic {
-            uploaded: self.uploaded.load(Ordering::Relaxed),
-            downloaded: self.downloaded.load(Ordering::Relaxed),
-            copied: self.copied.load(Ordering::Relaxed),
-            zeroed: self.zeroed.load(Ordering::Relaxed),
+            kernels: self.ledger.lock().kernels,
+            uploaded: sum(|queue| &queue.uploaded),
+            downloaded: sum(|queue| &queue.downloaded),
+            copied: sum(|queue| &queue.copied),
+            zeroed: sum(|queue| &queue.zeroed),
         }
     }
 
@@ -152,7 +211,18 @@ impl Queue {
         watched: bool,
         run: impl Fn(&CommandQueue, bool) -> CallResult<Option<Event>>,
     ) -> Result<(Ticket, Option<Event>)> {
-        let commands = self.commands()?;
+        let _turn = self.in_turn();
+        self.submit_now(stage, watched, run)
+    }
+
+    /// The same, for the chain that is being released.
+    pub(crate) fn submit_now(
+        &self,
+        stage: Stage,
+        watched: bool,
+        run: impl Fn(&CommandQueue, bool) -> CallResult<Option<Event>>,
+    ) -> Result<(Ticket, Option<Event>)> {
+        let commands = self.open()?;
         let mut ledger = self.ledger.lock();
         ledger.unwatched += u64::from(!watched);
         let ends_batch = !watched && ledger.unwatched.is_multiple_of(COMMANDS_PER_BATCH);
@@ -160,6 +230,7 @@ impl Queue {
         let event = self.device.with_memory(|| run(commands, with_event));
         let event = event.map_err(|cause| self.device.error(stage, cause))?;
         let ticket = ledger.next_ticket();
+        ledger.kernels += u64::from(stage == Stage::Launching);
         // Whoever watches is about to wait or flush.
         if watched {
             return Ok((ticket, event));
@@ -181,7 +252,7 @@ impl Queue {
                 commands.flush().and_then(|()| event.wait()),
             )?;
         } else if self.mode == QueuingMode::Immediate {
-            self.flush()?;
+            self.flush_now()?;
         }
         Ok((ticket, None))
     }
@@ -209,8 +280,9 @@ impl Queue {
         stage: Stage,
         call: impl FnOnce(&CommandQueue) -> CallResult<T>,
     ) -> Result<T> {
-        let commands = self.commands()?;
-        let last = self.ledger.lock().submitted;
+        let turn = self.in_turn();
+        let (commands, last) = (self.open()?, self.ledger.lock().submitted);
+        drop(turn);
         self.settle(last, stage, call(commands))
     }
 
@@ -247,16 +319,25 @@ impl Queue {
         if stage != Stage::Running && cause.status == Status::MEM_OBJECT_ALLOCATION_FAILURE {
             return error;
         }
+        self.give_up_in(ledger, error.clone());
+        error
+    }
+
+    /// Condemns every command whose fate is not known.
+    pub(crate) fn give_up(&self, error: Error) {
+        self.give_up_in(&mut self.ledger.lock(), error);
+    }
+
+    fn give_up_in(&self, ledger: &mut Ledger, error: Error) {
         ledger.unchecked.clear();
         // The device may never be seen to be done with them.
         ledger.parcels.drain(..).for_each(std::mem::forget);
         if ledger.settled < ledger.submitted {
             let open = Ticket(ledger.settled.0 + 1)..=ledger.submitted;
-            ledger.failures.push((open, error.clone()));
+            ledger.failures.push((open, error));
             ledger.settled = ledger.submitted;
             self.has_failures.store(true, Ordering::Release);
         }
-        error
     }
 
     #[inline]
@@ -305,6 +386,11 @@ impl Queue {
     }
 
     pub(crate) fn flush(&self) -> Result<()> {
+        drop(self.in_turn());
+        self.flush_now()
+    }
+
+    fn flush_now(&self) -> Result<()> {
         let flushed = self.slot().get().map_or(Ok(()), CommandQueue::flush);
         flushed.map_err(|cause| self.condemn(Stage::Running, cause))
     }

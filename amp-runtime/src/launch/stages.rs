@@ -1,0 +1,258 @@
+//! Runs a loop over large slices in stages, so that uploads, the kernel and downloads overlap.
+//!
+//! Items run in no particular order, so any loop can be cut up. Each element is uploaded before the
+//! first stage that needs it, and downloaded after the last that writes it.
+
+#![allow(unsafe_code)]
+
+use std::ops::Range;
+use std::sync::{Arc, mpsc};
+use std::{iter, thread};
+
+use amp_core::domain::Grid;
+use smallvec::SmallVec;
+
+use super::Launch;
+use super::captures::{Captured, usage_of};
+use crate::cl::{Move, Rows};
+use crate::error::{Error, ErrorKind, Result};
+use crate::memory::{Elements, RangeSet};
+use crate::opencl::{Device, Lease, Queue};
+
+const MOST_STAGES: usize = 8;
+/// Less than this in a stage, and starting its transfers costs more than overlapping them saves.
+const LEAST_STAGE_BYTES: usize = 32 << 20;
+/// Stages are not tuned. With more operations than this, tuning gains more than overlapping does.
+const MOST_WORK_FOR_A_BYTE: u64 = 256;
+/// Enough to fill a GPU.
+const LEAST_STAGE_ITEMS: usize = 1 << 18;
+/// Stages start at a multiple of so many items, so that all are aligned alike.
+const GRANULE_ITEMS: usize = 1 << 10;
+
+/// Bytes of the slice with this position among the bindings.
+type Transfer = (usize, Range<usize>);
+
+struct Stage {
+    /// Of the first dimension.
+    rows: Range<usize>,
+    uploads: Vec<Transfer>,
+    downloads: Vec<Transfer>,
+}
+
+/// How a launch is cut up. With no stages, it is not.
+#[derive(Default)]
+pub(super) struct Stages {
+    stages: Vec<Stage>,
+    /// How many bytes each binding's buffer needs.
+    sizes: Vec<usize>,
+}
+
+impl Launch<'_> {
+    fn slices(&self) -> impl Iterator<Item = (usize, Elements)> {
+        self.buffers
+            .iter()
+            .enumerate()
+            .filter_map(|(index, binding)| match Captured::of(binding) {
+                Captured::Slice(slice) => Some((index, slice.into())),
+                Captured::Window(_) => None,
+            })
+    }
+
+    pub(super) fn is_stage(&self) -> bool {
+        !self.resident.is_empty()
+    }
+
+    /// The stages to run it in on `device`, if there is anything to gain.
+    #[inline]
+    pub(super) fn stages(&self, device: &Device) -> Option<Arc<Stages>> {
+        if self.items < 2 * LEAST_STAGE_ITEMS || device.shares_host_memory() {
+            return None;
+        }
+        let bytes = self
+            .slices()
+            .map(|(_, slice)| slice.size())
+            .fold(0, usize::saturating_add);
+        let count = (bytes / LEAST_STAGE_BYTES)
+            .min(self.items / LEAST_STAGE_ITEMS)
+            .min(MOST_STAGES);
+        if count < 2 || self.instance.planner.kernel().tile_rank > 0 {
+            return None;
+        }
+        let cached = self.instance.stages.lock().get(self, true);
+        let stages = cached.unwrap_or_else(|| {
+            let stages = self.cut(count).unwrap_or_default();
+            self.instance.stages.lock().insert(self, true, stages)
+        });
+        Some(stages).filter(|stages| !stages.stages.is_empty())
+    }
+
+    /// Gives `work` the launch of only these `rows`.
+    fn with_rows<T>(
+        &self,
+        rows: &Range<usize>,
+        resident: &[Option<Lease>],
+        work: impl FnOnce(&Launch<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let mut extent = SmallVec::<[usize; 4]>::from_slice(self.grid.extent);
+        extent[0] = rows.len();
+        let stage = Launch {
+            instance: self.instance.shifted()?,
+            grid: Grid {
+                extent: &extent,
+                ..self.grid
+            },
+            items: extent.iter().product(),
+            words: &[self.words, &[rows.start as u64]].concat(),
+            resident,
+            ..*self
+        };
+        work(&stage).map_err(|error| error.rows_further_on(rows.start))
+    }
+
+    fn cut(&self, count: usize) -> Result<Stages> {
+        let total = self.grid.extent[0];
+        let step = total
+            .div_ceil(count)
+            .next_multiple_of(GRANULE_ITEMS.div_ceil(self.items / total));
+        let (mut stages, mut writes, mut work) = (Vec::new(), Vec::new(), 0_u64);
+        let (mut sizes, mut on_device) = (
+            vec![0; self.buffers.len()],
+            vec![RangeSet::default(); self.buffers.len()],
+        );
+        for start in (0..total).step_by(step) {
+            let rows = start..total.min(start + step);
+            let plan = self.with_rows(&rows, &[], |stage| stage.plan(None))?;
+            work = work.saturating_add(plan.work);
+            let (mut uploads, mut written) = (Vec::new(), Vec::new());
+            for (index, _) in self.slices() {
+                let (binding, planned) = (&self.buffers[index], &plan.buffers[index]);
+                let usage = usage_of(binding, planned);
+                sizes[index] =
+                    sizes[index].max(Captured::of(binding).positions(&planned.touched).end);
+                uploads
+                    .extend(iter::repeat(index).zip(on_device[index].gaps(usage.needed.clone())));
+                on_device[index].insert(&RangeSet::of(usage.needed));
+                on_device[index].insert(&RangeSet::of(usage.written.clone()));
+                written.push((index, usage.written));
+            }
+            stages.push(Stage {
+                rows,
+                uploads,
+                downloads: Vec::new(),
+            });
+            writes.push(written);
+        }
+        let mut written_later = vec![RangeSet::default(); self.buffers.len()];
+        for (stage, written) in stages.iter_mut().zip(writes).rev() {
+            for (index, bytes) in written {
+                stage
+                    .downloads
+                    .extend(iter::repeat(index).zip(written_later[index].gaps(bytes.clone())));
+                written_later[index].insert(&RangeSet::of(bytes));
+            }
+        }
+        let size = |transfers: &[Transfer]| {
+            transfers
+                .iter()
+                .map(|(_, bytes)| bytes.len())
+                .sum::<usize>()
+        };
+        let hidden: usize = stages
+            .windows(2)
+            .map(|pair| size(&pair[0].downloads) + size(&pair[1].uploads))
+            .sum();
+        let is_worth_it =
+            hidden >= LEAST_STAGE_BYTES && work / MOST_WORK_FOR_A_BYTE <= hidden as u64;
+        Ok(if is_worth_it {
+            Stages { stages, sizes }
+        } else {
+            Stages::default()
+        })
+    }
+
+    pub(super) fn in_stages(
+        &self,
+        queue: &Arc<Queue>,
+        Stages { stages, sizes }: &Stages,
+    ) -> Result<()> {
+        let (mut slices, mut resident) = (
+            vec![None; sizes.len()],
+            Vec::from_iter(sizes.iter().map(|_| None)),
+        );
+        let [up, down] = queue.sides();
+        // The first kernel is best built before the device is opened.
+        self.with_rows(&stages[0].rows, &resident, |stage| {
+            stage.choose(queue.device).map(drop)
+        })?;
+        for (index, slice) in self.slices() {
+            (slices[index], resident[index]) =
+                (Some(slice), Some(Lease::new(queue, sizes[index])?));
+        }
+        // Earlier commands may still be using buffers that came from the pool.
+        queue.drain();
+        let ends = |(index, bytes): &Transfer| {
+            let ends = slices[*index].zip(resident[*index].as_ref());
+            (
+                ends.expect("only slices move"),
+                Move::new(Rows::of(bytes.clone()), Rows::of(bytes.clone())),
+            )
+        };
+        let upload = |stage: &Stage| {
+            let first = up.first_open();
+            let sent = stage
+                .uploads
+                .iter()
+                .map(ends)
+                .try_for_each(|((slice, buffer), rows)| {
+                    // SAFETY: the binding borrows the slice, and no download comes before an upload of the same bytes.
+                    up.upload(&unsafe { slice.source() }, buffer, rows)
+                        .map(drop)
+                });
+            up.drain();
+            sent.and_then(|()| up.failure_of(first..=up.first_open()).map_or(Ok(()), Err))
+        };
+        let download = |stage: &Stage| {
+            stage
+                .downloads
+                .iter()
+                .map(ends)
+                .try_for_each(|((slice, buffer), rows)| {
+                    // SAFETY: a stage writes only where the binding is an exclusive borrow.
+                    down.download(buffer, &mut unsafe { slice.sink() }, rows)
+                })
+        };
+        thread::scope(|scope| {
+            let ((uploaded, ready), (computed, done)) = (mpsc::channel(), mpsc::channel());
+            // Each thread stops when the other end of its channel is dropped.
+            let uploader = move || {
+                stages
+                    .iter()
+                    .try_for_each(|stage| uploaded.send(upload(stage)))
+                    .is_ok()
+            };
+            let downloader = move || done.into_iter().try_for_each(download);
+            let thread = || thread::Builder::new().name("amp-stages".into());
+            let no_thread = |cause| {
+                Error::new(
+                    ErrorKind::OutOfMemory,
+                    format!("cannot start a thread: {cause}"),
+                )
+            };
+            thread().spawn_scoped(scope, uploader).map_err(no_thread)?;
+            let downloader = thread()
+                .spawn_scoped(scope, downloader)
+                .map_err(no_thread)?;
+            for (stage, uploaded) in stages.iter().zip(ready) {
+                uploaded?;
+                self.with_rows(&stage.rows, &resident, |stage| stage.on_device(queue))?;
+                if computed.send(stage).is_err() {
+                    break;
+                }
+            }
+            drop(computed);
+            downloader
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
+    }
+}
