@@ -4,6 +4,7 @@
 //! is the default accelerator, or the best OpenCL device if that is `host`.
 
 mod bandwidth;
+mod chains;
 mod copies;
 mod cuda;
 mod host;
@@ -25,12 +26,13 @@ enum Section {
     Device(fn(Accelerator) -> Result),
 }
 
-const SECTIONS: [(&str, Section); 13] = [
+const SECTIONS: [(&str, Section); 14] = [
     ("startup", Section::Device(startup::run)),
     ("bandwidth", Section::Device(bandwidth::run)),
     ("transfers", Section::Device(transfers::run)),
     ("copies", Section::Device(copies::run)),
     ("launches", Section::Device(launches::run)),
+    ("chains", Section::Device(chains::run)),
     ("tiles", Section::Device(tiles::run)),
     ("textures", Section::Device(textures::run)),
     ("suite", Section::Device(suite::round)),
