@@ -93,7 +93,7 @@ pub fn run(device: Accelerator) -> Result {
             return Err("the two turned pictures differ".into());
         }
         row(&format!("{side} by {side}"), ours, theirs);
-        if side == sides[1] {
+        if device.is_emulated() && side == sides[1] {
             let host = Accelerator::host().default_view();
             let picture = Texture::from_slice_on(&host, [side; 2], &picture.to_vec()?)?;
             let mut turned = Texture::zeros_on(&host, [side; 2])?;

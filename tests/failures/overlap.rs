@@ -8,8 +8,8 @@ use crate::calls::failing;
 use crate::kernels::{bystander, show, victim};
 
 crate::repertoire! {
-    tests: [stages_move_each_element_once, a_stage_that_fails_is_an_error, a_recurring_chain_is_fused, a_dropped_temporary_is_not_stored, a_chain_that_cannot_be_queued_names_its_kernel],
-    scenes: [runs_in_stages, fails_in_a_transfer, repeats_a_chain, drops_a_temporary, holds_back_a_launch],
+    tests: [stages_move_each_element_once, a_heavier_loop_is_tried_both_ways, a_stage_that_fails_is_an_error, a_recurring_chain_is_fused, a_dropped_temporary_is_not_stored, a_chain_that_cannot_be_queued_names_its_kernel],
+    scenes: [runs_in_stages, repeats_a_heavier_loop, fails_in_a_transfer, repeats_a_chain, drops_a_temporary, holds_back_a_launch],
 }
 
 const SHAPE: [usize; 2] = [2049, 2051];
@@ -19,7 +19,8 @@ fn ramp() -> Vec<u64> {
     Vec::from_iter(0..LEN as u64)
 }
 
-fn stages_move_each_element_once(theatre: Theatre) {
+fn stages_move_each_element_once(mut theatre: Theatre) {
+    theatre.set("AMP_TUNING", "eager");
     theatre.play(runs_in_stages);
 }
 
@@ -45,7 +46,30 @@ fn runs_in_stages() -> Result<()> {
     Ok(())
 }
 
+fn a_heavier_loop_is_tried_both_ways(theatre: Theatre) {
+    theatre.play(repeats_a_heavier_loop);
+}
+
+fn repeats_a_heavier_loop() -> Result<()> {
+    #[restrict]
+    fn stir(x: u64) -> u64 {
+        (0..100).fold(x, |x, k| x.rotate_left(7) ^ k)
+    }
+    let (on, x, mut y) = (victim()?, ramp(), ramp());
+    for is_staged in [false, false, true, true] {
+        let before = on.traffic().kernels;
+        y.fill(0);
+        parallel_for_each!(&on, LEN, |i| y[i] = stir(x[i]))?;
+        assert_eq!(
+            (on.traffic().kernels > before + 1, y[LEN - 1]),
+            (is_staged, stir(x[LEN - 1]))
+        );
+    }
+    Ok(())
+}
+
 fn a_stage_that_fails_is_an_error(mut theatre: Theatre) {
+    theatre.set("AMP_TUNING", "eager");
     for function in [
         "clEnqueueWriteBuffer",
         "clEnqueueNDRangeKernel",

@@ -87,7 +87,7 @@ fn run(
     view.pass_gates();
     let outcome = match view.queue() {
         Some(queue) => match launch.stages(queue.device) {
-            Some(stages) => launch.in_stages(queue, &stages),
+            Some(stages) => launch.perhaps_in_stages(queue, &stages),
             None => launch.on_device(queue),
         },
         None => launch.on_host(host),

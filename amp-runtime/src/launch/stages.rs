@@ -2,14 +2,19 @@
 //!
 //! Items run in no particular order, so any loop can be cut up. Each element is uploaded before the
 //! first stage that needs it, and downloaded after the last that writes it.
+//!
+//! Each transfer has a cost of its own, which only a kernel that takes a while repays. So a launch
+//! that may gain is timed both ways as it is repeated.
 
 #![allow(unsafe_code)]
 
 use std::ops::Range;
 use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
 use std::{iter, thread};
 
 use amp_core::domain::Grid;
+use parking_lot::Mutex;
 use smallvec::SmallVec;
 
 use super::Launch;
@@ -18,12 +23,16 @@ use crate::cl::{Move, Rows};
 use crate::error::{Error, ErrorKind, Result};
 use crate::memory::{Elements, RangeSet};
 use crate::opencl::{Device, Lease, Queue};
+use crate::settings::{self, Tuning};
 
-const MOST_STAGES: usize = 8;
+const MOST_STAGES: usize = 4;
 /// Less than this in a stage, and starting its transfers costs more than overlapping them saves.
 const LEAST_STAGE_BYTES: usize = 32 << 20;
-/// Stages are not tuned. With more operations than this, tuning gains more than overlapping does.
-const MOST_WORK_FOR_A_BYTE: u64 = 256;
+/// The operations for each byte. With fewer there is nothing to hide, and with more, tuning gains
+/// more than overlapping does: stages are not tuned.
+const WORK_FOR_A_BYTE: Range<u64> = 32..256;
+/// Of each way. The first has a build in it.
+const TRIALS: usize = 2;
 /// Enough to fill a GPU.
 const LEAST_STAGE_ITEMS: usize = 1 << 18;
 /// Stages start at a multiple of so many items, so that all are aligned alike.
@@ -45,6 +54,22 @@ pub(super) struct Stages {
     stages: Vec<Stage>,
     /// How many bytes each binding's buffer needs.
     sizes: Vec<usize>,
+    /// The times of the first launches: some whole, and then some in stages.
+    times: Mutex<Vec<Duration>>,
+    is_forced: bool,
+}
+
+impl Stages {
+    fn are_next(&self) -> bool {
+        let times = self.times.lock();
+        self.is_forced
+            || match times.split_at_checked(TRIALS) {
+                Some((whole, staged)) => {
+                    staged.len() < TRIALS || staged.iter().min() < whole.iter().min()
+                }
+                None => false,
+            }
+    }
 }
 
 impl Launch<'_> {
@@ -110,6 +135,10 @@ impl Launch<'_> {
     }
 
     fn cut(&self, count: usize) -> Result<Stages> {
+        let tuning = settings::tuning()?;
+        if !matches!(tuning, Tuning::Auto | Tuning::Eager) {
+            return Ok(Stages::default());
+        }
         let total = self.grid.extent[0];
         let step = total
             .div_ceil(count)
@@ -161,20 +190,37 @@ impl Launch<'_> {
             .windows(2)
             .map(|pair| size(&pair[0].downloads) + size(&pair[1].uploads))
             .sum();
-        let is_worth_it =
-            hidden >= LEAST_STAGE_BYTES && work / MOST_WORK_FOR_A_BYTE <= hidden as u64;
-        Ok(if is_worth_it {
-            Stages { stages, sizes }
-        } else {
-            Stages::default()
+        let is_forced = tuning == Tuning::Eager;
+        let may_gain = hidden >= LEAST_STAGE_BYTES
+            && (is_forced || WORK_FOR_A_BYTE.contains(&(work / hidden as u64)));
+        if !may_gain {
+            stages.clear();
+        }
+        Ok(Stages {
+            stages,
+            sizes,
+            times: Mutex::default(),
+            is_forced,
         })
     }
 
-    pub(super) fn in_stages(
-        &self,
-        queue: &Arc<Queue>,
-        Stages { stages, sizes }: &Stages,
-    ) -> Result<()> {
+    /// Runs it whole or in `stages`, whichever is on trial or has been faster.
+    pub(super) fn perhaps_in_stages(&self, queue: &Arc<Queue>, stages: &Stages) -> Result<()> {
+        // Either way waits for earlier work, which is no part of its time.
+        queue.drain();
+        let start = Instant::now();
+        match stages.are_next() {
+            true => self.in_stages(queue, stages)?,
+            false => self.on_device(queue)?,
+        }
+        let mut times = stages.times.lock();
+        if times.len() < 2 * TRIALS {
+            times.push(start.elapsed());
+        }
+        Ok(())
+    }
+
+    fn in_stages(&self, queue: &Arc<Queue>, Stages { stages, sizes, .. }: &Stages) -> Result<()> {
         let (mut slices, mut resident) = (
             vec![None; sizes.len()],
             Vec::from_iter(sizes.iter().map(|_| None)),

@@ -20,9 +20,8 @@ use crate::memory::pieces::{PIECE_BYTES, Pieces};
 use crate::memory::{Elements, HostMemory, Sink, Source};
 
 const LEAST_LANE_BYTES: usize = 8 << 20;
-/// The sizes that go in parcels. The driver is as quick below, and lanes quicker above.
-const PARCELS_UP: Range<usize> = 0..LEAST_LANE_BYTES;
-const PARCELS_DOWN: Range<usize> = 64 << 10..LEAST_LANE_BYTES;
+/// The sizes that go in parcels. The driver's own copy is quicker between them, and lanes above.
+const PARCEL_BYTES: [Range<usize>; 2] = [0..64 << 10, 512 << 10..LEAST_LANE_BYTES];
 
 pub(super) type Lane = [PinnedBlock; 2];
 
@@ -34,7 +33,7 @@ impl Queue {
         buffer: &Buffer,
         rows: Move,
     ) -> Result<Ticket> {
-        if let Some(parcel) = self.parcel(source.elements(), rows, PARCELS_UP) {
+        if let Some(parcel) = self.parcel(source.elements(), rows) {
             let packed = rows.from.packed();
             // SAFETY: the parcel is this thread's alone, and is then kept until the command has ended.
             let ticket = unsafe {
@@ -65,7 +64,7 @@ impl Queue {
 
     /// Copies `rows` of `buffer` to `sink`, after all earlier commands.
     pub(crate) fn download(&self, buffer: &Buffer, sink: &mut Sink<'_>, rows: Move) -> Result<()> {
-        if let Some(parcel) = self.parcel(sink.elements(), rows, PARCELS_DOWN) {
+        if let Some(parcel) = self.parcel(sink.elements(), rows) {
             let packed = rows.to.packed();
             // SAFETY: the parcel is this thread's alone, and the download blocks.
             unsafe {
@@ -112,8 +111,11 @@ impl Queue {
         self.device.shares_host_memory() || host.is_pinned_for(self.device)
     }
 
-    fn parcel(&self, host: Elements, rows: Move, sizes: Range<usize>) -> Option<HostMemory> {
-        let is_wanted = sizes.contains(&rows.size()) && !self.is_direct(host);
+    fn parcel(&self, host: Elements, rows: Move) -> Option<HostMemory> {
+        let is_wanted = PARCEL_BYTES
+            .iter()
+            .any(|sizes| sizes.contains(&rows.size()))
+            && !self.is_direct(host);
         is_wanted.then(|| HostMemory::pinned_parcel(rows.size(), self.device))?
     }
 
