@@ -14,6 +14,13 @@ pub use amp_runtime::launch::Site;
 pub use crate::__borrow_by_mode as borrow_by_mode;
 use crate::{AcceleratorView, Array, ArrayView, ArrayViewMut, Extent, Index, Result};
 
+/// The traits that a shadow imports.
+pub mod in_scope {
+    pub use amp_core::support::names::in_scope::*;
+    #[cfg(feature = "num-complex")]
+    pub use amp_math::complex::ComplexTwins as _;
+}
+
 /// The view that a launch names; as an argument, it may have any number of `&`s.
 #[inline]
 pub fn on_view(view: &AcceleratorView) -> Option<&AcceleratorView> {
@@ -186,3 +193,7 @@ __borrow_by_mode!([const N: usize] Extent<N>);
 __borrow_by_mode!([T: Element, const N: usize] Array<T, N>);
 __borrow_by_mode!([T: Element, const N: usize] ArrayView<'_, T, N>);
 __borrow_by_mode!([T: Element, const N: usize] ArrayViewMut<'_, T, N>);
+#[cfg(feature = "ndarray")]
+__borrow_by_mode!([T, D: ndarray::Dimension] ndarray::ArrayRef<T, D>);
+#[cfg(feature = "ndarray")]
+__borrow_by_mode!([S: ndarray::Data, D: ndarray::Dimension] ndarray::ArrayBase<S, D>);

@@ -68,7 +68,7 @@ pub struct Atomic<'a, T> {
 
 impl<'a, T: Element> Atomic<'a, T> {
     #[inline]
-    fn of(element: &'a mut T) -> Self {
+    pub(crate) fn of(element: &'a mut T) -> Self {
         Self {
             place: element.into(),
             is_exclusive: true,

@@ -57,6 +57,21 @@ pub struct Bindings<'a> {
     words: Words,
     buffers: SmallVec<[Binding<'a>; 8]>,
     one_thread: bool,
+    staged: Vec<Box<dyn Staged + 'a>>,
+}
+
+/// A capture whose elements do not lie side by side, so that its buffer is a copy of them. The
+/// closure on the host uses the elements themselves.
+pub(crate) trait Staged {
+    /// Fills the copy.
+    fn gather(&self);
+
+    /// Writes the copy back, if it is writable.
+    ///
+    /// # Safety
+    ///
+    /// It must have been filled.
+    unsafe fn scatter(&self);
 }
 
 /// The memory behind one buffer.
@@ -231,6 +246,32 @@ impl<'a> Bindings<'a> {
             access,
             shape_at,
         });
+    }
+
+    /// Runs `launch`, which uses the buffers rather than the captures themselves.
+    pub fn through_buffers<R>(&self, launch: impl FnOnce() -> R) -> R {
+        self.staged.iter().for_each(|staged| staged.gather());
+        let outcome = launch();
+        // SAFETY: they have been filled.
+        self.staged
+            .iter()
+            .for_each(|staged| unsafe { staged.scatter() });
+        outcome
+    }
+
+    /// Binds a [`CaptureType::Foreign`](crate::capture::CaptureType::Foreign) that lies in `elements`,
+    /// which are the copy of `staged` if there is one.
+    #[cfg(feature = "ndarray")]
+    pub(crate) fn push_foreign<T: Element, const N: usize>(
+        &mut self,
+        elements: NonNull<[T]>,
+        [extent, strides]: [[usize; N]; 2],
+        access: Access,
+        staged: Option<Box<dyn Staged + 'a>>,
+    ) {
+        (0_usize, extent, strides).push_leaves(&mut self.words);
+        self.push_raw(elements, access);
+        self.staged.extend(staged);
     }
 
     #[inline]

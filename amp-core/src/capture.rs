@@ -113,6 +113,15 @@ pub enum CaptureType {
         /// The number of dimensions.
         rank: usize,
     },
+    /// Another crate's array. It is bound as a view is, but its last stride can be any.
+    Foreign {
+        /// The element type.
+        element: Type,
+        /// The number of dimensions.
+        rank: usize,
+        /// Whether it may be written.
+        access: Access,
+    },
     /// A reference or box, which binds what it points to.
     Pointer(Box<CaptureType>),
     /// A struct, which binds each field in turn.

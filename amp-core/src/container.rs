@@ -71,11 +71,7 @@ impl<const N: usize> Strided<N> {
     #[track_caller]
     pub fn position(&self, subscript: impl Subscript<N>) -> usize {
         let index = subscript.to_index();
-        for k in 0..N {
-            if index.0[k] >= self.extent.0[k] {
-                out_of_bounds(self.extent.0, index.0);
-            }
-        }
+        self.extent.check(index);
         self.position_unchecked(index)
     }
 
@@ -87,6 +83,19 @@ impl<const N: usize> Strided<N> {
             position += component * stride;
         }
         position
+    }
+}
+
+impl<const N: usize> Extent<N> {
+    /// Panics if `index` is out of bounds.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn check(self, Index(index): Index<N>) {
+        for k in 0..N {
+            if index[k] >= self.0[k] {
+                out_of_bounds(self.0, index);
+            }
+        }
     }
 }
 

@@ -41,6 +41,8 @@ pub struct Function {
 pub enum Fact {
     /// The type of a literal or a cast.
     Scalar(Scalar),
+    /// The type of the parts of a complex number.
+    Complex(Scalar),
     /// The length of an array.
     Length(usize),
     /// The length of the array that a reference refers to.
@@ -90,6 +92,8 @@ pub enum Meaning {
     Elementwise(Box<Meaning>),
     /// It does this to each field of a short vector, with the same field of another or a scalar.
     Componentwise(Box<Meaning>),
+    /// What it does on a complex number, with another or with a real one.
+    Complex,
     /// What it does on the components of an index, or the lengths of an extent.
     Geometric(Geometry),
     /// It runs code that no kernel can, for this reason.

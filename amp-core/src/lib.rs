@@ -5,6 +5,8 @@ pub mod atomic;
 pub mod bindings;
 pub mod capture;
 pub mod chunk;
+#[cfg(feature = "num-complex")]
+mod complex;
 pub mod container;
 pub mod description;
 pub mod domain;
@@ -15,6 +17,8 @@ mod half;
 mod index;
 pub mod layout;
 mod location;
+#[cfg(feature = "ndarray")]
+mod ndarray;
 mod number;
 pub mod ops;
 pub mod reshape;

@@ -12,6 +12,9 @@ use amp_core::support::names as __private;
 use num_traits;
 
 pub mod bits;
+#[cfg(feature = "num-complex")]
+#[doc(hidden)]
+pub mod complex;
 pub mod direct3d;
 pub mod fast_math;
 mod inverse;

@@ -136,6 +136,7 @@ impl Lowerer {
                 Ok(self.cast(value, ty).into())
             }
             Meaning::Half(_) => self.scalars(arguments).map(|[same]| same.into()),
+            Meaning::Complex => self.scalars(arguments).map(|[re]| self.complex_from(re)),
             // `From` of an index or extent.
             Meaning::Geometric(_) => {
                 let components = self.components(&arguments[0].clone().into())?;

@@ -66,6 +66,11 @@ impl Lowerer {
                 element,
                 rank,
                 access,
+            }
+            | CaptureType::Foreign {
+                element,
+                rank,
+                access,
             } => {
                 let offset = self.parameter(format!("{name}.offset"), Scalar::USIZE);
                 let [extent, mut strides] = ["extent", "stride"].map(|part| {
@@ -73,7 +78,7 @@ impl Lowerer {
                         .map(|k| self.parameter(format!("{name}.{part}{k}"), Scalar::USIZE))
                         .collect::<Vec<_>>()
                 });
-                if let Some(last) = strides.last_mut() {
+                if let (CaptureType::View { .. }, Some(last)) = (ty, strides.last_mut()) {
                     *last = usize(1);
                 }
                 let first = self.advance(&self.buffer(name, element, *access), offset);

@@ -88,6 +88,7 @@ impl FaultKind {
     pub fn of_message(text: &str) -> Self {
         let bounds = [
             "index out of bounds",
+            "ndarray: index out of bounds",
             "range start index",
             "range end index",
             "slice index starts",

@@ -80,6 +80,7 @@ impl Lowerer {
                     .narrow_to_half(format, self.arithmetic(op, a, b)?)
                     .into())
             }
+            Meaning::Complex => self.complex(op, a, b),
             Meaning::Geometric(geometry) => self.geometric(op, geometry, a, b),
             Meaning::Componentwise(meaning) => {
                 let vector = if let Value::Record(_, fields) = &a
@@ -141,6 +142,7 @@ impl Lowerer {
         match meaning {
             Meaning::Marked(callee) => return self.inline(*callee, vec![value]),
             Meaning::Componentwise(meaning) => {
+                let value = self.coerce(value, 0)?;
                 return self.componentwise(value.clone(), |this, position| {
                     this.prefix(op, meaning, component(&value, position))
                 });

@@ -179,8 +179,10 @@ impl Lowerer {
     pub(super) fn dereference(&mut self, place: &Place) -> Flow<Place> {
         match (self.follow(place)?, self.outline(place)?) {
             (Some(target), _) => Ok(target),
-            // A `Vec` is its slice, and a `kernel!` its closure.
-            (None, Outline::Slice | Outline::Record(Kind::Closure(_), _)) => Ok(place.clone()),
+            // A `Vec` is its slice, a `kernel!` its closure, and `ndarray`'s array its `ArrayRef`.
+            (None, Outline::Slice | Outline::Record(Kind::Closure(_) | Kind::View, _)) => {
+                Ok(place.clone())
+            }
             (None, _) => Err(self.unexpected("a reference")),
         }
     }

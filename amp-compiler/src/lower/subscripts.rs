@@ -126,9 +126,19 @@ impl Lowerer {
 
     /// The components of a subscript of any integer type, as `usize`s.
     pub(super) fn index_components(&mut self, key: &Place) -> Flow<Vec<Operand>> {
-        // A `TiledIndex` stands for its first field.
         let key = match self.outline(key)? {
-            Outline::Record(..) => &self.part(key, Part::Field(0))?,
+            // A `TiledIndex` stands for its first field.
+            Outline::Record(_, names) if names.first() == Some(&"global") => {
+                &self.part(key, Part::Field(0))?
+            }
+            // `ndarray` takes tuples.
+            Outline::Record(_, names) => {
+                let component = |k| {
+                    self.part(key, Part::Field(k))
+                        .and_then(|field| self.read_scalar(&field))
+                };
+                return (0..names.len()).map(component).collect();
+            }
             _ => key,
         };
         let components = self.components(key)?.into_iter().map(|component| {

@@ -26,7 +26,7 @@ impl<T, const N: usize> Subscripted for [T; N] {}
 impl<const N: usize> Subscripted for Index<N> {}
 impl<const N: usize> Subscripted for Extent<N> {}
 #[diagnostic::do_not_recommend]
-impl<C: View> Subscripted for C {}
+impl<C: View + ?Sized> Subscripted for C {}
 
 /// A capture that a kernel can write, or the owner of one.
 #[diagnostic::on_unimplemented(

@@ -46,7 +46,8 @@ macro_rules! lenders {
 
             #[inline]
             unsafe fn lend(self, first: NonNull<T>, chunk: &Chunk<'_>, mode: Mode) -> Self::Lender {
-                Lender { first, shape: self, mode, own_copy: chunk.own_copy(first), borrow: PhantomData }
+                // SAFETY: passed on from the caller.
+                unsafe { Lender::new(first, self, chunk, mode) }
             }
         }
     )*};
@@ -96,6 +97,27 @@ pub struct Lender<'a, T, S, M> {
     borrow: PhantomData<(&'a T, M)>,
 }
 
+impl<T, S, M> Lender<'_, T, S, M> {
+    /// # Safety
+    ///
+    /// As [`Lend::lend`].
+    #[inline]
+    pub(crate) unsafe fn new(first: NonNull<T>, shape: S, chunk: &Chunk<'_>, mode: Mode) -> Self {
+        Self {
+            first,
+            shape,
+            mode,
+            own_copy: chunk.own_copy(first),
+            borrow: PhantomData,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn shape(&self) -> &S {
+        &self.shape
+    }
+}
+
 impl<T, M> Lender<'_, T, usize, M> {
     /// As for the slice.
     #[inline]
@@ -114,7 +136,7 @@ impl<T, M, const N: usize> Lender<'_, T, Strided<N>, M> {
     /// As for the view.
     #[inline]
     pub fn extent(&self) -> Extent<N> {
-        self.shape.extent
+        self.shape().extent
     }
 
     /// As for the view.
@@ -151,7 +173,7 @@ impl<T: Element, const N: usize> Lender<'_, T, Strided<N>, Write> {
 impl<T: Element, S> Lender<'_, T, S, Write> {
     #[inline]
     #[track_caller]
-    fn atomic_at(&mut self, subscript: impl Locate<S, T, Output = T>) -> Atomic<'_, T> {
+    pub(crate) fn atomic_at(&mut self, subscript: impl Locate<S, T, Output = T>) -> Atomic<'_, T> {
         // SAFETY: it is in the shape, and whoever made the lender promised that other threads use
         // it only atomically, and this thread's copy not at all.
         unsafe {

@@ -146,6 +146,9 @@ macro_rules! means {
     )*};
 }
 
+#[cfg(feature = "num-complex")]
+pub(crate) use means;
+
 macro_rules! primitives {
     ($($ty:ty: $scalar:ident),*) => {$(
         impl Primitive for $ty {
@@ -191,7 +194,7 @@ means! {
 
     impl[T, I: SliceIndex<[T]>, M] Indexed<I, M>, [T] = Meaning::BuiltIn;
     impl[T, I: SliceIndex<[T]>, M, const N: usize] Indexed<I, M>, [T; N] = Meaning::BuiltIn;
-    impl[C: View, I, M] Indexed<I, M>, C = Meaning::BuiltIn;
+    impl[C: View + ?Sized, I, M] Indexed<I, M>, C = Meaning::BuiltIn;
     impl[I, M, const N: usize] Indexed<I, M>, Index<N> = Meaning::BuiltIn;
     impl[I, M, const N: usize] Indexed<I, M>, Extent<N> = Meaning::BuiltIn;
 

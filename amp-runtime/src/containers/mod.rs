@@ -7,6 +7,8 @@ mod common;
 mod copy;
 mod frame;
 mod kernels;
+#[cfg(feature = "ndarray")]
+mod ndarray;
 mod parts;
 mod view;
 

@@ -86,11 +86,11 @@ fn run(
     let view = captures::target(view, launch.buffers)?;
     view.pass_gates();
     let outcome = match view.queue() {
-        Some(queue) => match launch.stages(queue.device) {
+        Some(queue) => bindings.through_buffers(|| match launch.stages(queue.device) {
             Some(stages) => launch.perhaps_in_stages(queue, &stages),
             None => launch.on_device(queue),
-        },
-        None => launch.on_host(host),
+        }),
+        None => launch.on_host(host, bindings),
     };
     outcome.map_err(|error| error.on(&view.accelerator()))
 }

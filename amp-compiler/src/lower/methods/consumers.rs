@@ -1,5 +1,6 @@
 //! The methods that run an iterator.
 
+use amp_core::description::Fact;
 use amp_core::support::twins::IteratorMethod;
 use amp_core::tree::Operator;
 
@@ -22,6 +23,16 @@ impl Lowerer {
         let (source, mut rest) = with_receiver(arguments);
         match method {
             M::Next => self.next(&source.into()),
+            M::Sum | M::Product if let Some(&Fact::Complex(ty)) = hint.0 => {
+                let (op, start) = match method {
+                    M::Sum => (Operator::Add, 0),
+                    _ => (Operator::Mul, 1),
+                };
+                let start = self.complex_from(number(ty, start));
+                self.fold(source, start, |this, total, item| {
+                    this.complex(op, total, item)
+                })
+            }
             M::Sum | M::Product => {
                 let (op, identity) = match (method, hint.scalar()) {
                     (M::Product, ty) => (Operator::Mul, number(ty, 1)),

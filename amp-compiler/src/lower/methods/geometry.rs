@@ -3,7 +3,7 @@
 use amp_core::description::Geometry;
 use amp_core::domain::SIZE_OVERFLOW;
 use amp_core::step::BAD_LENGTH;
-use amp_core::support::twins::{ComponentsMethod, RangeMethod, ViewMethod};
+use amp_core::support::twins::{ComponentsMethod, DimensionMethod, RangeMethod, ViewMethod};
 use amp_core::tree::Operator;
 
 use super::{exactly, with_receiver};
@@ -116,6 +116,20 @@ impl Lowerer {
                 .fold(usize(1), |size, len| self.mul(size, len))
                 .into(),
             ViewMethod::IsEmpty => self.has_no_indices(&extent).into(),
+        })
+    }
+
+    pub(super) fn dimension_method(
+        &mut self,
+        method: DimensionMethod,
+        arguments: Vec<Value>,
+    ) -> Flow<Value> {
+        let extent = self.view(&with_receiver(arguments).0.into())?.extent;
+        Ok(match (method, &extent[..]) {
+            (DimensionMethod::Dim, &[len])
+            | (DimensionMethod::Rows, &[len, ..])
+            | (DimensionMethod::Columns, &[.., len]) => len.into(),
+            _ => Value::tuple(extent.into_iter().map(Value::from)),
         })
     }
 

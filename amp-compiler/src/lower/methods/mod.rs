@@ -2,6 +2,7 @@
 
 mod adapters;
 mod atomics;
+mod complex;
 mod consumers;
 mod counted;
 mod floats;
@@ -102,6 +103,7 @@ impl Lowerer {
             | Method::Vec(_)
             | Method::Slice(_)
             | Method::Texels(_)
+            | Method::Dimension(_)
             | Method::Shape(_)
             | Method::View(_)
             | Method::Clone
@@ -223,6 +225,7 @@ impl Lowerer {
             Method::Slice(method) => self.slice_method(method, arguments),
             Method::Tile(_) => Err(self.error("write this as a method call, `t.tile_static(..)`")),
             Method::Texels(method) => self.texels_method(method, arguments),
+            Method::Dimension(method) => self.dimension_method(method, arguments),
             Method::Shape(method) => self.shape_method(method, hint, arguments),
             Method::Viewing(_) => self.view_of_slice(arguments),
             Method::View(method) => self.view_method(method, arguments),

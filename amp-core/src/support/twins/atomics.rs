@@ -37,6 +37,6 @@ twins! {
 impl<'a, T> AtomicTwins<'a, T> for Atomic<'a, T> {}
 
 screen! {
-    AtomicsMethod: [T] [T], [V: View] V, [T, const N: usize] TileStatic<T, N>;
+    AtomicsMethod: [T] [T], [V: View + ?Sized] V, [T, const N: usize] TileStatic<T, N>;
     AtomicMethod: [T] Atomic<'_, T>;
 }

@@ -29,9 +29,24 @@ twins! {
     }
 }
 
-impl<V: View> ViewTwins for V {}
+impl<V: View + ?Sized> ViewTwins for V {}
+
+/// An array of `ndarray`'s.
+pub trait Dimensioned {
+    type Pattern;
+}
+
+twins! {
+    Dimension(DimensionMethod): trait DimensionTwins [: Dimensioned] {
+        Dim: Read __amp_dim(&self) -> Self::Pattern;
+        Rows: Read __amp_nrows(&self) -> usize [where Self: Dimensioned<Pattern = (usize, usize)>];
+        Columns: Read __amp_ncols(&self) -> usize [where Self: Dimensioned<Pattern = (usize, usize)>];
+    }
+}
+
+impl<A: Dimensioned + ?Sized> DimensionTwins for A {}
 
 screen! {
     ComponentsMethod: [const N: usize] Index<N>, [const N: usize] Extent<N>;
-    ViewMethod: [V: View] V;
+    ViewMethod: [V: View + ?Sized] V;
 }

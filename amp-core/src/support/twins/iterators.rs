@@ -4,7 +4,7 @@ use std::iter::{self, Product, Sum};
 use std::ops::{Range, RangeInclusive};
 
 use super::generic::ClonedInPlace;
-use super::{OrderOf, ScalarOf};
+use super::{OrderOf, SumOf, Summed};
 use crate::support::operators::Primitive;
 use crate::support::rivals::screen;
 
@@ -26,8 +26,8 @@ twins! {
         Cloned: Read __amp_cloned['a, T: ClonedInPlace + 'a](self) -> iter::Cloned<Self> [where Self: Iterator<Item = &'a T>];
         Next: Write __amp_next(&mut self) -> Option<Self::Item>;
         Nth: Write __amp_nth(&mut self, _: usize) -> Option<Self::Item>;
-        Sum: Read __amp_sum[S: Sum<Self::Item>](self) -> S [where Self::Item: Primitive] => ScalarOf<S>;
-        Product: Read __amp_product[P: Product<Self::Item>](self) -> P [where Self::Item: Primitive] => ScalarOf<P>;
+        Sum: Read __amp_sum[S: Sum<Self::Item>](self) -> S [where Self::Item: Summed] => SumOf<S>;
+        Product: Read __amp_product[P: Product<Self::Item>](self) -> P [where Self::Item: Summed] => SumOf<P>;
         Fold: Read __amp_fold[B, F: FnMut(B, Self::Item) -> B](self, _: B, _: F) -> B;
         Reduce: Read __amp_reduce[F: FnMut(Self::Item, Self::Item) -> Self::Item](self, _: F) -> Option<Self::Item>;
         ForEach: Read __amp_for_each[F: FnMut(Self::Item)](self, _: F) -> ();

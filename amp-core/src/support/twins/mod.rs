@@ -70,7 +70,7 @@ mod tiles;
 pub use atomics::{AtomicMethod, AtomicsMethod};
 pub use free::FreeFunction;
 pub use generic::{CheckedByReference, Conversion, TotalOrder};
-pub use geometry::{ComponentsMethod, ViewMethod};
+pub use geometry::{ComponentsMethod, DimensionMethod, Dimensioned, ViewMethod};
 pub use halves::{HalfMethod, HalfTwins};
 pub use iterators::{InclusiveMethod, IntoIteratorMethod, IteratorMethod, RangeMethod};
 pub use library::LibraryFunction;
@@ -91,7 +91,7 @@ pub mod in_scope {
         AnyTwins as _, CloneTwins as _, FloatConstants as _, IntConstants as _,
         NumberConstants as _,
     };
-    pub use super::geometry::{ComponentsTwins as _, ViewTwins as _};
+    pub use super::geometry::{ComponentsTwins as _, DimensionTwins as _, ViewTwins as _};
     pub use super::halves::HalfTwins as _;
     pub use super::iterators::{
         InclusiveTwins as _, IntoIteratorTwins as _, IteratorTwins as _, RangeTwins as _,
@@ -129,6 +129,7 @@ pub enum Method {
     Components(ComponentsMethod),
     Conversion(Conversion),
     TotalOrder(TotalOrder),
+    Dimension(DimensionMethod),
     Float(FloatMethod),
     Free(FreeFunction),
     Half(HalfMethod),
@@ -268,6 +269,30 @@ pub struct ScalarOf<T>(PhantomData<T>);
 impl<T: Primitive> Hint for ScalarOf<T> {
     fn fact() -> Option<Fact> {
         Some(Fact::Scalar(T::SCALAR))
+    }
+}
+
+/// What a kernel can take the sum or product of, or a reference to that.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot take the sum or product of `{Self}`s",
+    note = "use `fold`"
+)]
+pub trait Summed {
+    /// Its type.
+    const FACT: Fact;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Primitive> Summed for T {
+    const FACT: Fact = Fact::Scalar(T::SCALAR);
+}
+
+/// Hints at the type of a sum.
+pub struct SumOf<T>(PhantomData<T>);
+
+impl<T: Summed> Hint for SumOf<T> {
+    fn fact() -> Option<Fact> {
+        Some(T::FACT)
     }
 }
 

@@ -163,7 +163,10 @@ impl Translator<'_> {
             (Action::Assign, Route::Direct | Route::Projected) => {
                 self.errors.refuse(expr, ASSIGNED_SCALAR)
             }
-            (Action::Receiver("len" | "is_empty" | "extent", _), Route::Direct) => whole = false,
+            (
+                Action::Receiver("len" | "is_empty" | "extent" | "dim" | "nrows" | "ncols", _),
+                Route::Direct,
+            ) => whole = false,
             (
                 Action::Receiver("iter" | "get" | "first" | "last" | "windows" | "chunks", _),
                 Route::Direct,

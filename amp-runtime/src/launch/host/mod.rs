@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use amp_compiler::{FaultKind, Plan};
 use amp_core::Location;
+use amp_core::bindings::Bindings;
 use amp_core::domain::Chunk;
 
 use super::captures::{usage_of, window_of};
@@ -32,7 +33,7 @@ fn is_in_std(location: &Location) -> bool {
 }
 
 impl Launch<'_> {
-    pub(super) fn on_host(&self, body: Body<'_>) -> Result<()> {
+    pub(super) fn on_host(&self, body: Body<'_>, bindings: &Bindings<'_>) -> Result<()> {
         let plan = self.host_plan()?;
         for (binding, planned) in self.buffers.iter().zip(&plan.buffers) {
             if let Some(window) = window_of(binding) {
@@ -51,6 +52,9 @@ impl Launch<'_> {
         panic::install_hook();
         let outcome = match &shortcuts {
             Some(shortcuts) => self.items_on_host(shortcuts, body),
+            None if self.is_interpreted(&plan) => {
+                bindings.through_buffers(|| self.tiles_on_host(&plan, body))?
+            }
             None => self.tiles_on_host(&plan, body)?,
         };
         outcome.map_err(|(item, Caught { message, location })| {
