@@ -37,7 +37,10 @@ impl Planner {
     pub fn new(kernel: Kernel) -> Result<Self, CompilerBug> {
         let lowered = validated(kernel, "lowering")?;
         let nesting = Nesting::of(&lowered.body);
-        let prepare = |kernel| passes::clean_up(kernel, Keep::Accesses).map(Analyser::new);
+        let prepare = |kernel| {
+            let kernel = passes::clean_up(kernel, Keep::Accesses)?;
+            passes::blocks::without_small_searches(kernel).map(Analyser::new)
+        };
         let analyser = nesting.with_room(|| prepare(lowered.clone()))?;
         let wrapping = nesting.with_room(|| {
             passes::without_overflow_checks(&lowered)

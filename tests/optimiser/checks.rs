@@ -102,6 +102,36 @@ fn guards_in_helpers_and_options() {
 }
 
 #[test]
+fn guards_that_test_each_component() {
+    let (n, (x, mut y)) = (10, vectors(1000));
+    let x = ArrayView::new([n; 3], &x).unwrap();
+    let mut y = ArrayViewMut::new([n; 3], &mut y).unwrap();
+    assert_proved!(x.extent(), |at| {
+        if (0..3).all(|k| at[k] > 0 && at[k] < n - 1) {
+            y[at] = x[at - [0, 0, 1]] + x[at + [1, 1, 0]];
+        }
+    });
+    assert_proved!(x.extent(), |at| {
+        if !at.to_array().iter().any(|&k| k < 1) {
+            y[at] = x[at - [1, 1, 1]];
+        }
+    });
+    assert_checked!(x.extent(), |at| {
+        if (0..2).all(|k| at[k] > 0) && x[at] < 0.0 {
+            y[at] = x[at - [0, 0, 1]];
+        }
+    });
+}
+
+#[test]
+fn nothing_is_proved_from_what_rust_leaves_open() {
+    let (x, mut y) = vectors(2);
+    // An optimised closure gives ..b4 for this power, and repeated squaring gives ..b5.
+    assert_checked!(1, |i| y[i] =
+        x[(1.1_f32.powi(20).to_bits() ^ 0x40d7_47b5) as usize]);
+}
+
+#[test]
 fn clamped_indices() {
     let (n, (x, mut y)) = (100, vectors(100));
     assert_proved!(n, |i| y[i] =

@@ -130,6 +130,8 @@ pub enum Unary {
     Round,
     /// Of a float.
     RoundTiesEven,
+    /// The same float, which the closure on the host may round otherwise. It is never folded.
+    Unspecified,
 }
 
 /// An operation on two scalars. The result has the left operand's type unless stated.

@@ -4,8 +4,8 @@ use super::{Binary, Comparison, Constant, Expression, Operand, Scalar, Unary, ev
 
 /// An operand that always equals `expression`, of type `result`, if one is evident.
 ///
-/// Results that Rust leaves open, which are the bits of a computed NaN and the lesser of two
-/// zeros, are not folded: what the analysis proves must also hold for the closure on the host.
+/// Results that Rust leaves open, which are `powi`, the bits of a computed NaN and the lesser of
+/// two zeros, are not folded: what the analysis proves must also hold for the closure on the host.
 pub fn fold(expression: &Expression, result: Scalar) -> Option<Operand> {
     if let Some(value) = evaluate(expression, result, Operand::constant) {
         return is_specified(expression, value).then_some(value.into());
@@ -32,6 +32,7 @@ pub fn fold(expression: &Expression, result: Scalar) -> Option<Operand> {
 
 fn is_specified(expression: &Expression, value: Constant) -> bool {
     match (expression, value.to_float()) {
+        (Expression::Unary(Unary::Unspecified, _), _) => false,
         (Expression::Binary(Binary::Min | Binary::Max, a, b), Some(0.0)) => {
             let float = |x: &Operand| x.constant().and_then(Constant::to_float);
             a == b || float(a) != float(b)

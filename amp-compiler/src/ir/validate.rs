@@ -362,7 +362,9 @@ fn unary_gives(op: Unary, x: Scalar, result: Scalar) -> bool {
         Negate => x != Scalar::Bool && x == result,
         Not => !x.is_float() && x == result,
         CountOnes | LeadingZeros | TrailingZeros => x.is_integer() && result == Scalar::U32,
-        Abs | Sqrt | Floor | Ceil | Trunc | Round | RoundTiesEven => x.is_float() && x == result,
+        Abs | Sqrt | Floor | Ceil | Trunc | Round | RoundTiesEven | Unspecified => {
+            x.is_float() && x == result
+        }
     }
 }
 

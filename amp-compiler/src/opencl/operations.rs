@@ -104,6 +104,7 @@ impl Writer<'_> {
             Unary::Trunc => self.rounding("trunc", ty, x),
             Unary::Round => self.rounding("round", ty, x),
             Unary::RoundTiesEven => self.rounding("rint", ty, x),
+            Unary::Unspecified => x.to_string(),
         }
     }
 

@@ -124,7 +124,8 @@ impl Lowerer {
             }
             M::Powi => {
                 let (power, _) = self.power(x, self.unsigned_abs(y))?;
-                self.select(self.is_negative(y), self.div(one, power), power)
+                let power = self.select(self.is_negative(y), self.div(one, power), power);
+                self.unary(Unary::Unspecified, power)
             }
             M::IsNan => self.ne(x, x),
             M::IsInfinite => self.eq(abs(x), infinity),

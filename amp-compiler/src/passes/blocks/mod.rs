@@ -35,12 +35,20 @@ fn tidied(kernel: Kernel, stage: &'static str) -> Result<Kernel, CompilerBug> {
 /// The kernel with its short loops written out.
 pub(crate) fn without_short_loops(mut kernel: Kernel) -> Result<Kernel, CompilerBug> {
     for _ in 0..MAX_UNROLLING_ROUNDS {
-        match unroll::write_out_short_loops(&kernel) {
+        match unroll::write_out_short_loops(&kernel, |_, _| true) {
             Some(unrolled) => kernel = tidied(unrolled, "writing out loops")?,
             None => break,
         }
     }
     Ok(kernel)
+}
+
+/// The kernel with its tests of each component written out, so that the analysis learns from them.
+pub(crate) fn without_small_searches(kernel: Kernel) -> Result<Kernel, CompilerBug> {
+    match unroll::write_out_short_loops(&kernel, unroll::is_small_search) {
+        Some(unrolled) => clean_up(validated(unrolled, "writing out searches")?, Keep::Accesses),
+        None => Ok(kernel),
+    }
 }
 
 /// The kernel as it is for these items.

@@ -4,13 +4,17 @@ use std::ops::Range;
 
 use super::strips::Strips;
 use crate::ir::{
-    self, Action, Binary, Block, Builder, Comparison, Constant, Counter, Expression, Kernel, Label,
-    Operand, Statement,
+    self, Action, Address, Binary, Block, Builder, Comparison, Constant, Counter, Expression,
+    Kernel, Label, Operand, Statement,
 };
 
 /// A loop is short if it has at most so many turns, and statements in all of them.
 const MAX_SHORT_TURNS: i128 = 32;
 const MAX_SHORT_STATEMENTS: usize = 2048;
+
+/// A search is small if it has at most so many turns, and statements in each.
+const MAX_SEARCH_TURNS: i128 = 6;
+const MAX_SEARCH_STATEMENTS: usize = 48;
 
 /// No more are added to a kernel in one round.
 const MAX_ADDED_STATEMENTS: usize = 8192;
@@ -45,8 +49,28 @@ pub(super) fn turn(
     builder.push(Action::Block(end, turn));
 }
 
-/// The kernel with each short loop replaced by its turns, unless it has none.
-pub(super) fn write_out_short_loops(kernel: &Kernel) -> Option<Kernel> {
+/// Whether a loop is like `(0..3).all(|k| at[k] > 0)`: a few small turns over locals, and a way out.
+pub(super) fn is_small_search(turns: i128, body: &Block) -> bool {
+    let actions = || ir::statements(body).map(|statement| &statement.action);
+    let is_local = |action: &Action| match action {
+        Action::Let(..) | Action::Store(..) => {
+            !matches!(action.address(), Some(Address::Buffer { .. }))
+        }
+        Action::If { .. } | Action::Block(..) | Action::Check(..) => true,
+        _ => matches!(action, Action::Break(_) | Action::Continue(_)),
+    };
+    let is_inner = |label| actions().any(|action| action.label() == Some(label));
+    turns <= MAX_SEARCH_TURNS
+        && size(body) <= MAX_SEARCH_STATEMENTS
+        && actions().all(is_local)
+        && actions().any(|action| matches!(*action, Action::Break(to) if !is_inner(to)))
+}
+
+/// The kernel with each short loop that `is_wanted` replaced by its turns, unless it has none.
+pub(super) fn write_out_short_loops(
+    kernel: &Kernel,
+    is_wanted: fn(i128, &Block) -> bool,
+) -> Option<Kernel> {
     let mut added = 0;
     let kernel = Builder::rewrite(kernel.clone(), |builder, _, action| {
         if let Action::Loop {
@@ -59,6 +83,7 @@ pub(super) fn write_out_short_loops(kernel: &Kernel) -> Option<Kernel> {
             && statements <= MAX_SHORT_STATEMENTS
             && added + statements <= MAX_ADDED_STATEMENTS
             && !has_loop(body)
+            && is_wanted(turns, body)
         {
             added += statements;
             let all = builder.nested(|builder| {
