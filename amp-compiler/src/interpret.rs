@@ -7,8 +7,9 @@ use num_traits::Float;
 
 use crate::CompilerBug;
 use crate::ir::{
-    self, Action, Address, Atomic, Block, BufferId, Constant, Counter, Expression, Kernel, Label,
-    Location, Math, Meeting, MessageId, Operand, Record, Scalar, Statement, WordAddress,
+    self, Action, Address, Atomic, Block, BufferId, Constant, Counter, Expression, Fences, Kernel,
+    Label, Location, Math, Meeting, MessageId, Operand, Record, Scalar, Statement, VariableId,
+    WordAddress,
 };
 
 /// What a variable holds before it is set: not zero, so that relying on it shows.
@@ -34,6 +35,35 @@ pub trait Machine {
     /// Waits until every item of the tile has come to the meeting with this message, and gives
     /// what each item of the subgroup has offered there.
     fn meet(&mut self, message: MessageId, offer: u32) -> &[u32];
+
+    /// Shows `change` the bits of the scalar in these bytes, stores what that gives if anything,
+    /// and gives the old bits. Only one item runs at a time, so a load and a store will do.
+    /// `_overwrites` says that the new bits do not depend on the old.
+    fn atomic(
+        &mut self,
+        buffer: BufferId,
+        bytes: Range<usize>,
+        at: &Location,
+        _overwrites: bool,
+        change: impl FnOnce(u64) -> Option<u64>,
+    ) -> Option<u64> {
+        let old = bits_of(self.load(buffer, bytes.clone(), at)?);
+        if let Some(new) = change(old) {
+            self.store(buffer, bytes.start, &new.to_le_bytes()[..bytes.len()], at)?;
+        }
+        Some(old)
+    }
+
+    /// See [`Action::Fence`].
+    fn fence(&mut self, _: Fences) {}
+
+    /// Tells that the meeting which comes next is a barrier, and what that orders.
+    fn barrier(&mut self, _: Fences) {}
+}
+
+/// The zero-extended bits of the scalar that has these bytes.
+pub fn bits_of(bytes: &[u8]) -> u64 {
+    (bytes.iter()).rfold(0, |bits, &byte| bits << 8 | u64::from(byte))
 }
 
 /// Why an item did not finish.
@@ -61,6 +91,9 @@ pub struct Interpreter<'a> {
     coordinates: Vec<usize>,
     values: Vec<u64>,
     variables: Vec<Vec<u64>>,
+    /// Those that the item has stored to, and for each variable whether it is among them.
+    used: Vec<VariableId>,
+    is_used: Vec<bool>,
     location: &'a Location,
     /// What the item has failed with, if it went on.
     failure: Option<Stop>,
@@ -79,6 +112,8 @@ impl<'a> Interpreter<'a> {
             variables: variables
                 .map(|(_, variable)| vec![UNSET; variable.len.unwrap_or(1)])
                 .collect(),
+            used: Vec::new(),
+            is_used: vec![false; kernel.variables.len()],
             location: &kernel.location,
             failure: None,
         }
@@ -87,6 +122,11 @@ impl<'a> Interpreter<'a> {
     /// Runs the item with this number in the grid.
     pub fn run(&mut self, item: usize, machine: &mut impl Machine) -> Result<(), Stop> {
         self.coordinates = self.grid.coordinates(item);
+        // Or the unused payload of an enum would depend on the item that ran before.
+        for variable in self.used.drain(..) {
+            self.variables[variable.index()].fill(UNSET);
+            self.is_used[variable.index()] = false;
+        }
         match self.block(&self.kernel.body, machine) {
             Err(Exit::Stop(stop)) => Err(*stop),
             _ => self.failure.take().map_or(Ok(()), Err),
@@ -208,6 +248,7 @@ impl<'a> Interpreter<'a> {
             }
             Action::Allocate(buffer, len) => machine.allocate(buffer, self.index(len)),
             Action::Meet(meeting, message) => self.meet(meeting, message, machine),
+            Action::Fence(fences) => machine.fence(fences),
             Action::Print(ref record) => {
                 machine.print(record.message, self.payload(record), self.location)
             }
@@ -249,25 +290,31 @@ impl<'a> Interpreter<'a> {
         Ok(())
     }
 
-    /// Only one item runs at a time, so a load and a store make an atomic.
     fn atomic(&mut self, atomic: Atomic, machine: &mut impl Machine) -> Option<u64> {
         let ty = self.kernel.values[atomic.result].ty;
-        let old = self.evaluate(&Expression::Load(atomic.address), ty, machine)?;
-        if atomic
-            .expected
-            .is_none_or(|expected| self.get(expected).bits() == old)
-        {
-            let new = atomic
-                .op
-                .apply(Constant::from_bits(ty, old), self.get(atomic.operand))?;
-            self.store(atomic.address, new, machine)?;
-        }
-        Some(old)
+        let Address::Buffer {
+            buffer,
+            element,
+            offset,
+        } = atomic.address
+        else {
+            return None;
+        };
+        let change = |old| {
+            let is_expected = |expected| self.get(expected).bits() == old;
+            let new = (atomic.op).apply(Constant::from_bits(ty, old), self.get(atomic.operand))?;
+            (atomic.op != ir::AtomicOp::Load && atomic.expected.is_none_or(is_expected))
+                .then_some(new.bits())
+        };
+        let bytes = self.scalar_bytes(buffer, element, offset, ty)?;
+        let overwrites = atomic.op == ir::AtomicOp::Exchange && atomic.expected.is_none();
+        machine.atomic(buffer, bytes, self.location, overwrites, change)
     }
 
     fn meet(&mut self, meeting: Meeting, message: MessageId, machine: &mut impl Machine) {
         let (result, word) = match meeting {
-            Meeting::Barrier(_) => {
+            Meeting::Barrier(fences) => {
+                machine.barrier(fences);
                 machine.meet(message, 0);
                 return;
             }
@@ -338,18 +385,7 @@ impl<'a> Interpreter<'a> {
             Expression::Texel(ref texel) => {
                 self.evaluate(&Expression::Load(texel.address()), ty, machine)
             }
-            Expression::Math(function, ref operands) => {
-                let (x, y) = (
-                    self.get(*operands.first()?).to_float()?,
-                    self.get(*operands.last()?).to_float()?,
-                );
-                let value = match ty {
-                    Scalar::F32 => math(function, x as f32, y as f32).into(),
-                    _ => math(function, x, y),
-                };
-                Some(Constant::float(ty, value).bits())
-            }
-            _ => ir::evaluate(expression, ty, |x| Some(self.get(x))).map(Constant::bits),
+            _ => calculate(expression, ty, |x| Some(self.get(x))).map(Constant::bits),
         }
     }
 
@@ -363,6 +399,9 @@ impl<'a> Interpreter<'a> {
             Address::Variable(variable, index) => {
                 let index = index.map_or(0, |x| self.index(x));
                 *self.variables[variable.index()].get_mut(index)? = value.bits();
+                if !std::mem::replace(&mut self.is_used[variable.index()], true) {
+                    self.used.push(variable);
+                }
             }
             Address::Buffer {
                 buffer,
@@ -383,6 +422,26 @@ fn aligned(start: usize, len: usize) -> Option<Range<usize>> {
     start
         .is_multiple_of(len)
         .then_some(start..start.checked_add(len)?)
+}
+
+/// [`ir::evaluate`], and for [`Expression::Math`] what the host gives.
+pub(crate) fn calculate(
+    expression: &Expression,
+    ty: Scalar,
+    value_of: impl Fn(Operand) -> Option<Constant>,
+) -> Option<Constant> {
+    let Expression::Math(function, ref operands) = *expression else {
+        return ir::evaluate(expression, ty, value_of);
+    };
+    let (x, y) = (
+        value_of(*operands.first()?)?.to_float()?,
+        value_of(*operands.last()?)?.to_float()?,
+    );
+    let value = match ty {
+        Scalar::F32 => math(function, x as f32, y as f32).into(),
+        _ => math(function, x, y),
+    };
+    Some(Constant::float(ty, value))
 }
 
 fn math<F: Float>(function: Math, x: F, y: F) -> F {

@@ -1,16 +1,17 @@
 use std::collections::BTreeSet;
+use std::sync::OnceLock;
 
 use amp_core::domain::Grid;
 
-use crate::analysis::{Analyser, check_meetings};
+use crate::analysis::{Analyser, check_meetings, find_race};
 use crate::ir::{self, Action, Kernel, ParameterId};
 use crate::passes::{self, Keep, validated};
 use crate::schedule::{Blocks, HostPlan, Layout, Profile, Schedule, Sizes, Tally, Tile};
 use crate::stack::Nesting;
 use crate::variant::{Dealing, Edits, Source};
 use crate::{
-    CompilerBug, Fallback, Launch, LowerError, Numbers, Obstacle, Plan, Processor, Program, Target,
-    Traits, Variant, write_opencl,
+    CompilerBug, Fallback, Launch, LowerError, Numbers, Obstacle, Plan, Processor, Program, Race,
+    Target, Traits, Variant, write_opencl,
 };
 
 /// Enough work-groups of 256 to fill a GPU's compute unit twice over.
@@ -25,6 +26,7 @@ pub struct Planner {
     /// The same without its overflow checks, if it has any. The macro can only infer whether the
     /// closure has them too, so independence must not rest on them.
     wrapping: Option<Analyser>,
+    essential: OnceLock<Kernel>,
     relevant: Vec<ParameterId>,
     traits: Traits,
     /// Of the lowered kernel, and of those that are analysed, which are often much flatter.
@@ -62,6 +64,7 @@ impl Planner {
             lowered,
             analyser,
             wrapping,
+            essential: OnceLock::new(),
             relevant: Vec::from_iter(relevant),
             nesting,
             analysed_nesting,
@@ -76,6 +79,23 @@ impl Planner {
     /// The same kernel with its clutter removed, which is quicker to interpret.
     pub fn cleaned_kernel(&self) -> &Kernel {
         &self.analyser.kernel
+    }
+
+    /// The cleaned kernel without the loads whose values it never uses, as no device makes them.
+    pub fn essential_kernel(&self) -> &Kernel {
+        let make = || passes::remove_dead_code(self.analyser.kernel.clone(), Keep::Allocations);
+        self.essential
+            .get_or_init(|| self.analysed_nesting.with_room(make))
+    }
+
+    /// A race that the launch with this `plan` has whatever its buffers hold, if one is found.
+    pub fn proven_race(&self, numbers: Numbers<'_>, plan: &Plan) -> Option<Race> {
+        if plan.independent && self.lowered.tile_rank == 0 {
+            return None;
+        }
+        let kernel = self.essential_kernel();
+        self.analysed_nesting
+            .with_room(|| find_race(kernel, numbers))
     }
 
     /// What the host needs to know of the kernel to run its tiles.

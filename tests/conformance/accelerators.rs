@@ -17,6 +17,7 @@ pub fn views() -> &'static [AcceleratorView] {
             .map(|name| std::env::var(name).unwrap_or_default());
         LazyLock::force(&ENVIRONMENT);
         let mut accelerators = Accelerator::all();
+        accelerators.push(Accelerator::reference());
         accelerators.retain(|accelerator| {
             only.split(',')
                 .any(|part| accelerator.to_string().contains(part))

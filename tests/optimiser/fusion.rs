@@ -11,7 +11,7 @@ const LEN: usize = 67;
 fn on_devices(test: impl Fn(&AcceleratorView) -> Result<()>) {
     library::set_tuning(Tuning::Eager);
     let accelerators = views().iter().map(AcceleratorView::accelerator);
-    for device in accelerators.filter(|&accelerator| accelerator != Accelerator::host()) {
+    for device in accelerators.filter(|accelerator| accelerator.platform().is_some()) {
         println!("on {device}");
         test(&device.create_view()).unwrap();
     }

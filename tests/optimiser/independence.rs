@@ -2,7 +2,7 @@
 
 use library::prelude::*;
 
-use crate::spy::seen;
+use crate::spy::{Seen, seen};
 
 macro_rules! assert_independent {
     ($($launch:tt)*) => {
@@ -13,6 +13,16 @@ macro_rules! assert_independent {
 macro_rules! assert_dependent {
     ($($launch:tt)*) => {
         assert!(!seen!($($launch)*).plan.independent);
+    };
+}
+
+/// The items are not independent, and two of them show it.
+macro_rules! assert_refused {
+    ($($launch:tt)*) => {
+        let host = Accelerator::host().default_view();
+        let error = parallel_for_each!(&host, $($launch)*).unwrap_err();
+        assert_eq!(error.kind(), library::ErrorKind::DataRace, "{error}");
+        assert!(!Seen::after(Ok(())).plan.independent);
     };
 }
 
@@ -36,16 +46,17 @@ fn one_dimension() {
     });
     assert_independent!(1, |_| y[3] = y[4]);
 
-    assert_dependent!(n, |i| y[0] = i);
-    assert_dependent!(n, |i| y[i] = y[i + 1]);
+    assert_refused!(n, |i| y[0] = i);
+    assert_refused!(n, |i| y[i] = y[i + 1]);
+    // Item 0 leaves its element as it was.
     assert_dependent!(n, |i| y[i] = y[0]);
-    assert_dependent!(n, |i| y[i] = y[n - 1 - i]);
-    assert_dependent!(n, |i| y[i] = y[i + n - 1]);
-    assert_dependent!(n, |i| y[i / 2] = i);
-    assert_dependent!(n, |i| y[i % 49] = i);
-    assert_dependent!(n, |i| y[2 * i] = y[2 * i + 2]);
-    assert_dependent!(300, |i| y[(i as u8 / 2) as usize] = i);
-    assert_dependent!(n, |i| y[i.wrapping_mul(1 << (usize::BITS - 1)).min(1)] = i);
+    assert_refused!(n, |i| y[i] = y[n - 1 - i]);
+    assert_refused!(n, |i| y[i] = y[i + n - 1]);
+    assert_refused!(n, |i| y[i / 2] = i);
+    assert_refused!(n, |i| y[i % 49] = i);
+    assert_refused!(n, |i| y[2 * i] = y[2 * i + 2]);
+    assert_refused!(300, |i| y[(i as u8 / 2) as usize] = i);
+    assert_refused!(n, |i| y[i.wrapping_mul(1 << (usize::BITS - 1)).min(1)] = i);
 }
 
 #[test]
@@ -76,11 +87,11 @@ fn rows_and_columns() {
         }
     });
 
-    assert_dependent!([h, w], |[r, c]| y[r * (w - 1) + c] = r);
-    assert_dependent!([h, w], |[r, c]| y[r + c] = r);
-    assert_dependent!([h, w], |[r, c]| y[r] = c);
-    assert_dependent!([h, h], |[r, c]| y[r * h + c] = y[c * h + r]);
-    assert_dependent!(h, |r| for c in 0..=w {
+    assert_refused!([h, w], |[r, c]| y[r * (w - 1) + c] = r);
+    assert_refused!([h, w], |[r, c]| y[r + c] = r);
+    assert_refused!([h, w], |[r, c]| y[r] = c);
+    assert_refused!([h, h], |[r, c]| y[r * h + c] = y[c * h + r]);
+    assert_refused!(h, |r| for c in 0..=w {
         y[r * w + c] = r
     });
 }
@@ -98,8 +109,8 @@ fn coordinates_found_by_division() {
         let (plane, rest) = (i / (w * h), i % (w * h));
         y[(rest % w * h + rest / w) * d + plane] = i;
     });
-    assert_dependent!(h * w, |i| y[(i / w) * (w - 1) + i % w] = i);
-    assert_dependent!(d * h * w, |i| y[i % w * h + i / w % h] = i);
+    assert_refused!(h * w, |i| y[(i / w) * (w - 1) + i % w] = i);
+    assert_refused!(d * h * w, |i| y[i % w * h + i / w % h] = i);
 
     let mut whole = ArrayViewMut::new([20, 20], &mut y).unwrap();
     let mut part = whole.section_mut([2, 3], [h, w]).unwrap();

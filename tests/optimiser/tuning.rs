@@ -43,7 +43,7 @@ fn with_each_variant(launch: impl Fn(&AcceleratorView) -> library::Result<()>) -
 fn is_tuned(view: &AcceleratorView) -> bool {
     !matches!(
         view.accelerator().kind(),
-        AcceleratorKind::Host | AcceleratorKind::Cpu
+        AcceleratorKind::Host | AcceleratorKind::Cpu | AcceleratorKind::Reference
     )
 }
 
@@ -182,7 +182,7 @@ fn gathered_atomics_lose_no_change_and_no_error() {
         assert_eq!(cells, expected, "{method}");
         assert_eq!(
             method.contains("atomics gathered"),
-            view.accelerator() != Accelerator::host()
+            view.accelerator().platform().is_some()
         );
         launch(&mut cells, &values)
     });

@@ -22,7 +22,9 @@ fn the_lowest_failing_item_is_reported(on: &AcceleratorView) -> Result<()> {
 
 fn items_that_depend_on_each_other_run_in_order(on: &AcceleratorView) -> Result<()> {
     let mut chain = vec![0_u32; 300_000];
-    parallel_for_each!(on, 1..chain.len(), |i| chain[i] = chain[i - 1] + 1)?;
+    // The race would be refused if it did not depend on data.
+    let gap = Vec::from([1]);
+    parallel_for_each!(on, 1..chain.len(), |i| chain[i] = chain[i - gap[0]] + 1)?;
     assert!(chain == ramp(300_000));
     Ok(())
 }

@@ -23,6 +23,7 @@ mod tile_memory;
 mod uniformity;
 mod values;
 mod walk;
+mod witness;
 
 pub(crate) use affine::Affine;
 use facts::{Facts, Items};
@@ -34,6 +35,7 @@ use state::State;
 pub(crate) use survey::Survey;
 pub(crate) use uniformity::{Failures, Spread, Uniformity, check_meetings};
 use walk::Walk;
+pub(crate) use witness::find_race;
 
 use crate::ir::{BufferId, Constant, Kernel, Outline, ParameterId, Table, TileMemory};
 use crate::{BufferUse, LowerError, Numbers};

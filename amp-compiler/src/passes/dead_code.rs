@@ -7,6 +7,8 @@ use crate::ir::{self, Action, Address, Block, Expression, Kernel, Operand};
 pub(crate) enum Keep {
     /// Only what a device must do.
     Effects,
+    /// Also the sizes of tile memory.
+    Allocations,
     /// Also every load from a buffer and every `Lend`, because the closure on the host has them.
     Accesses,
 }
@@ -111,9 +113,10 @@ fn matters(action: &Action, keep: Keep) -> bool {
         | Action::Continue(_)
         // It might never end.
         | Action::Loop { counter: None, .. } => true,
-        Action::Let(_, Expression::Load(Address::Buffer { .. })) | Action::Lend { .. } | Action::Allocate(..) => {
+        Action::Let(_, Expression::Load(Address::Buffer { .. })) | Action::Lend { .. } => {
             keep == Keep::Accesses
         }
+        Action::Allocate(..) => keep != Keep::Effects,
         _ => false,
     }
 }

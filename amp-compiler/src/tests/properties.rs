@@ -158,6 +158,7 @@ fn every_claim_of_a_plan_is_true() {
         0..1000,
         &[
             "a race",
+            "a proved race",
             "independent stores",
             "an overwrite",
             "proved checks",
@@ -187,6 +188,19 @@ fn every_claim_of_a_plan_is_true() {
                 passes::without_overflow_checks(&case.kernel).map(|kernel| case.run(&kernel));
             let races = has_race(case, &run) || wrapping.is_some_and(|run| has_race(case, &run));
             assert!(!(plan.independent && races));
+            let proved = planner.proven_race(case.numbers(&case.lens()), &plan);
+            for race in proved.iter().filter(|_| run.faults.is_empty()) {
+                let start = race.element * case.element_sizes()[race.buffer.index()];
+                let bytes = start..start + case.element_sizes()[race.buffer.index()];
+                for side in &race.touches {
+                    let is_made = run.touches.iter().any(|touch| {
+                        (touch.by, touch.buffer) == (side.item, race.buffer.index())
+                            && bytes.contains(&touch.bytes.start)
+                            && (touch.kind == Kind::Store) == (side.kind == crate::TouchKind::Write)
+                    });
+                    assert!(is_made, "{race:?} does not happen");
+                }
+            }
             let mut overwrites = false;
             for (buffer, used) in plan.buffers.iter().enumerate() {
                 assert!(used.touched.end <= case.lens()[buffer]);
@@ -197,6 +211,7 @@ fn every_claim_of_a_plan_is_true() {
             }
             vec![
                 ("a race", races),
+                ("a proved race", proved.is_some()),
                 (
                     "independent stores",
                     plan.independent && run.memory != case.memory,

@@ -28,9 +28,11 @@ pub enum AcceleratorKind {
     Simulator,
     /// The built-in accelerator, which runs the closure that rustc compiled on all cores.
     Host,
+    /// The built-in interpreter, which reports races.
+    Reference,
 }
 
-/// An OpenCL device, or the built-in `host`.
+/// An OpenCL device, or the built-in `host` or `reference`.
 ///
 /// ```
 /// # use amp_runtime::Accelerator;
@@ -61,7 +63,15 @@ impl Accelerator {
         Self(&registry::HOST)
     }
 
-    /// The best accelerator that `choice` fits: `gpu`, `opencl`, `host`, a
+    /// The built-in accelerator for debugging. It interprets a kernel on one thread, always in the
+    /// same order, and fails the launch at a race or a read of discarded data. It is slow, and so
+    /// not among [`all`](Self::all).
+    #[doc(alias = "direct3d_ref")]
+    pub fn reference() -> Self {
+        Self(&registry::REFERENCE)
+    }
+
+    /// The best accelerator that `choice` fits: `gpu`, `opencl`, `host`, `reference`, a
     /// [`device_path`](Self::device_path), or part of the name of a device or its platform, in
     /// any case.
     ///
@@ -90,13 +100,17 @@ impl Accelerator {
         registry::set_default(accelerator);
     }
 
-    /// The device's name, or `host`.
+    /// The device's name, `host` or `reference`.
     #[doc(alias = "get_description")]
     pub fn description(&self) -> &'static str {
-        self.info().map_or("host", |info| &info.name)
+        match self.info() {
+            Some(info) => &info.name,
+            None if *self == Self::reference() => "reference",
+            None => "host",
+        }
     }
 
-    /// A name that no other accelerator has: `host`, or `opencl:` with the numbers of the platform
+    /// A name that no other accelerator has: `host`, `reference`, or `opencl:` with the numbers of the platform
     /// and the device.
     #[doc(alias = "get_device_path")]
     pub fn device_path(&self) -> String {
@@ -106,8 +120,11 @@ impl Accelerator {
 
     /// What sort of hardware it is.
     pub fn kind(&self) -> AcceleratorKind {
-        self.info()
-            .map_or(AcceleratorKind::Host, |info| info.device_type.into())
+        match self.info() {
+            Some(info) => info.device_type.into(),
+            None if *self == Self::reference() => AcceleratorKind::Reference,
+            None => AcceleratorKind::Host,
+        }
     }
 
     /// The name of its OpenCL platform.
@@ -130,9 +147,11 @@ impl Accelerator {
     /// How many compute units the device has, or how many threads `host` would use now.
     #[doc(alias = "get_cu_count")]
     pub fn compute_units(&self) -> usize {
-        self.info().map_or_else(rayon::current_num_threads, |info| {
-            info.compute_units as usize
-        })
+        match self.info() {
+            Some(info) => info.compute_units as usize,
+            None if *self == Self::reference() => 1,
+            None => rayon::current_num_threads(),
+        }
     }
 
     /// Whether a watchdog resets the device under a long kernel, as it does when the device drives
@@ -148,7 +167,10 @@ impl Accelerator {
     /// Whether it is a simulator that checks each access.
     #[doc(alias = "get_is_debug")]
     pub fn is_debug(&self) -> bool {
-        self.kind() == AcceleratorKind::Simulator
+        matches!(
+            self.kind(),
+            AcceleratorKind::Simulator | AcceleratorKind::Reference
+        )
     }
 
     /// Whether its kernels run on the host's processor.

@@ -12,12 +12,17 @@ use crate::opencl::Device;
 use crate::settings;
 
 pub(super) struct Entry {
-    /// `None` for the host.
+    /// `None` for those that are built in.
     pub(super) device: Option<Device>,
     pub(super) default_view: OnceLock<AcceleratorView>,
 }
 
 pub(super) static HOST: Entry = Entry {
+    device: None,
+    default_view: OnceLock::new(),
+};
+
+pub(super) static REFERENCE: Entry = Entry {
     device: None,
     default_view: OnceLock::new(),
 };
@@ -125,6 +130,7 @@ pub(super) fn find(choice: &str) -> Result<Accelerator> {
     let found = match wanted.as_str() {
         "" => None,
         "host" => Some(Accelerator::host()),
+        "reference" => Some(Accelerator::reference()),
         "gpu" => best_gpu(),
         "opencl" => devices().next(),
         _ => at_path(&wanted)
@@ -135,7 +141,9 @@ pub(super) fn find(choice: &str) -> Result<Accelerator> {
         let choices: String = all()
             .map(|accelerator| format!("\n  {accelerator}"))
             .collect();
-        let help = format!("use `gpu`, `opencl`, or a path or part of a name from these:{choices}");
+        let help = format!(
+            "use `gpu`, `opencl`, `reference`, or a path or part of a name from these:{choices}"
+        );
         let error = Error::new(
             ErrorKind::NoAccelerator,
             format!("no accelerator matches {choice:?}"),

@@ -190,7 +190,8 @@ macro_rules! writable {
 
             /// Declares that the present values no longer matter, so that they are copied nowhere
             /// and the failure of a launch that wrote them is forgotten. Each element has an
-            /// unspecified, valid value until it is written.
+            /// unspecified, valid value until it is written; on `reference`, a kernel that reads one fails.
+            #[track_caller]
             pub fn discard_data(&mut self) {
                 self.frame.window.discard();
             }

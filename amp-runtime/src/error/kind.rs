@@ -14,6 +14,10 @@ pub enum ErrorKind {
     Panic,
     /// Not every item of a tile reaches a barrier or a subgroup's operation.
     DivergentBarrier,
+    /// One item changes an element that another uses, with nothing to order the two.
+    DataRace,
+    /// A kernel reads an element that was discarded. Only `reference` notices.
+    DiscardedRead,
     /// An extent or another shape does not match its data or its tile, or is too large to count.
     InvalidExtent,
     /// An environment variable or a setter was given a value that means nothing.
@@ -54,6 +58,8 @@ pub enum Stage {
     Opening,
     /// Turning the closure into OpenCL C.
     Translating,
+    /// Working out which elements the items of a launch use.
+    Analysing,
     /// Comparing what the kernel needs with what the device has.
     Checking,
     /// Running the driver's compiler.
@@ -79,6 +85,7 @@ impl fmt::Display for Stage {
         f.write_str(match self {
             Self::Opening => "opening the device",
             Self::Translating => "translating the kernel",
+            Self::Analysing => "analysing the launch",
             Self::Checking => "checking the kernel's needs",
             Self::Building => "building the kernel",
             Self::Loading => "loading the built kernel",

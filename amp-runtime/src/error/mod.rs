@@ -235,6 +235,14 @@ pub(crate) fn location_of(place: &std::panic::Location<'_>) -> Location {
     }
 }
 
+/// An index as it would be written.
+pub(crate) fn spell_item(index: &[usize]) -> String {
+    match index {
+        [only] => only.to_string(),
+        components => format!("{components:?}"),
+    }
+}
+
 /// Readies the outcome of a public function for its caller.
 #[track_caller]
 pub(crate) fn to_caller<T>(outcome: Result<T>) -> Result<T> {
@@ -259,10 +267,7 @@ impl fmt::Display for Error {
         if let Some(location) = &details.location {
             write!(f, "\n  --> {location}")?;
         }
-        let item = details.item.as_deref().map(|item| match item {
-            [only] => only.to_string(),
-            coordinates => format!("{coordinates:?}"),
-        });
+        let item = details.item.as_deref().map(spell_item);
         let stage = details.stage.map(|stage| stage.to_string());
         let context = [
             ("item", &item),

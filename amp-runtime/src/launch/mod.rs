@@ -13,6 +13,7 @@ mod panic;
 mod plans;
 mod poison;
 mod programs;
+mod races;
 mod records;
 mod site;
 mod stages;
@@ -26,9 +27,9 @@ use amp_core::description::Description;
 use amp_core::domain::{Chunk, Grid, SIZE_OVERFLOW};
 use amp_core::tile::BadTiling;
 
-use crate::AcceleratorView;
 use crate::error::{Error, ErrorKind, Result};
 use crate::opencl::Lease;
+use crate::{Accelerator, AcceleratorView};
 pub(crate) use chain::Chain;
 pub(crate) use panic::is_in_kernel;
 use site::Instance;
@@ -90,6 +91,9 @@ fn run(
             Some(stages) => launch.perhaps_in_stages(queue, &stages),
             None => launch.on_device(queue),
         }),
+        None if view.accelerator() == Accelerator::reference() => {
+            bindings.through_buffers(|| launch.on_reference())
+        }
         None => launch.on_host(host, bindings),
     };
     outcome.map_err(|error| error.on(&view.accelerator()))

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::Launch;
 use super::captures::{Captured, window_of};
 use super::site::refusal;
-use crate::error::{ErrorKind, Result};
+use crate::error::{ErrorKind, Result, Stage};
 
 const MOST_PLANS: usize = 32;
 
@@ -43,6 +43,10 @@ impl Launch<'_> {
     pub(super) fn plan(&self, target: Option<&Target>) -> Result<Plan> {
         let plan = self.with_numbers(|numbers| self.instance.planner.plan(numbers, target));
         let mut plan = plan.map_err(|error| refusal(ErrorKind::Untranslatable, error))?;
+        let race = self.with_numbers(|numbers| self.instance.planner.proven_race(numbers, &plan));
+        if let Some(race) = race {
+            return Err(self.race_error(&race, Stage::Analysing));
+        }
         self.spare_overwritten_sections(&mut plan);
         Ok(plan)
     }

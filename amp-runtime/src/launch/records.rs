@@ -58,16 +58,21 @@ impl Launch<'_> {
             FaultKind::DivergentBarrier => ErrorKind::DivergentBarrier,
             FaultKind::Panic => ErrorKind::Panic,
         };
+        let error = Error::new(kind, text)
+            .in_item(self.index_of(item))
+            .during(Stage::Running);
+        location.into_iter().fold(error, Error::at)
+    }
+
+    /// The index in the user's domain of the item with this number in the grid.
+    pub(super) fn index_of(&self, item: usize) -> Vec<usize> {
         let mut coordinates = self.grid.coordinates(item);
         let local = coordinates.split_off(self.instance.planner.kernel().outer_rank());
         let tile = &self.grid.extent[coordinates.len()..];
         for (k, local) in local.into_iter().enumerate() {
             coordinates[k] = coordinates[k] * tile[k] + local;
         }
-        let error = Error::new(kind, text)
-            .in_item(coordinates)
-            .during(Stage::Running);
-        location.into_iter().fold(error, Error::at)
+        coordinates
     }
 
     /// Fails if a check did.

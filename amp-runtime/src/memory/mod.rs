@@ -22,5 +22,5 @@ pub(crate) use errand::Timing;
 pub(crate) use host::{HostMemory, LEAST_ALIGN};
 pub(crate) use ranges::RangeSet;
 pub(crate) use region::Region;
-pub(crate) use storage::{Origin, Storage, Usage};
+pub(crate) use storage::{Discarded, Origin, Storage, Usage};
 pub(crate) use window::{Role, Window};

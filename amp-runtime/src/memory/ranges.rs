@@ -95,6 +95,12 @@ impl RangeSet {
             .collect()
     }
 
+    pub(crate) fn common(&self, other: &Self) -> Self {
+        self.iter()
+            .flat_map(|range| other.within(range.clone()))
+            .collect()
+    }
+
     /// Replaces the stored ranges that are near `other`, so that a small change is quick.
     fn rework(&mut self, other: &Self, change: impl FnOnce(Self) -> Self) {
         let span = other.span();
@@ -150,6 +156,7 @@ mod tests {
             assert_eq!(first.meets(&second), a & b != 0);
             assert_eq!(first.covers(&second), a & b == b);
             assert_eq!(bits(&first.without(&second)), a & !b);
+            assert_eq!(bits(&first.common(&second)), a & b);
             let (mut grown, mut shrunk) = (first.clone(), first);
             grown.insert(&second);
             shrunk.remove(&second);

@@ -14,7 +14,7 @@ use super::elements::host_position;
 use super::errand::Errand;
 use super::ranges::RangeSet;
 use super::storage::Locked;
-use super::{Origin, Region, Storage, Timing, Usage};
+use super::{Discarded, Origin, Region, Storage, Timing, Usage};
 use crate::error::{Error, Result};
 use crate::opencl::Mirror;
 use crate::{Accelerator, AcceleratorView, CompletionFuture};
@@ -261,7 +261,20 @@ impl Window {
         *self.failure_reported.get_mut() = false;
     }
 
+    #[track_caller]
     pub(crate) fn discard(&mut self) {
-        self.lock().discard(&self.region.positions());
+        let (mut storage, positions) = (self.lock(), self.region.positions());
+        storage.discard(&positions);
+        let by = std::panic::Location::caller();
+        storage.note_discard(Discarded { positions, by });
+    }
+
+    pub(crate) fn discards_within(&self, bounds: &Range<usize>) -> Vec<Discarded> {
+        self.lock().discards_among(&self.region.within(bounds))
+    }
+
+    /// Notes that a launch which might have written these did not.
+    pub(crate) fn keep_discarded(&self, discard: Discarded) {
+        self.lock().note_discard(discard);
     }
 }

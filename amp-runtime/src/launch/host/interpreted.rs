@@ -7,6 +7,7 @@
 use std::ops::Range;
 use std::ptr::NonNull;
 
+use amp_compiler::Messages;
 use amp_compiler::interpret::{Interpreter, Machine, Stop};
 use amp_compiler::ir::{BufferId, MessageId};
 use amp_core::Location;
@@ -67,20 +68,25 @@ impl Interpreted<'_> {
         };
         for tile in tiles {
             crew::next_tile();
-            let (message, location) = match interpreter.run(tile * tile_items + number, &mut item) {
-                Ok(()) => continue,
-                Err(Stop::Fault(message, payload)) => {
-                    let fault = instance.messages.fault(message, &payload);
-                    (fault.text, fault.location)
-                }
-                Err(Stop::Undefined(bug)) => (bug.to_string(), bug.location),
-            };
-            return Err(Caught {
-                message,
-                location: Some(location),
-            });
+            let outcome = interpreter.run(tile * tile_items + number, &mut item);
+            outcome.map_err(|stop| caught(stop, &instance.messages))?;
         }
         Ok(())
+    }
+}
+
+/// The panic that the closure would have raised.
+pub(super) fn caught(stop: Stop, messages: &Messages) -> Caught {
+    let (message, location) = match stop {
+        Stop::Fault(message, payload) => {
+            let fault = messages.fault(message, &payload);
+            (fault.text, fault.location)
+        }
+        Stop::Undefined(bug) => (bug.to_string(), bug.location),
+    };
+    Caught {
+        message,
+        location: Some(location),
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod interpreted;
 mod items;
+mod reference;
 mod stacks;
 mod threads;
 mod tiles;
@@ -18,7 +19,7 @@ use super::captures::{usage_of, window_of};
 use super::panic::{self, Caught};
 use super::{Launch, explain};
 use crate::build::check_for_host;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use items::Shortcuts;
 pub(super) use threads::ItemCost;
 
@@ -57,13 +58,15 @@ impl Launch<'_> {
             }
             None => self.tiles_on_host(&plan, body)?,
         };
-        outcome.map_err(|(item, Caught { message, location })| {
-            let location = location
-                .as_ref()
-                .filter(|location| !is_in_std(location))
-                .or_else(|| self.instance.messages.location_of(&message));
-            self.fault(FaultKind::of_message(&message), message, location, item)
-        })
+        outcome.map_err(|(item, caught)| self.panic_error(item, caught))
+    }
+
+    fn panic_error(&self, item: usize, Caught { message, location }: Caught) -> Error {
+        let location = location
+            .as_ref()
+            .filter(|location| !is_in_std(location))
+            .or_else(|| self.instance.messages.location_of(&message));
+        self.fault(FaultKind::of_message(&message), message, location, item)
     }
 
     fn method_on_host(&self, plan: &Plan) -> &'static str {

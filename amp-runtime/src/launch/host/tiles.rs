@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use amp_compiler::ir::MessageId;
 use amp_compiler::{DIVERGENT_BARRIER, Messages, Plan};
-use amp_core::domain::Chunk;
+use amp_core::domain::{Chunk, Grid};
 use amp_core::tile::crew::{Crew, Meeting, Pause};
 use corosensei::stack::DefaultStack;
 use corosensei::{Coroutine, CoroutineResult, Yielder};
@@ -18,9 +18,10 @@ use super::threads::{Outcome, Runner};
 use crate::error::{Result, location_of};
 use crate::launch::Launch;
 use crate::launch::panic::{self, Caught};
+use crate::launch::site::Instance;
 
 /// Runs one item, given its number in a tile, in each of some tiles.
-type Items<'a> = &'a (dyn Fn(usize, Range<usize>) -> Result<(), Caught> + Sync);
+type Items<'a> = &'a dyn Fn(usize, Range<usize>) -> Result<(), Caught>;
 
 struct Member<'a>(Coroutine<(), Pause, Result<(), Caught>, &'a mut DefaultStack>);
 
@@ -36,7 +37,6 @@ impl Drop for Member<'_> {
 impl Launch<'_> {
     pub(super) fn tiles_on_host(&self, plan: &Plan, body: Body<'_>) -> Result<Outcome> {
         let traits = self.instance.planner.traits();
-        let extent = &self.grid.extent[self.instance.planner.kernel().outer_rank()..];
         let tile_items = plan.launch.group_size;
         let tiles = self.items / tile_items;
 
@@ -65,33 +65,50 @@ impl Launch<'_> {
             most_threads = most_threads
                 .min(rayon::current_num_threads())
                 .min(stacks::MOST_IN_A_LAUNCH / tile_items);
-            // Unoptimised code copies arrays about, and the interpreter recurses.
-            let extra = 8 * traits.private_bytes + 2048 * traits.depth;
-            let bytes = extra.saturating_mul(2).max(stacks::USUAL_BYTES);
-            stacks = Some(Stacks::new(most_threads, tile_items, bytes)?);
+            stacks = Some(self.stacks(most_threads, tile_items)?);
         }
-        let messages = &self.instance.messages;
-        let run = |tiles: Range<usize>| {
-            let (crew, running) = (Crew::new(extent), Cell::new(tiles.start * tile_items));
-            let tiles = Tiles {
-                crew: &crew,
-                numbers: tiles,
-                items: &items,
-                messages,
-                running: &running,
-            };
-            let outcome = match &stacks {
-                Some(stacks) => stacks.with_set(|set| panic::catch(|| tiles.in_turns(set))),
-                None => panic::catch(|| tiles.one_by_one()),
-            };
-            outcome.flatten().map_err(|caught| (running.get(), caught))
-        };
+        let (instance, grid) = (self.instance, self.grid);
+        let run = |tiles| instance.run_tiles(grid, tiles, &items, stacks.as_ref());
         Ok(Runner {
             run: &run,
             cost: &self.instance.host_cost,
             most_threads,
         }
         .run_all(tiles))
+    }
+
+    pub(super) fn stacks(&self, threads: usize, tile_items: usize) -> Result<Stacks> {
+        let traits = self.instance.planner.traits();
+        // Unoptimised code copies arrays about, and the interpreter recurses.
+        let extra = 8 * traits.private_bytes + 2048 * traits.depth;
+        let bytes = extra.saturating_mul(2).max(stacks::USUAL_BYTES);
+        Stacks::new(threads, tile_items, bytes)
+    }
+}
+
+impl Instance {
+    /// Runs some tiles on this thread. Their items can meet only if there are `stacks`.
+    pub(super) fn run_tiles(
+        &self,
+        grid: Grid<'_>,
+        numbers: Range<usize>,
+        items: Items<'_>,
+        stacks: Option<&Stacks>,
+    ) -> Outcome {
+        let crew = Crew::new(&grid.extent[self.planner.kernel().outer_rank()..]);
+        let running = Cell::new(numbers.start * crew.items());
+        let tiles = Tiles {
+            crew: &crew,
+            numbers,
+            items,
+            messages: &self.messages,
+            running: &running,
+        };
+        let outcome = match stacks {
+            Some(stacks) => stacks.with_set(|set| panic::catch(|| tiles.in_turns(set))),
+            None => panic::catch(|| tiles.one_by_one()),
+        };
+        outcome.flatten().map_err(|caught| (running.get(), caught))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Keeps track of where a storage's elements are current.
 
 use std::ops::Range;
+use std::panic::Location;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -15,6 +16,12 @@ use crate::memory::replica::Replica;
 use crate::memory::{HostMemory, Region};
 use crate::opencl::Queue;
 
+/// Positions that have not been written since a call discarded them.
+pub(crate) struct Discarded {
+    pub(crate) positions: RangeSet,
+    pub(crate) by: &'static Location<'static>,
+}
+
 #[derive(Default)]
 pub(super) struct State {
     /// Those that are in a flight are current only once it is settled.
@@ -22,6 +29,8 @@ pub(super) struct State {
     /// Zeros serve for these, so they are never copied.
     pub(super) blank: RangeSet,
     pub(super) poison: Vec<(RangeSet, Error)>,
+    /// Only `reference` sees single stores. Any other write counts for all that it may reach.
+    discards: Vec<Discarded>,
     pub(super) replicas: Vec<Replica>,
     flights: Vec<Flight>,
     pub(super) routines: Routines,
@@ -54,6 +63,13 @@ impl State {
         self.replicas
             .iter()
             .position(|replica| replica.reach == *reach && replica.is_on(queue))
+    }
+
+    fn forget_discards(&mut self, positions: &RangeSet) {
+        self.discards.retain_mut(|discard| {
+            discard.positions.remove(positions);
+            !discard.positions.is_empty()
+        });
     }
 
     /// Poisons the part of `lost` that is current nowhere else.
@@ -216,6 +232,7 @@ impl Locked<'_> {
     pub(super) fn supersede(&mut self, region: &Region, usage: &Usage, writer: Option<usize>) {
         let (state, written) = (&mut *self.state, region.within(&usage.written));
         state.blank.remove(&written);
+        state.forget_discards(&written);
         let replicas = state.replicas.iter_mut().enumerate();
         let places = replicas.map(|(index, replica)| (Some(index), &mut replica.current));
         for (place, current) in places.chain([(None, &mut state.on_host)]) {
@@ -230,6 +247,22 @@ impl Locked<'_> {
         }
         if !self.state.poison.is_empty() {
             self.cure(&written.without(&RangeSet::of(usage.needed.clone())));
+        }
+    }
+
+    pub(in crate::memory) fn discards_among(&self, positions: &RangeSet) -> Vec<Discarded> {
+        let part = |discard: &Discarded| Discarded {
+            positions: positions.common(&discard.positions),
+            by: discard.by,
+        };
+        self.state.discards.iter().map(part).collect()
+    }
+
+    pub(in crate::memory) fn note_discard(&mut self, new: Discarded) {
+        self.state.forget_discards(&new.positions);
+        match self.state.discards.iter_mut().find(|old| old.by == new.by) {
+            Some(old) => old.positions.insert(&new.positions),
+            None => self.state.discards.push(new),
         }
     }
 

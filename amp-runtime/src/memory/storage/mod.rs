@@ -23,6 +23,7 @@ use super::{Elements, HostMemory};
 use crate::AcceleratorView;
 use crate::error::{Error, ErrorKind, Result};
 use crate::opencl::Queue;
+pub(crate) use ledger::Discarded;
 pub(super) use ledger::Locked;
 use ledger::State;
 
