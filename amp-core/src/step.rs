@@ -42,12 +42,15 @@ steps! {
     [] TiledIndex<N>: |tiled: Self| tiled.global.0;
 }
 
-/// An operator on signed components, and whether it wraps.
-type Overflowing = fn(isize, isize) -> (isize, bool);
+/// An operator on signed components, and whether it wraps. A call through a `fn` pointer would keep
+/// its caller from being inlined into the host's copies for wide instructions.
+trait Overflowing: Fn(isize, isize) -> (isize, bool) {}
+
+impl<F: Fn(isize, isize) -> (isize, bool)> Overflowing for F {}
 
 impl<const N: usize> Index<N> {
     #[inline]
-    fn combining(a: [usize; N], b: [usize; N], op: Overflowing) -> Self {
+    fn combining(a: [usize; N], b: [usize; N], op: impl Overflowing) -> Self {
         Self(array::from_fn(|k| {
             op(a[k].cast_signed(), b[k].cast_signed()).0.cast_unsigned()
         }))
@@ -57,7 +60,7 @@ impl<const N: usize> Index<N> {
 impl<const N: usize> Extent<N> {
     #[inline]
     #[track_caller]
-    fn combining(a: [usize; N], b: [usize; N], op: Overflowing) -> Self {
+    fn combining(a: [usize; N], b: [usize; N], op: impl Overflowing) -> Self {
         let mut lengths = [0; N];
         for (k, length) in lengths.iter_mut().enumerate() {
             let (result, wrapped) = op(a[k].cast_signed(), b[k].cast_signed());

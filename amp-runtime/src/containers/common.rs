@@ -62,7 +62,7 @@ macro_rules! readable {
         {
             type Output = T;
 
-            #[inline]
+            #[inline(always)]
             #[track_caller]
             fn index(&self, subscript: I) -> &T {
                 self.frame.element(subscript)
@@ -201,7 +201,7 @@ macro_rules! writable {
         impl<$($a,)? T: amp_core::Element, I: amp_core::Subscript<N>, const N: usize> std::ops::IndexMut<I>
             for $Type<$($a,)? T, N>
         {
-            #[inline]
+            #[inline(always)]
             #[track_caller]
             fn index_mut(&mut self, subscript: I) -> &mut T {
                 self.frame.element_mut(subscript)

@@ -208,7 +208,7 @@ impl<T: Element, const N: usize> Frame<T, N> {
         Ok(self.derive(Part { offset: 0, shape }))
     }
 
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub(super) fn element(&self, subscript: impl Subscript<N>) -> &T {
         let position = self.shape.position(subscript);
@@ -222,7 +222,7 @@ impl<T: Element, const N: usize> Frame<T, N> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub(super) fn element_mut(&mut self, subscript: impl Subscript<N>) -> &mut T {
         let position = self.shape.position(subscript);

@@ -143,7 +143,8 @@ impl Window {
                 start
             }
             _ => {
-                let (start, generation) = self.bring_to_host(position, false);
+                let mut generation = 0;
+                let start = self.bring_to_host(position, false, &mut generation);
                 self.readable_at.store(generation, Ordering::Release);
                 start
             }
@@ -157,18 +158,20 @@ impl Window {
         match self.host_start() {
             Some(start) if self.writable_at == self.storage.generation() => start,
             _ => {
-                let start;
-                (start, self.writable_at) = self.bring_to_host(position, true);
+                let mut generation = 0;
+                let start = self.bring_to_host(position, true, &mut generation);
+                self.writable_at = generation;
                 start
             }
         }
     }
 
-    /// Fetches the whole window, since more of it is likely to be wanted. Returns the generation
-    /// for which that holds, or zero if a part is poisoned.
+    /// Fetches the whole window, since more of it is likely to be wanted. Sets the `generation`
+    /// for which that holds, or zero if a part is poisoned. If it returned a pair, LLVM might not
+    /// inline its callers into the host's copies for wide instructions.
     #[cold]
     #[track_caller]
-    fn bring_to_host(&self, position: usize, writing: bool) -> (NonNull<u8>, u64) {
+    fn bring_to_host(&self, position: usize, writing: bool, generation: &mut u64) -> NonNull<u8> {
         let (span, stride) = (&self.region.span, self.codec.device.size);
         let (mut storage, all) = (self.lock_for(Timing::Blocking), self.region.positions());
         let element = span.start + position * stride;
@@ -189,10 +192,10 @@ impl Window {
                 },
             );
         }
-        let generation = storage
+        *generation = storage
             .check(&all)
             .map_or(0, |()| self.storage.generation());
-        (self.host_start().expect("it has been fetched"), generation)
+        self.host_start().expect("it has been fetched")
     }
 
     /// Makes the window current on `view`'s accelerator, as far as it is not poisoned.
