@@ -8,6 +8,7 @@ use super::Body;
 use super::marker::Marker;
 use super::spans::{parenthesize, start_of};
 use crate::captures::StandIn;
+use crate::options;
 
 /// The body, with each capture replaced by its stand-in.
 pub fn copy(body: &Body) -> Expr {
@@ -64,6 +65,16 @@ impl VisitMut for Replace<'_> {
             **base = replacement;
         }
         visit_mut::visit_expr_mut(self, expr);
+        // Each copy for wide instructions calls it, and LLVM is loath to inline for several callers.
+        if let Expr::Closure(closure) = expr
+            && closure.attrs.is_empty()
+            && options::optimises()
+        {
+            *expr = Expr::Verbatim(quote!({
+                #[inline(always)]
+                #closure
+            }));
+        }
         if let Expr::Call(call) = expr
             && let Some(number) = Marker::Message.read(&call.func)
         {
