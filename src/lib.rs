@@ -17,7 +17,9 @@
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
+pub mod algorithms;
 pub mod graphics;
+pub mod random;
 mod subgroup;
 
 // The macros name this crate.
@@ -131,6 +133,7 @@ pub mod prelude {
 #[doc = include_str!("../docs/runtime.md")]
 #[doc = include_str!("../docs/data.md")]
 #[doc = include_str!("../docs/tiles.md")]
+#[doc = include_str!("../docs/algorithms.md")]
 #[doc = include_str!("../docs/tuning.md")]
 #[doc = include_str!("../docs/textures.md")]
 #[doc = include_str!("../docs/porting.md")]

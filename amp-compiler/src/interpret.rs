@@ -291,6 +291,9 @@ impl<'a> Interpreter<'a> {
     }
 
     fn atomic(&mut self, atomic: Atomic, machine: &mut impl Machine) -> Option<u64> {
+        if atomic.op == crate::ir::AtomicOp::Abandoned {
+            return Some(0);
+        }
         let ty = self.kernel.values[atomic.result].ty;
         let Address::Buffer {
             buffer,

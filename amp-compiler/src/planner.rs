@@ -41,7 +41,7 @@ impl Planner {
         let nesting = Nesting::of(&lowered.body);
         let prepare = |kernel| {
             let kernel = passes::clean_up(kernel, Keep::Accesses)?;
-            passes::blocks::without_small_searches(kernel).map(Analyser::new)
+            passes::blocks::without_tiny_loops(kernel).map(Analyser::new)
         };
         let analyser = nesting.with_room(|| prepare(lowered.clone()))?;
         let wrapping = nesting.with_room(|| {

@@ -163,7 +163,7 @@ use sealed::Word;
 pub trait AtomicNumber: Element + Word {}
 
 /// An integer of 32 or 64 bits.
-pub trait AtomicInt: AtomicNumber + num_traits::PrimInt {}
+pub trait AtomicInt: AtomicNumber + crate::Int {}
 
 macro_rules! integers {
     ($($int:ty: $Cell:ty),*) => {$(

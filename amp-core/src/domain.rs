@@ -10,7 +10,8 @@ use crate::{Extent, Index};
 /// The panic message of [`Extent::size`].
 pub const SIZE_OVERFLOW: &str = "the size of the extent overflows usize";
 
-pub(crate) fn checked_product(lengths: &[usize]) -> Option<usize> {
+/// The size of an extent, unless it overflows.
+pub fn checked_product(lengths: &[usize]) -> Option<usize> {
     if lengths.contains(&0) {
         return Some(0);
     }

@@ -1,6 +1,5 @@
 //! Launches in a row: five large ones against CUDA, and many tiny ones against PyTorch.
 
-use std::process::Command;
 use std::time::{Duration, Instant};
 
 use amp::prelude::*;
@@ -122,18 +121,9 @@ pub fn run(device: Accelerator) -> Result {
 }
 
 fn tiny(on: &AcceleratorView, is_nvidia: bool) -> Result {
-    let torch = is_nvidia.then(|| {
-        Command::new("python3")
-            .args(["-c", include_str!("chains.py")])
-            .output()
-    });
-    let torch = torch.and_then(|output| {
-        String::from_utf8(output.ok()?.stdout)
-            .ok()?
-            .trim()
-            .parse()
-            .ok()
-    });
+    let torch = is_nvidia
+        .then(|| crate::cuda::python(include_str!("chains.py"), &[])?.pop())
+        .flatten();
     let (x, mut y, mut count) = (
         Array::from_slice_on(on, 256, &[1.0_f32; 256])?,
         Array::<f32>::zeros_on(on, 256)?,

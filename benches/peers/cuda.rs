@@ -57,3 +57,12 @@ pub fn saxpy(sizes: &[usize]) -> Result<Option<Vec<f64>>> {
         .map(|program| program.run(sizes.iter().map(usize::to_string)))
         .transpose()
 }
+
+/// The numbers that a script prints, or `None` if it cannot run, as without PyTorch.
+pub fn python(script: &str, arguments: &[String]) -> Option<Vec<f64>> {
+    let output = output_of(Command::new("python3").args(["-c", script]).args(arguments)).ok()?;
+    output
+        .split_whitespace()
+        .map(|word| word.parse().ok())
+        .collect()
+}

@@ -3,6 +3,7 @@
 //! `cargo bench --bench peers -- [section]...` runs the named sections, or all of them. The device
 //! is the default accelerator, or the best OpenCL device if that is `host`.
 
+mod algorithms;
 mod bandwidth;
 mod chains;
 mod copies;
@@ -26,7 +27,7 @@ enum Section {
     Device(fn(Accelerator) -> Result),
 }
 
-const SECTIONS: [(&str, Section); 14] = [
+const SECTIONS: [(&str, Section); 16] = [
     ("startup", Section::Device(startup::run)),
     ("bandwidth", Section::Device(bandwidth::run)),
     ("transfers", Section::Device(transfers::run)),
@@ -39,6 +40,8 @@ const SECTIONS: [(&str, Section); 14] = [
     ("suite-odd", Section::Device(suite::odd)),
     ("suite-fast", Section::Device(suite::fast)),
     ("suite-others", Section::Device(suite::others)),
+    ("algorithms", Section::Device(algorithms::run)),
+    ("algorithms-host", Section::Host(algorithms::on_host)),
     ("suite-host", Section::Host(suite::on_host)),
     ("host", Section::Host(host::run)),
 ];

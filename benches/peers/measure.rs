@@ -11,6 +11,9 @@ use crate::Result;
 const BATCH: Duration = Duration::from_millis(15);
 const ROUNDS: usize = 15;
 
+/// A launch that has not settled after this long is not hot enough to be tuned.
+const TUNING_LIMIT: Duration = Duration::from_secs(20);
+
 /// Something to time: it repeats its work the given number of times, and waits for the end.
 pub type Contender<'a> = &'a mut dyn FnMut(usize) -> Result;
 
@@ -118,4 +121,28 @@ pub fn row(case: &str, ours: f64, peer: f64) {
         time_name(peer),
         peer / ours
     );
+}
+
+/// Repeats some launches until the tuner has done with them, or they are too cold to be tuned.
+pub fn settle(mut work: impl FnMut() -> amp::Result<()>) -> Result {
+    let start = Instant::now();
+    loop {
+        let explanations = amp::explain(&mut work)?;
+        if !explanations.iter().any(amp::Explanation::is_tuning) || start.elapsed() > TUNING_LIMIT {
+            if std::env::var_os("BENCH_EXPLAIN").is_some() {
+                explanations.iter().for_each(|each| print!("{each}"));
+                println!("  tuned in {:.1?}", start.elapsed());
+            }
+            return Ok(());
+        }
+    }
+}
+
+/// Whether `BENCH_ONLY` is unset, or lists a case by the part of its name before any comma.
+pub fn is_wanted(case: &str) -> bool {
+    let only = std::env::var("BENCH_ONLY");
+    only.map_or(true, |only| {
+        only.split(',')
+            .any(|name| case.split(',').next() == Some(name))
+    })
 }

@@ -34,6 +34,8 @@ pub struct Atomic {
 pub enum AtomicOp {
     /// Leaves the scalar as it is.
     Load,
+    /// Touches nothing, and gives a number other than zero if some item has failed the launch.
+    Abandoned,
     /// Replaces it.
     Exchange,
     Add,
@@ -48,7 +50,7 @@ impl AtomicOp {
     /// The operation that combines the scalar with the operand, if one does.
     pub fn binary(self) -> Option<Binary> {
         Some(match self {
-            Self::Load | Self::Exchange => return None,
+            Self::Load | Self::Abandoned | Self::Exchange => return None,
             Self::Add => Binary::Add,
             Self::Min => Binary::Min,
             Self::Max => Binary::Max,
@@ -65,8 +67,8 @@ impl AtomicOp {
                 let expression = Expression::Binary(op, old.into(), operand.into());
                 evaluate(&expression, old.ty(), Operand::constant)
             }
-            None if self == Self::Load => Some(old),
-            None => Some(operand),
+            None if self == Self::Exchange => Some(operand),
+            None => Some(old),
         }
     }
 }

@@ -42,7 +42,7 @@ use serde::{Deserialize, Serialize};
 pub use statement::{Action, Block, Counter, Record, Statement, WordAddress};
 pub use validate::validate;
 pub use walk::statements;
-pub(crate) use walk::{depth, ends_in_jump, for_each_mut, rewrite};
+pub(crate) use walk::{depth, ends_in_jump, for_each_mut, rewrite, used_operands};
 
 /// The body of a loop over a domain, with everything that it refers to.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -223,3 +223,11 @@ pub(crate) fn rewrite(block: &mut Block, mut replace: impl FnMut(usize, Statemen
     }
     visit(block, &mut 0, &mut replace);
 }
+
+/// Every operand of every statement.
+pub(crate) fn used_operands(block: &[Statement]) -> std::collections::HashSet<Operand> {
+    statements(block)
+        .flat_map(|statement| statement.action.operands())
+        .copied()
+        .collect()
+}

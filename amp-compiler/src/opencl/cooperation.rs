@@ -6,8 +6,10 @@ use super::Feature;
 use super::helpers::Helper;
 use super::scalars::type_name;
 use super::writer::Writer;
-use crate::Dialect;
-use crate::ir::{Address, Atomic, AtomicOp, Fences, Meeting, Scalar};
+use crate::ir::{
+    Action, Address, Atomic, AtomicOp, Comparison, Constant, Expression, Fences, Meeting, Scalar,
+};
+use crate::{Dialect, Processor};
 
 /// An atomic on a float. OpenCL C 1.2 has none, so each is a function that swaps bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -110,9 +112,24 @@ impl Writer<'_> {
         let integer = type_name(if ty.is_float() { ty.unsigned() } else { ty });
         let pointer = format!("(volatile {space} {integer} *)&{}", self.place(address, ty));
         let bits = |x| format!("as_{integer}(({}){})", type_name(ty), self.operand(x));
+        // There, an aligned volatile access is atomic, and needs no exclusive hold on its memory.
+        let has_whole_accesses =
+            self.target.dialect == Dialect::Ptx || self.target.processor == Processor::Cpu;
         let call = match (op, expected) {
             (_, Some(expected)) => {
                 format!("cmpxchg({pointer}, {}, {})", bits(expected), bits(operand))
+            }
+            (AtomicOp::Abandoned, _) => {
+                let tag = "*(volatile global uint *)fault";
+                return self.assign(result, &format!("({})({tag} != 0u)", type_name(ty)));
+            }
+            (AtomicOp::Load, _) if has_whole_accesses => {
+                return self.assign(result, &format!("as_{}(*{pointer})", type_name(ty)));
+            }
+            (AtomicOp::Exchange, _)
+                if has_whole_accesses && !self.used.contains(&result.into()) =>
+            {
+                return self.line(format!("*{pointer} = {};", bits(operand)));
             }
             (AtomicOp::Load, _) => format!("or({pointer}, ({integer})0)"),
             (AtomicOp::Exchange, _) => format!("xchg({pointer}, {})", bits(operand)),
@@ -141,7 +158,24 @@ impl Writer<'_> {
     }
 
     pub(super) fn fence(&mut self, fences: Fences) {
-        self.line(format!("mem_fence({});", flags(fences)));
+        // `mem_fence` need reach no further than the work-group.
+        self.line(match (self.target.dialect, fences) {
+            (Dialect::Ptx, Fences::Global | Fences::All) => {
+                r#"asm volatile("membar.gl;" ::: "memory");"#.to_owned()
+            }
+            _ => format!("mem_fence({});", flags(fences)),
+        });
+    }
+
+    /// Notes the `u32` that a `bool` compares with zero. NVIDIA's ballot is given that, since a
+    /// `bool` would be made into a number only to be compared again.
+    pub(super) fn note_test(&mut self, action: &Action) {
+        if let Action::Let(test, Expression::Compare(Comparison::NotEqual, x, zero)) = *action
+            && zero == Constant::integer(Scalar::U32, 0).into()
+            && self.target.dialect == Dialect::Ptx
+        {
+            self.tested.insert(test.into(), x);
+        }
     }
 
     pub(super) fn meeting(&mut self, meeting: Meeting) {
@@ -160,6 +194,7 @@ impl Writer<'_> {
                 ),
             ),
             Meeting::Ballot { result, vote } => {
+                let vote = *self.tested.get(&vote).unwrap_or(&vote);
                 (result, format!("amp_ballot({}", self.operand(vote)))
             }
         };

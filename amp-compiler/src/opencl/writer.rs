@@ -39,6 +39,10 @@ pub(super) struct Writer<'a> {
     pub(super) orders_buffers: bool,
     /// See [`Writer::note_unknowable`].
     pub(super) unknowable: HashSet<Operand>,
+    /// The operands of all the statements.
+    pub(super) used: HashSet<Operand>,
+    /// See [`Writer::note_test`].
+    pub(super) tested: HashMap<Operand, Operand>,
     pub(super) namer: Namer,
     /// The text of each value that has been defined.
     pub(super) values: Vec<String>,
@@ -78,6 +82,8 @@ impl<'a> Writer<'a> {
                 matches!(statement.action, Action::Meet(Meeting::Barrier(fences), _) | Action::Fence(fences) if fences != Fences::Tile)
             }),
             unknowable: HashSet::new(),
+            used: ir::used_operands(&kernel.body),
+            tested: HashMap::new(),
             namer: Namer::default(),
             values: vec![String::new(); kernel.values.len()],
             declared: HashMap::new(),
@@ -107,6 +113,7 @@ impl<'a> Writer<'a> {
     pub(super) fn enter(&mut self, action: &Action, location: &'a Location) {
         self.location = location;
         self.note_unknowable(action);
+        self.note_test(action);
         if !matches!(action, Action::Let(_, ir::Expression::Texel(_))) {
             self.last_texel = None;
         }

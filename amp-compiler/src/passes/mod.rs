@@ -17,6 +17,7 @@ mod simplify;
 mod steering;
 mod structure;
 mod tiles;
+mod waits;
 mod widen;
 mod words;
 
@@ -80,6 +81,10 @@ pub(crate) fn apply(variant: &Variant, kernel: Kernel) -> Result<Kernel, Compile
         _ => clean_up(validated(kernel, stage)?, Keep::Effects),
     };
     let together = |kernel| validated(converge::converge(kernel), "keeping tiles together");
+    let kernel = match kernel.tile_rank {
+        0 => kernel,
+        _ => validated(waits::give_up_waits(kernel), "ending waits")?,
+    };
     let kernel = match &variant.dealing {
         Dealing::Blocks(blocks) => blocks::deal_blocks(kernel, blocks)?,
         Dealing::Pieces(schedule) => {
@@ -90,10 +95,13 @@ pub(crate) fn apply(variant: &Variant, kernel: Kernel) -> Result<Kernel, Compile
                     serialise::serialise(dealt(constants::fix_tile(kernel, tile))?),
                     "serialising tiles",
                 )?,
-                Some(tile) => dealt(together(tidied(
-                    constants::fix_tile(kernel, tile),
-                    "fixing tiles",
-                )?)?)?,
+                Some(tile) => {
+                    let mut kernel = tidied(constants::fix_tile(kernel, tile), "fixing tiles")?;
+                    if let Source::Analysed(_) = variant.source {
+                        kernel = blocks::without_short_loops(kernel)?;
+                    }
+                    dealt(together(kernel)?)?
+                }
             }
         }
     };

@@ -7,8 +7,8 @@ use std::ops::Range;
 
 use super::peephole::Definitions;
 use crate::ir::{
-    self, Action, Binary, Block, Constant, Expression, Kernel, Memory, Operand, Outline, Scalar,
-    Statement, Unary, ValueId, ends_in_jump,
+    self, Action, Address, Binary, Block, Constant, Expression, Kernel, Memory, Operand, Outline,
+    Scalar, Statement, Table, Unary, ValueId, ends_in_jump,
 };
 
 pub(super) fn simplify(mut kernel: Kernel) -> Kernel {
@@ -92,6 +92,14 @@ impl Simplifier {
             *operand = self.resolve(*operand);
         }
         match &mut statement.action {
+            Action::Let(
+                value,
+                Expression::Load(Address::Table(table, Operand::Constant(index))),
+            ) if let Table { ty, entries } = &self.kernel.tables[*table]
+                && let Some(&bits) = entries.get(index.bits() as usize) =>
+            {
+                return self.replace(*value, Constant::from_bits(*ty, bits).into());
+            }
             Action::Let(value, expression) => {
                 if let Some(operand) = self.equal_operand(*value, expression, position) {
                     return self.replace(*value, operand);

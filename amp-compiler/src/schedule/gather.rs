@@ -1,10 +1,9 @@
 //! Finds the atomics that a work-group can combine among its own items first.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
 use crate::analysis::{Access, AccessKind};
-use crate::ir::{self, Action, AtomicOp, BufferId, Kernel, Operand};
+use crate::ir::{self, Action, AtomicOp, BufferId, Kernel};
 
 /// With fewer changes to each element, filling and emptying the group's copies would cost more.
 const MIN_CHANGES_TO_EACH: usize = 64;
@@ -37,11 +36,7 @@ impl Tally {
         }
         let actions =
             Vec::from_iter(ir::statements(&kernel.body).map(|statement| &statement.action));
-        let used: HashSet<Operand> = actions
-            .iter()
-            .flat_map(|action| action.operands())
-            .copied()
-            .collect();
+        let used = ir::used_operands(&kernel.body);
         let elements = |access: &Access| access.range.low as usize..access.range.high as usize + 1;
         let mut tallies = Vec::<Self>::new();
         for access in atomics {

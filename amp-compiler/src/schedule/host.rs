@@ -33,7 +33,7 @@ pub struct Total {
 
 fn identity(op: AtomicOp, ty: Scalar) -> Option<Constant> {
     Some(match (op, ty.is_float()) {
-        (AtomicOp::Load | AtomicOp::Exchange, _) => return None,
+        (AtomicOp::Load | AtomicOp::Abandoned | AtomicOp::Exchange, _) => return None,
         (AtomicOp::Add, true) => Constant::float(ty, -0.0),
         (_, true) => Constant::float(ty, f64::NAN),
         (AtomicOp::Add | AtomicOp::Or | AtomicOp::Xor, _) => Constant::integer(ty, 0),

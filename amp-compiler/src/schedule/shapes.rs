@@ -179,7 +179,10 @@ fn sharing_a_loop_in_line(wide: usize) -> Vec<Draft> {
 fn sharing_a_loop_in_patches(wide: usize) -> Vec<Draft> {
     vec![
         Draft::new(&[(4, 8, 2), (wide, 16, 2)])
-            .unrolled(8)
+            .unrolled(16)
+            .staged(16),
+        Draft::new(&[(4, 16, 2), (wide, 16, 2)])
+            .unrolled(16)
             .staged(16),
         Draft::new(&[(4, 16, 2), (wide, 16, 1)])
             .unrolled(16)
@@ -197,10 +200,11 @@ fn sharing_a_loop_in_patches(wide: usize) -> Vec<Draft> {
     ]
 }
 
-/// Items that lie close together tend to take about as many turns.
+/// Items that lie close together tend to take about as many turns. Small groups keep fewer items in
+/// flight, whose stretches then stay in the cache.
 fn one_at_a_time(rank: usize) -> Vec<Draft> {
     let groups: &[_] = if rank == 1 {
-        &[(1, 256), (1, 64), (1, WARP)]
+        &[(1, WARP), (1, 256), (1, 64)]
     } else {
         &[(16, 8), (4, WARP), (16, 16)]
     };

@@ -7,6 +7,7 @@ mod view;
 use std::hash::{Hash, Hasher};
 use std::{fmt, ptr};
 
+use crate::build::{MOST_HOST_TILE_BYTES, MOST_HOST_TILE_ITEMS};
 use crate::cl::{DeviceInfo, DeviceType, Unusable};
 use crate::error::{Result, to_caller};
 use crate::opencl::Device;
@@ -152,6 +153,25 @@ impl Accelerator {
             None if *self == Self::reference() => 1,
             None => rayon::current_num_threads(),
         }
+    }
+
+    /// The most items in a tile. A kernel that needs many registers may be allowed fewer.
+    pub fn max_tile_size(&self) -> usize {
+        self.info()
+            .map_or(MOST_HOST_TILE_ITEMS, |info| info.max_group_size)
+    }
+
+    /// The bytes of memory that a tile can have.
+    #[doc(alias = "get_max_tile_static_size")]
+    pub fn tile_memory(&self) -> usize {
+        self.info()
+            .map_or(MOST_HOST_TILE_BYTES, |info| info.tile_memory)
+    }
+
+    /// Whether a tile that has started keeps running, so that a later one may wait for it. OpenCL
+    /// does not promise that; NVIDIA does.
+    pub fn started_tiles_progress(&self) -> bool {
+        self.info().is_some_and(DeviceInfo::is_nvidia)
     }
 
     /// Whether a watchdog resets the device under a long kernel, as it does when the device drives

@@ -23,7 +23,9 @@ pub(crate) use loaded::Loaded;
 pub(crate) use order::{Order, Remedy};
 pub(crate) use rehearsal::{Step, rehearse};
 pub use report::BuildReport;
-pub(crate) use requirements::{check_for_host, target_of};
+pub(crate) use requirements::{
+    MOST_HOST_TILE_BYTES, MOST_HOST_TILE_ITEMS, check_for_host, target_of,
+};
 
 /// Gives `job` to the accelerator's driver once, with no cache and no retries, and returns how
 /// that failed, if it did.

@@ -13,8 +13,8 @@ const MOST_STACK_BYTES: usize = 1 << 20;
 /// OpenCL has no query for this. NVIDIA's limit is 512 KiB, with the compiler's own spills.
 const MOST_GPU_PRIVATE_BYTES: usize = 256 << 10;
 
-const MOST_HOST_TILE_ITEMS: usize = 4096;
-const MOST_HOST_TILE_BYTES: usize = 16 << 20;
+pub(crate) const MOST_HOST_TILE_ITEMS: usize = 4096;
+pub(crate) const MOST_HOST_TILE_BYTES: usize = 16 << 20;
 
 const USE_LESS: &str = "use smaller tiles, and less tile memory";
 const USE_A_BUFFER: &str = "keep large tables in a captured `Array`, with a part for each item";
@@ -153,7 +153,7 @@ fn dialect_of(info: &DeviceInfo) -> Dialect {
     let has_subgroups = ["cl_khr_subgroup_shuffle", "cl_khr_subgroup_ballot"]
         .iter()
         .all(|name| info.has_extension(name));
-    if info.platform == "NVIDIA CUDA" {
+    if info.is_nvidia() {
         Dialect::Ptx
     } else if has_subgroups && info.version.starts_with("OpenCL 2") {
         Dialect::Khronos(Language::Two)

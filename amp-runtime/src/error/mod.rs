@@ -103,6 +103,14 @@ impl Error {
         self.0.report.as_deref()
     }
 
+    /// An error of your own, such as for a bad argument. It names the line that called, or with
+    /// `#[track_caller]` the line that called that.
+    #[track_caller]
+    pub fn at_caller(kind: ErrorKind, message: impl Into<String>) -> Self {
+        let caller = location_of(std::panic::Location::caller());
+        Self::new(kind, message).at(&caller).reported()
+    }
+
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         Self(Arc::new(Details {
             kind,

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use amp_compiler::BufferUse;
-use amp_core::bindings::{Access, Binding, Codec, RawSlice, Source};
+use amp_core::bindings::{Access, Binding, Bindings, Codec, RawSlice, Source};
+use amp_core::capture::Capture;
 
 use crate::error::{Error, ErrorKind, Label, Result};
 use crate::memory::{Role, Usage, Window};
@@ -125,4 +126,16 @@ fn lives_elsewhere(home: &AcceleratorView, target: &AcceleratorView, is_named: b
     };
     let help = "capture the array's `view()` or `view_mut()`, which any accelerator can use";
     Error::new(ErrorKind::WrongAccelerator, message).note(Label::Help, help)
+}
+
+impl AcceleratorView {
+    /// Where a launch that captured only `capture` would run.
+    ///
+    /// # Errors
+    /// If it holds arrays of different accelerators, or there is no default accelerator.
+    pub fn chosen_for(capture: &impl Capture) -> Result<Self> {
+        let mut bindings = Bindings::default();
+        capture.bind(&mut bindings);
+        target(None, bindings.buffers()).cloned()
+    }
 }

@@ -5,23 +5,17 @@
 mod data;
 mod loops;
 
-use std::env;
-use std::time::{Duration, Instant};
-
 use amp::AcceleratorKind;
 use amp::prelude::*;
 use rayon::prelude::*;
 
 use crate::Result;
 use crate::cuda::Program;
-use crate::measure::{header, race, repeat, seconds, size_name, time_name};
+use crate::measure::{header, is_wanted, race, repeat, seconds, settle, size_name, time_name};
 use data::Output;
 
 /// So that the atomics cannot carry the mean.
 const MOST_RATIO: f64 = 10.0;
-
-/// A launch that has not settled after this long is not hot enough to be tuned.
-const TUNING_LIMIT: Duration = Duration::from_secs(60);
 
 /// About how many outputs are compared with plain Rust's.
 const SAMPLES: usize = 1 << 14;
@@ -109,11 +103,6 @@ fn table(device: Accelerator, loops: &[Loop], size: Size, floats: Floats) -> Res
         floats,
         is_exact: floats == Floats::Exact,
     };
-    let only = env::var("BENCH_ONLY").ok();
-    let is_wanted = |each: &&Loop| {
-        only.as_ref()
-            .is_none_or(|only| only.split(',').any(|name| name == each.name))
-    };
     header(&[
         "Loop",
         if is_gpu { "CUDA" } else { "rayon" },
@@ -123,7 +112,7 @@ fn table(device: Accelerator, loops: &[Loop], size: Size, floats: Floats) -> Res
         "First launch",
     ]);
     let mut ratios = Vec::new();
-    for each in loops.iter().filter(is_wanted) {
+    for each in loops.iter().filter(|each| is_wanted(each.name)) {
         let size = each.sizes[if is_gpu { size } else { Size::ForCpu } as usize];
         let times = (each.run)(&bench, size).map_err(|error| format!("{}: {error}", each.name))?;
         let mut peer = times.rayon.unwrap_or(f64::NAN);
@@ -212,16 +201,7 @@ impl Bench {
         let first = seconds(|| run(1))?;
         let untuned = seconds(|| run(3))? / 3.0;
 
-        let start = Instant::now();
-        let explanation = loop {
-            let explanation = amp::explain(|| launch(&mut out).and(self.on.wait()))?.remove(0);
-            if !explanation.is_tuning() || start.elapsed() > TUNING_LIMIT {
-                break explanation;
-            }
-        };
-        if env::var_os("BENCH_EXPLAIN").is_some() {
-            println!("{explanation}  tuned in {:.1?}", start.elapsed());
-        }
+        settle(|| launch(&mut out).and(self.on.wait()))?;
         out.copy_from_slice(&before)?;
         launch(&mut out)?;
         let found = out.to_vec()?;

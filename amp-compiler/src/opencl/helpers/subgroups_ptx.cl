@@ -4,9 +4,9 @@ static uint amp_shuffle(uint offer, uint lane) {
     return taken;
 }
 
-static uint amp_ballot(bool vote) {
+static uint amp_ballot(uint vote) {
     uint votes;
     asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }"
-                 : "=r"(votes) : "r"((uint)vote));
+                 : "=r"(votes) : "r"(vote));
     return votes;
 }

@@ -43,10 +43,13 @@ pub(crate) fn without_short_loops(mut kernel: Kernel) -> Result<Kernel, Compiler
     Ok(kernel)
 }
 
-/// The kernel with its tests of each component written out, so that the analysis learns from them.
-pub(crate) fn without_small_searches(kernel: Kernel) -> Result<Kernel, CompilerBug> {
-    match unroll::write_out_short_loops(&kernel, unroll::is_small_search) {
-        Some(unrolled) => clean_up(validated(unrolled, "writing out searches")?, Keep::Accesses),
+/// The kernel with its tiny loops written out. The analysis learns little from a variable that a loop changes.
+pub(crate) fn without_tiny_loops(kernel: Kernel) -> Result<Kernel, CompilerBug> {
+    match unroll::write_out_short_loops(&kernel, unroll::is_tiny) {
+        Some(unrolled) => clean_up(
+            validated(unrolled, "writing out tiny loops")?,
+            Keep::Accesses,
+        ),
         None => Ok(kernel),
     }
 }

@@ -12,9 +12,9 @@ use crate::ir::{
 const MAX_SHORT_TURNS: i128 = 32;
 const MAX_SHORT_STATEMENTS: usize = 2048;
 
-/// A search is small if it has at most so many turns, and statements in each.
-const MAX_SEARCH_TURNS: i128 = 6;
-const MAX_SEARCH_STATEMENTS: usize = 48;
+/// A loop is tiny if it has at most so many turns, and statements in each.
+const MAX_TINY_TURNS: i128 = 6;
+const MAX_TINY_STATEMENTS: usize = 48;
 
 /// No more are added to a kernel in one round.
 const MAX_ADDED_STATEMENTS: usize = 8192;
@@ -49,8 +49,8 @@ pub(super) fn turn(
     builder.push(Action::Block(end, turn));
 }
 
-/// Whether a loop is like `(0..3).all(|k| at[k] > 0)`: a few small turns over locals, and a way out.
-pub(super) fn is_small_search(turns: i128, body: &Block) -> bool {
+/// Whether a loop is like `(0..3).all(|k| at[k] > 0)`: a few small turns over locals.
+pub(super) fn is_tiny(turns: i128, body: &Block) -> bool {
     let actions = || ir::statements(body).map(|statement| &statement.action);
     let is_local = |action: &Action| match action {
         Action::Let(..) | Action::Store(..) => {
@@ -59,11 +59,7 @@ pub(super) fn is_small_search(turns: i128, body: &Block) -> bool {
         Action::If { .. } | Action::Block(..) | Action::Check(..) => true,
         _ => matches!(action, Action::Break(_) | Action::Continue(_)),
     };
-    let is_inner = |label| actions().any(|action| action.label() == Some(label));
-    turns <= MAX_SEARCH_TURNS
-        && size(body) <= MAX_SEARCH_STATEMENTS
-        && actions().all(is_local)
-        && actions().any(|action| matches!(*action, Action::Break(to) if !is_inner(to)))
+    turns <= MAX_TINY_TURNS && size(body) <= MAX_TINY_STATEMENTS && actions().all(is_local)
 }
 
 /// The kernel with each short loop that `is_wanted` replaced by its turns, unless it has none.

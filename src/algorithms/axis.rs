@@ -1,0 +1,80 @@
+//! Reduces an array along one of its dimensions.
+
+use super::data::{Input, Output, Row, check_len, mismatch, with_row};
+use super::elementwise::fill;
+use super::pairwise::{RUN, fold_run};
+use super::place::Place;
+use crate::{ArrayView, ArrayViewMut, Element, Kernel, Result, parallel_for_each};
+
+/// Does what [`reduce`](super::reduce()) does to each line of `input` along `axis`.
+///
+/// `output` has an element for each line, in row-major order.
+///
+/// ```
+/// use amp::prelude::*;
+///
+/// let (table, mut totals) = (ArrayView::new([2, 3], &[1, 2, 3, 4, 5, 6])?, [0; 3]);
+/// amp::algorithms::reduce_axis(&table, 0, &mut totals, 0, kernel!(|a: i32, b: i32| a + b))?;
+/// assert_eq!(totals, [5, 7, 9]);
+/// # Ok::<(), amp::Error>(())
+/// ```
+///
+/// # Errors
+/// If there is no such axis, `output` has another size, `op` panics, or the device fails.
+#[track_caller]
+pub fn reduce_axis<T: Element, const N: usize, const M: usize>(
+    input: &(impl Input<T, N> + ?Sized),
+    axis: usize,
+    output: &mut (impl Output<T, M> + ?Sized),
+    first: T,
+    op: Kernel<impl Fn(T, T) -> T + Sync>,
+) -> Result<()> {
+    let lens = input.to_view()?.extent().to_array();
+    let Some(&len) = lens.get(axis) else {
+        return mismatch(format!("an input of rank {N} has no axis {axis}"));
+    };
+    let [outer, inner] = [&lens[..axis], &lens[axis + 1..]]
+        .map(|lens| lens.iter().fold(1, |size, &len| len.saturating_mul(size)));
+    check_len("the output", output, outer.saturating_mul(inner))?;
+    if len == 0 {
+        return fill(output, first);
+    }
+    let row = Row::of(input)?;
+    let lines = row.view().view_as([outer, len, inner])?;
+    let place = Place::of(&lines)?;
+    with_row(output, |mut output| {
+        shorten(
+            &place,
+            &lines,
+            output.view_as_mut([outer, 1, inner])?,
+            Some(first),
+            &op,
+        )
+    })
+}
+
+/// Makes each line, which runs along the middle dimension, as short as those of `totals`.
+fn shorten<T: Element>(
+    place: &Place,
+    lines: &ArrayView<'_, T, 3>,
+    mut totals: ArrayViewMut<'_, T, 3>,
+    first: Option<T>,
+    op: &Kernel<impl Fn(T, T) -> T + Sync>,
+) -> Result<()> {
+    let [outer, len, inner] = lines.extent().to_array();
+    let shape = [outer, len.div_ceil(RUN), inner];
+    if shape != totals.extent().to_array() {
+        let mut shorter = place.scratch(shape.iter().product())?;
+        shorten(place, lines, shorter.view_as_mut(shape)?, None, op)?;
+        return shorten(place, &shorter.view_as(shape)?, totals, first, op);
+    }
+    parallel_for_each!(&place.view, shape, |[a, run, b]| {
+        let total = fold_run(
+            run * RUN,
+            len,
+            |k: usize| lines[[a, k, b]],
+            |a: T, b: T| (op)(a, b),
+        );
+        totals[[a, run, b]] = first.map_or(total, |first| (op)(first, total));
+    })
+}

@@ -1,0 +1,95 @@
+//! Products of vectors and of matrices.
+
+use super::data::{Input, Output, Row, check_len, mismatch};
+use super::place::{Place, Style};
+use super::reduce::{Values, combine};
+use crate::{Number, Result, kernel, parallel_for_each, restrict};
+
+/// The columns that an item takes on a CPU, which are a few vector registers' worth.
+const COLUMNS: usize = 32;
+
+/// The sum of the products of corresponding elements, added as in [`sum`](super::sum).
+///
+/// # Errors
+/// If the two differ in size, or as `sum`.
+#[doc(alias = "inner_product")]
+#[track_caller]
+pub fn dot<T: Number, const N: usize, const M: usize>(
+    a: &(impl Input<T, N> + ?Sized),
+    b: &(impl Input<T, M> + ?Sized),
+) -> Result<T> {
+    let rows = (Row::of(a)?, Row::of(b)?);
+    let (a, b) = (rows.0.view(), rows.1.view());
+    check_len("the second vector", &b, a.len())?;
+    let products = Values {
+        rows: (a, b),
+        map: kernel!(|_: usize, x: T, y: T| x * y),
+    };
+    Ok(combine(&products, None, &kernel!(|x: T, y: T| x + y))?.unwrap_or_default())
+}
+
+/// `a * b + sum`, rounded once.
+#[restrict]
+#[inline(always)]
+fn multiply_add<T: Number>(a: T, b: T, sum: T) -> T {
+    if const { T::SCALAR.is_integer() } {
+        a * b + sum
+    } else if const { size_of::<T>() == size_of::<f32>() } {
+        T::cast(f32::cast(a).mul_add(f32::cast(b), f32::cast(sum)))
+    } else {
+        T::cast(f64::cast(a).mul_add(f64::cast(b), f64::cast(sum)))
+    }
+}
+
+/// Sets `output` to the product of two matrices.
+///
+/// Each element is summed in order with `mul_add`, so it is the same on every accelerator.
+///
+/// # Errors
+/// If the shapes do not go together, integers overflow and the build profile checks that, or the
+/// device fails.
+#[doc(alias("matmul", "gemm"))]
+#[track_caller]
+pub fn matrix_product<T: Number>(
+    a: &(impl Input<T, 2> + ?Sized),
+    b: &(impl Input<T, 2> + ?Sized),
+    output: &mut (impl Output<T, 2> + ?Sized),
+) -> Result<()> {
+    let (a, b) = (a.to_view()?, b.to_view()?);
+    let shapes =
+        [a.extent(), b.extent(), output.to_view()?.extent()].map(|extent| extent.to_array());
+    let [[rows, depth], [_, columns], _] = shapes;
+    if shapes != [[rows, depth], [depth, columns], [rows, columns]] {
+        let [a, b, output] = shapes;
+        return mismatch(format!("{a:?} times {b:?} cannot give {output:?}"));
+    }
+    let place = Place::of(&a)?;
+    output.with_view_mut(|mut output| {
+        let strips = if place.style == Style::Runs {
+            columns / COLUMNS
+        } else {
+            0
+        };
+        parallel_for_each!(&place.view, [strips, rows], |[strip, r]| {
+            let (first, mut sums) = (strip * COLUMNS, [T::zero(); COLUMNS]);
+            for k in 0..depth {
+                let factor = a[[r, k]];
+                for (c, sum) in sums.iter_mut().enumerate() {
+                    *sum = multiply_add(factor, b[[k, first + c]], *sum);
+                }
+            }
+            for (c, sum) in sums.into_iter().enumerate() {
+                output[[r, first + c]] = sum;
+            }
+        })?;
+        // On a GPU the compiler makes blocks of this loop, and stages its operands.
+        let first = strips * COLUMNS;
+        parallel_for_each!(&place.view, [rows, columns - first], |[r, c]| {
+            let mut sum = T::zero();
+            for k in 0..depth {
+                sum = multiply_add(a[[r, k]], b[[k, first + c]], sum);
+            }
+            output[[r, first + c]] = sum;
+        })
+    })
+}

@@ -1,0 +1,69 @@
+use amp::ErrorKind;
+use amp::algorithms::*;
+use amp::prelude::*;
+
+use crate::accelerators::views;
+
+#[test]
+fn slices_hold_their_results_on_return() -> amp::Result<()> {
+    fn steps(data: &mut [u32]) -> amp::Result<u32> {
+        sort(data)?;
+        inclusive_scan(data, kernel!(|a: u32, b: u32| a.wrapping_add(b)))?;
+        reduce(data, 0, kernel!(|a: u32, b: u32| a.max(b)))
+    }
+    let mut data = vec![9, 5, 1, 3, 9];
+    assert_eq!(steps(&mut data[1..4])?, 9);
+    assert_eq!(data, [9, 1, 4, 9, 9]);
+    let mut halves = [0.0; 5];
+    transform(&data, &mut halves, kernel!(|x: u32| x as f32 / 2.0))?;
+    assert_eq!(halves, [4.5, 0.5, 2.0, 4.5, 4.5]);
+    Ok(())
+}
+
+#[test]
+fn a_section_with_gaps_is_taken_in_row_major_order() -> amp::Result<()> {
+    for view in views() {
+        let mut table = Array::from_slice_on(view, [3, 3], &[9, 8, 7, 6, 5, 4, 3, 2, 1])?;
+        assert_eq!(sum(&table.section([0, 1], [3, 2])?)?, 27);
+        sort(&mut table.section_mut([1, 0], [2, 2])?)?;
+        fill(&mut table.section_mut([0, 2], [2, 1])?, 0)?;
+        assert_eq!(table.to_vec()?, [9, 8, 0, 2, 3, 0, 5, 6, 1]);
+    }
+    Ok(())
+}
+
+#[test]
+fn sizes_that_do_not_go_together_are_refused_at_the_call() -> amp::Result<()> {
+    let (wide, mut tall, mut pair) = (
+        ArrayView::new([1, 2], &[1, 2])?,
+        Array::zeros([3, 1])?,
+        [2, 1],
+    );
+    let errors = [
+        transform(&[1], &mut pair, kernel!(|x: i32| x)),
+        gather(&[1], &[0], &mut pair),
+        scatter(&[1], &[0, 0], &mut pair),
+        sort_pairs(&mut pair, &mut [1]),
+        transpose(&wide, &mut tall),
+        matrix_product(&wide, &wide, &mut tall),
+        dot(&wide, &[1]).map(drop),
+        reduce_axis(&wide, 2, &mut pair, 0, kernel!(|a: i32, b: i32| a + b)),
+        reduce_axis(&wide, 1, &mut pair, 0, kernel!(|a: i32, b: i32| a + b)),
+        map_reduce(
+            [usize::MAX, 2],
+            0,
+            kernel!(|_: [usize; 2]| 0),
+            kernel!(|a: i32, b: i32| a + b),
+        )
+        .map(drop),
+    ];
+    for error in errors.map(Result::unwrap_err) {
+        assert_eq!(
+            (error.kind(), &*error.location().unwrap().file),
+            (ErrorKind::InvalidExtent, file!()),
+            "{error}"
+        );
+    }
+    assert_eq!(pair, [2, 1]);
+    Ok(())
+}
