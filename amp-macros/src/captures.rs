@@ -4,6 +4,9 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::Expr;
 use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+
+use crate::body::hidden;
 
 /// A variable, or a field of one, that a closure uses.
 pub struct Capture {
@@ -112,9 +115,26 @@ impl Capture {
         format_ident!("__amp_{role}_{}", self.number)
     }
 
+    /// The path as this macro's own code. Errors about it still point into the closure, but a
+    /// breakpoint on that line does not stop in the launch's preparations.
+    pub fn hidden_path(&self) -> TokenStream {
+        fn hide(path: &Expr) -> TokenStream {
+            let Expr::Field(field) = path else {
+                return quote_spanned!(hidden(path.span())=> (#path));
+            };
+            let (base, span) = (hide(&field.base), hidden(field.member.span()));
+            let member = field.member.to_token_stream().into_iter().map(|mut token| {
+                token.set_span(span);
+                token
+            });
+            quote_spanned!(span=> #base.#(#member)*)
+        }
+        hide(&self.path)
+    }
+
     /// An expression that borrows it as its uses need.
     fn borrow(&self) -> TokenStream {
-        let (path, span) = (&self.path, self.root.span());
+        let (path, span) = (self.hidden_path(), hidden(self.root.span()));
         let methods = &self.uses.element_methods;
         match self.stand_in() {
             _ if self.uses.written.is_some() => quote_spanned!(span=> #path.__amp_written()),
@@ -130,7 +150,7 @@ impl Capture {
 
     /// Statements that borrow it and add it to `bindings`.
     pub fn bind(&self, bindings: &Ident) -> TokenStream {
-        let (path, span) = (&self.path, self.root.span());
+        let (path, span) = (self.hidden_path(), hidden(self.root.span()));
         let [slot, borrowed, captured] =
             ["type", "borrowed", "captured"].map(|role| self.local(role));
         let origin = if self.may_be_constant() {
@@ -168,11 +188,24 @@ impl Capture {
             StandIn::Subscripted => quote!(#captured.subscripted(__amp_chunk, __amp_mode)),
             StandIn::Variable => quote!(#captured.variable(#slot, #room)),
         };
-        let name = self.stand_in_name(self.root.span());
+        let name = self.stand_in_name(self.root.span().located_at(Span::call_site()));
         // The runtime runs the closure only once the elements are on the host, and on several
         // threads only if the bindings allow it and the items are proved independent.
         Some(
             quote!(#declare_room #[allow(unused_mut, unused_variables, non_snake_case)] let mut #name = unsafe { #value };),
         )
+    }
+
+    /// Statements that let a debugger see the value behind the stand-in, under the same name: one
+    /// to follow [`Self::declare_stand_in`], and one to start the closure.
+    pub fn show(&self) -> Option<[TokenStream; 2]> {
+        let stand_in = self.stand_in_name(self.root.span().located_at(Span::call_site()));
+        let (shown, captured) = (self.stand_in_name(Span::mixed_site()), self.captured());
+        (self.stand_in() == StandIn::Variable && self.uses.written.is_none()).then(|| {
+            [
+                quote!(#[allow(non_snake_case)] let #shown = unsafe { #captured.shown(&#stand_in) };),
+                quote!(let _ = &*#shown;),
+            ]
+        })
     }
 }

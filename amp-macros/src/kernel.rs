@@ -46,12 +46,13 @@ pub fn expand(input: Expr) -> syn::Result<TokenStream> {
     errors.check()?;
 
     let enclosed = captures.iter().map(|capture| {
-        let path = &capture.path;
+        let (path, span) = (capture.hidden_path(), body::hidden(capture.path.span()));
         match closure.capture {
-            Some(_) => quote_spanned!(path.span()=> __amp::enclose_moved(&#path)),
-            None => quote_spanned!(path.span()=> __amp::enclose(&#path)),
+            Some(_) => quote_spanned!(span=> __amp::enclose_moved(&#path)),
+            None => quote_spanned!(span=> __amp::enclose(&#path)),
         }
     });
+    let describer = body::describer(&function);
     let (imports, quiet, result) = (body::imports(), body::quiet(), &closure.output);
     Ok(quote! {{
         #imports
@@ -63,7 +64,7 @@ pub fn expand(input: Expr) -> syn::Result<TokenStream> {
             loop {}
             let _ = |#(#shadow_parameters),*| #result { loop {} #shadow };
         }
-        let __amp_describe = move || #function;
+        let __amp_describe = #describer;
         // Both copies come from the same tokens, so the description mirrors the closure.
         unsafe { __amp::Kernel::new(__amp_closure, __amp_describe, __amp_captures) }
     }})

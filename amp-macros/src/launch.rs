@@ -82,6 +82,7 @@ pub fn expand(
     let [space, bindings, chunk, describe, host, target] =
         ["space", "bindings", "chunk", "describe", "host", "view"]
             .map(|name| Ident::new(&format!("__amp_{name}"), Span::call_site()));
+    let describer = body::describer(function);
     let (imports, quiet) = (body::imports(), body::quiet());
 
     let view = match view {
@@ -107,10 +108,10 @@ pub fn expand(
     let captured = captures.iter().map(Capture::captured);
     let stand_ins = captures.iter().filter_map(Capture::declare_stand_in);
     let host_copy = body::host::copy(&body);
-    let host_copy = match result {
-        syn::ReturnType::Default => quote!(#host_copy),
-        syn::ReturnType::Type(..) => quote!(#result #host_copy),
-    };
+    let shown = captures.iter().filter(|_| !options::optimises());
+    let (shown, mentions): (Vec<_>, Vec<_>) =
+        shown.filter_map(Capture::show).map(Into::into).unzip();
+    let host_copy = quote!(#result { #(#mentions)* #host_copy });
 
     // Without the optimiser, further copies would be no faster.
     let (copies, inline) = match options::optimises() {
@@ -131,10 +132,11 @@ pub fn expand(
                 #[allow(unused_parens, clippy::explicit_auto_deref, clippy::inline_always, clippy::unnecessary_operation)]
                 let #host = __amp::#copies(#inline |#chunk: &__amp::Chunk, __amp_mode: __amp::RunMode| {
                     #(#stand_ins)*
+                    #(#shown)*
                     #space.for_each(#chunk, #inline |#item| #host_copy);
                 });
                 #late_shadow
-                let #describe = move || #function;
+                let #describe = #describer;
                 static __AMP_SITE: __amp::Site = __amp::Site::new();
                 // All three copies come from the same tokens, so the description mirrors the host.
                 unsafe { __amp::run(&__AMP_SITE, #target, &#space, #bindings, (&#describe, &[#(&#captured),*]), &#host) }

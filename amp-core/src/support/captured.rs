@@ -177,6 +177,20 @@ impl<'a, C: ?Sized, M: Mode> Captured<'a, C, M> {
         Self { outside, ..self }
     }
 
+    /// What a debugger is to show of `variable`.
+    ///
+    /// # Safety
+    ///
+    /// `variable` must stay where it is during `'w`.
+    #[inline]
+    pub unsafe fn shown<'w, X>(&self, variable: &Variable<'_, X, M>) -> &'w M::Shown
+    where
+        M: Show<X>,
+    {
+        // SAFETY: the caller's promise, and nothing writes what is shown.
+        unsafe { NonNull::from(M::show(variable)).as_ref() }
+    }
+
     /// A stand-in for the variable of type `X`.
     ///
     /// # Safety
@@ -315,6 +329,32 @@ pub struct Variable<'a, X, M> {
     copy: MaybeUninit<Inline>,
     original: Option<NonNull<X>>,
     borrow: PhantomData<&'a M>,
+}
+
+/// A mode in which a debugger can be shown an `X`.
+pub trait Show<X>: Sized {
+    /// What it sees, which never changes.
+    type Shown;
+
+    /// That part of `variable`.
+    fn show<'v>(variable: &'v Variable<'_, X, Self>) -> &'v Self::Shown;
+}
+
+impl<X> Show<X> for Read {
+    type Shown = X;
+
+    fn show<'v>(variable: &'v Variable<'_, X, Self>) -> &'v X {
+        variable
+    }
+}
+
+/// A second reference to what is written would be undefined behaviour.
+impl<X> Show<X> for Write {
+    type Shown = ();
+
+    fn show<'v>(_: &'v Variable<'_, X, Self>) -> &'v () {
+        &()
+    }
 }
 
 impl<X, M> Deref for Variable<'_, X, M> {

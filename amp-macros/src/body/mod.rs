@@ -118,6 +118,14 @@ pub fn imports() -> TokenStream {
     }
 }
 
+/// The closure that runs `code` to describe a kernel or a function.
+///
+/// rustc gives a macro's code the line of its call, unless the enclosing closure has the same
+/// hygiene. This one's differs, so a breakpoint in the user's code does not stop at the facts.
+pub fn describer(code: &TokenStream) -> TokenStream {
+    quote::quote_spanned!(Span::mixed_site()=> move || { #code })
+}
+
 /// Silences what is said about a shadow; the user's own copy of the code is linted.
 pub fn quiet() -> TokenStream {
     quote! {

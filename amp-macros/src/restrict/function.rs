@@ -365,7 +365,7 @@ impl Function<'_> {
             let function = self.bounding_name();
             quote!(Self::#function(#(__amp::see::sample(#samples),)* __amp_result);)
         });
-        Ok(quote!(move || {
+        Ok(body::describer(&quote! {
             #slots
             if false {
                 loop {}
