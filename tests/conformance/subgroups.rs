@@ -134,8 +134,9 @@ fn the_whole_tile_must_take_part() {
         });
         assert_eq!(some.unwrap_err().kind(), ErrorKind::DivergentBarrier);
 
+        let values = vec![0; 64];
         let failing = parallel_for_each!(view, Extent::new([64]).tile([64]), |t| {
-            let own = out[t.global[0] + 1];
+            let own = values[t.global[0] + 1];
             out[t.global[0]] = Subgroup::of(t).sum(own);
         });
         assert_eq!(failing.unwrap_err().item(), Some(&[63][..]));

@@ -110,7 +110,7 @@ fn coordinates_found_by_division() {
         y[(rest % w * h + rest / w) * d + plane] = i;
     });
     assert_refused!(h * w, |i| y[(i / w) * (w - 1) + i % w] = i);
-    assert_refused!(d * h * w, |i| y[i % w * h + i / w % h] = i);
+    assert_dependent!(d * h * w, |i| y[i % w * h + i / w % h] = i);
 
     let mut whole = ArrayViewMut::new([20, 20], &mut y).unwrap();
     let mut part = whole.section_mut([2, 3], [h, w]).unwrap();

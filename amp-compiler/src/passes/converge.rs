@@ -227,16 +227,25 @@ impl Keeper<'_> {
             len: 1,
             needs_zeros: false,
         };
-        let slot = Address::element(
-            tile_buffer(builder, "agreed", ty, memory),
-            Constant::usize(0).into(),
-        );
+        let zero = Constant::usize(0).into();
+        let [slot, vouched] = [("agreed", ty), ("vouched", Scalar::Bool)]
+            .map(|(name, ty)| Address::element(tile_buffer(builder, name, ty, memory), zero));
+        // Only the first item speaks, since stores of different values would race.
+        let coordinates = builder.coordinates(builder.kernel.rank);
+        let local = coordinates[builder.kernel.outer_rank()..].iter();
+        let bits = local.fold(zero, |bits, &k| builder.binary(Binary::Or, bits, k));
+        let is_first = builder.compare(Comparison::Equal, bits, zero);
         let is_well = builder.load(self.is_well);
-        builder.when(is_well, |builder| builder.push(Action::Store(slot, own)));
+        builder.when(is_first, |builder| {
+            builder.push(Action::Store(slot, own));
+            builder.push(Action::Store(vouched, is_well));
+        });
         builder.push(Action::Meet(Meeting::Barrier(Fences::Tile), message));
         let common = builder.define(Expression::Load(slot), ty);
         let differs = builder.compare(Comparison::NotEqual, common, own);
-        let dissents = builder.binary(Binary::And, is_well, differs);
+        let is_vouched = builder.define(Expression::Load(vouched), Scalar::Bool);
+        let can_judge = builder.binary(Binary::And, is_well, is_vouched);
+        let dissents = builder.binary(Binary::And, can_judge, differs);
         let record = Record {
             message,
             payload: Vec::new(),
