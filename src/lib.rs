@@ -36,7 +36,7 @@ pub use amp_runtime::{
     Accelerator, AcceleratorKind, AcceleratorView, Array, ArrayView, ArrayViewMut,
     CompletionFuture, CopySource, CopyTarget, Error, ErrorKind, Explanation, PendingCopy,
     QueuingMode, Result, Stage, Timestamps, Traffic, Tuning, Unusable, cache_dir, copy, copy_async,
-    explain, set_build_timeout, set_cache_dir, set_dump_dir, set_tuning,
+    explain, profile, set_build_timeout, set_cache_dir, set_dump_dir, set_tuning,
 };
 pub use num_traits;
 pub use subgroup::Subgroup;
@@ -136,5 +136,6 @@ pub mod prelude {
 #[doc = include_str!("../docs/algorithms.md")]
 #[doc = include_str!("../docs/tuning.md")]
 #[doc = include_str!("../docs/textures.md")]
+#[doc = include_str!("../docs/debugging.md")]
 #[doc = include_str!("../docs/porting.md")]
 struct Manual;

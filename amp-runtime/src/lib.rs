@@ -12,6 +12,7 @@ mod error;
 pub mod launch;
 mod memory;
 mod opencl;
+pub mod profile;
 mod settings;
 
 pub use accelerator::{Accelerator, AcceleratorKind, AcceleratorView, QueuingMode};

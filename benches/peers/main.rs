@@ -8,6 +8,7 @@ mod bandwidth;
 mod chains;
 mod copies;
 mod cuda;
+mod debugging;
 mod host;
 mod launches;
 mod measure;
@@ -27,12 +28,14 @@ enum Section {
     Device(fn(Accelerator) -> Result),
 }
 
-const SECTIONS: [(&str, Section); 16] = [
+const SECTIONS: [(&str, Section); 18] = [
     ("startup", Section::Device(startup::run)),
     ("bandwidth", Section::Device(bandwidth::run)),
     ("transfers", Section::Device(transfers::run)),
     ("copies", Section::Device(copies::run)),
     ("launches", Section::Device(launches::run)),
+    ("profiler", Section::Device(debugging::run)),
+    ("reference", Section::Host(debugging::on_reference)),
     ("chains", Section::Device(chains::run)),
     ("tiles", Section::Device(tiles::run)),
     ("textures", Section::Device(textures::run)),

@@ -9,6 +9,7 @@
 mod accelerators;
 mod discards;
 mod ordering;
+mod profile;
 mod races;
 mod refusals;
 

@@ -1,10 +1,15 @@
 //! Races that are proved before a launch, and loops that only look like them.
 
 use amp::prelude::*;
-use amp::{ErrorKind, Result};
+use amp::{AcceleratorKind, ErrorKind, Result};
 
 use crate::accelerators::views;
 use crate::assert_reports;
+
+/// For kernels in which Oclgrind would report a race.
+fn without_oclgrind() -> impl Iterator<Item = &'static AcceleratorView> {
+    (views().iter()).filter(|view| view.accelerator().kind() != AcceleratorKind::Simulator)
+}
 
 #[track_caller]
 fn assert_refused(outcome: Result<()>, first_line: u32, parts: &[&str]) {
@@ -127,7 +132,7 @@ fn a_store_that_one_item_is_chosen_for_is_allowed() -> Result<()> {
 #[test]
 fn shortest_paths_in_place_are_allowed() -> Result<()> {
     const N: usize = 6;
-    for on in views() {
+    for on in without_oclgrind() {
         let edge = |k: usize| [0, 1, 50, 50, 50, 50][(k % N + N - k / N) % N];
         let mut d: Vec<i32> = (0..N * N).map(edge).collect();
         for k in 0..N {
@@ -164,7 +169,7 @@ fn fields_that_a_copy_never_uses_are_not_read() -> Result<()> {
 
 #[test]
 fn a_sure_failure_is_reported_before_a_race() {
-    for on in views() {
+    for on in without_oclgrind() {
         let mut y = vec![0; 10];
         let outcome = parallel_for_each!(on, 10, |i| y[i] = y[i + 1]);
         assert_reports(outcome, ErrorKind::OutOfBounds, 0, &["item: 9"]);

@@ -34,6 +34,12 @@ macro_rules! cases {
 use cases;
 
 fn main() {
+    // Oclgrind takes minutes to look for races in large buffers. It still checks each address.
+    #[expect(unsafe_code)]
+    // SAFETY: there is no other thread yet.
+    unsafe {
+        std::env::remove_var("OCLGRIND_DATA_RACES")
+    };
     let print = panic::take_hook();
     panic::set_hook(Box::new(move |info| {
         if !EXPECTS_PANIC.get() {

@@ -12,6 +12,7 @@ use super::{Builder, Failure, Job, Loaded, requirements};
 use crate::cl::DeviceType;
 use crate::error::{Label, Result, warn};
 use crate::opencl::Device;
+use crate::profile::{Activity, Stopwatch, Work};
 use crate::settings;
 
 /// A way round a driver's failure. Each gives the same results as the original, more slowly.
@@ -202,10 +203,27 @@ impl Order<'_> {
             cache, failures, ..
         } = &self.device.builder;
         let key = ["binary", &program.source, &program.options, &shape];
+        let kernel = self.planner.kernel();
+        let _span = tracing::debug_span!(
+            "build",
+            kernel = kernel.name,
+            location = %kernel.location,
+            accelerator = %self.device
+        )
+        .entered();
+        let describe = |work| {
+            let mut activity = Activity::on_kernels(work, &[kernel], self.device);
+            activity.method = Some(self.variant.to_string());
+            activity
+        };
         if let Some(binary) = cache.get(&key) {
             self.device.context()?;
+            let stopwatch = Stopwatch::start();
             match accept(&binary) {
-                Ok(loaded) => return Ok(Ok(loaded)),
+                Ok(loaded) => {
+                    stopwatch.stop(|| describe(Work::CacheHit));
+                    return Ok(Ok(loaded));
+                }
                 Err(error) => {
                     tracing::info!(%error, "a cached binary was refused, and is built again")
                 }
@@ -216,7 +234,10 @@ impl Order<'_> {
             return Ok(Err(failure));
         }
         tracing::debug!(entry = program.entry, device = %self.device, "building");
-        let binary = match Builder::build(self.device, &Job::new(program, group_size))? {
+        let stopwatch = Stopwatch::start();
+        let built = Builder::build(self.device, &Job::new(program, group_size))?;
+        stopwatch.stop(|| describe(Work::Build));
+        let binary = match built {
             Ok(binary) => binary,
             Err(failure) => {
                 failures.note(cache, &key, limit, &failure);

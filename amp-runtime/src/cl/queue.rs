@@ -37,11 +37,29 @@ impl Event {
 
     /// When the finished command of a timed queue ended, on the device's clock.
     pub(crate) fn end_time(&self) -> CallResult<Duration> {
-        let nanoseconds = query!(clGetEventProfilingInfo(
-            self.0,
-            ffi::CL_PROFILING_COMMAND_END
-        ));
+        self.time_of(ffi::CL_PROFILING_COMMAND_END)
+    }
+
+    /// How long that command was in the queue before it started, and how long it then took.
+    pub(crate) fn delay_and_time(&self) -> CallResult<[Duration; 2]> {
+        let queued = self.time_of(ffi::CL_PROFILING_COMMAND_QUEUED)?;
+        let start = self.time_of(ffi::CL_PROFILING_COMMAND_START)?;
+        Ok([
+            start.saturating_sub(queued),
+            self.end_time()?.saturating_sub(start),
+        ])
+    }
+
+    fn time_of(&self, moment: ffi::cl_profiling_info) -> CallResult<Duration> {
+        let nanoseconds = query!(clGetEventProfilingInfo(self.0, moment));
         nanoseconds.value().map(Duration::from_nanos)
+    }
+
+    /// Another reference to it.
+    pub(crate) fn share(&self) -> Option<Self> {
+        // SAFETY: the event is live.
+        let retained = unsafe { call!(clRetainEvent(self.0)) };
+        retained.ok().map(|()| Self(self.0))
     }
 
     /// Fails if the command did.

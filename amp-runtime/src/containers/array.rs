@@ -10,6 +10,7 @@ use super::frame::{Frame, expect_size};
 use super::{ArrayView, ArrayViewMut};
 use crate::error::{Result, to_caller};
 use crate::memory::Origin;
+use crate::profile::{Cause, blame_caller};
 use crate::{Accelerator, AcceleratorView};
 
 /// An `N`-dimensional, row-major array that lives on one accelerator.
@@ -75,6 +76,7 @@ impl<T: Element, const N: usize> Array<T, N> {
         let extent = extent.into();
         to_caller(expect_size(extent, data.len()))?;
         let mut array = Self::zeros_on(view, extent)?;
+        let _blame = blame_caller(Cause::Call("from_slice"));
         array.copy_from_slice(data)?;
         Ok(array)
     }

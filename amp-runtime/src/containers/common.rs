@@ -29,7 +29,7 @@ macro_rules! readable {
             /// If the transfer fails, or a launch that should have written the elements did.
             #[track_caller]
             pub fn to_vec(&self) -> $crate::Result<Vec<T>> {
-                $crate::error::to_caller(self.frame.to_vec())
+                $crate::profile::for_caller("to_vec", || self.frame.to_vec())
             }
 
             /// Like [`to_vec`](Self::to_vec), into memory that the caller already has.
@@ -49,7 +49,7 @@ macro_rules! readable {
             #[doc(alias = "data")]
             #[track_caller]
             pub fn as_slice(&self) -> $crate::Result<&[T]> {
-                $crate::error::to_caller(self.frame.as_slice())
+                $crate::profile::for_caller("as_slice", || self.frame.as_slice())
             }
         }
 
@@ -167,7 +167,7 @@ macro_rules! writable {
             #[doc(alias = "data")]
             #[track_caller]
             pub fn as_mut_slice(&mut self) -> $crate::Result<&mut [T]> {
-                $crate::error::to_caller(self.frame.as_mut_slice())
+                $crate::profile::for_caller("as_mut_slice", || self.frame.as_mut_slice())
             }
 
             $crate::containers::parts::parts!(

@@ -11,8 +11,9 @@ use amp_core::Element;
 use super::ArrayViewMut;
 use super::frame::Frame;
 use crate::CompletionFuture;
-use crate::error::{Error, ErrorKind, Result, to_caller};
+use crate::error::{Error, ErrorKind, Result};
 use crate::memory::{Origin, Timing};
+use crate::profile::for_caller;
 
 /// Overwrites every element of `target` with that of `source`, wherever each is.
 ///
@@ -37,7 +38,7 @@ pub fn copy<T: Element, const N: usize>(
     source: &(impl CopySource<T, N> + ?Sized),
     target: &mut (impl CopyTarget<T, N> + ?Sized),
 ) -> Result<()> {
-    to_caller(target.receive(source.frame()))
+    for_caller("copy", || target.receive(source.frame()))
 }
 
 /// Starts a [`copy`]. `source` may be changed or dropped at once, and whatever next uses `target`
@@ -54,7 +55,9 @@ pub fn copy_async<'t, T: Element, Target: CopyTarget<T, N> + ?Sized, const N: us
     source: &(impl CopySource<T, N> + ?Sized),
     target: &'t mut Target,
 ) -> Result<Target::Pending<'t>> {
-    to_caller(target.begin_to_receive(source.frame()))
+    for_caller("copy_async", move || {
+        target.begin_to_receive(source.frame())
+    })
 }
 
 /// The source of a copy.

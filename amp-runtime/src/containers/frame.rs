@@ -90,10 +90,13 @@ impl<T: Element, const N: usize> Frame<T, N> {
     /// # Safety
     /// As for that.
     #[inline]
+    #[track_caller]
     pub(super) unsafe fn viewing(extent: Extent<N>, data: NonNull<[T]>) -> Result<Self> {
         if !crate::launch::is_in_kernel() {
             // SAFETY: passed on from the caller.
-            return unsafe { Self::over(extent, data, Origin::Borrowed) };
+            let mut frame = unsafe { Self::over(extent, data, Origin::Borrowed) }?;
+            frame.window.made_at = Some(std::panic::Location::caller());
+            return Ok(frame);
         }
         expect_size(extent, data.len())?;
         // SAFETY: the shape has exactly the elements that the owner borrows.

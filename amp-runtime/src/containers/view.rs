@@ -14,6 +14,7 @@ use super::frame::Frame;
 use super::parts::parts;
 use crate::error::{Label, Result, to_caller};
 use crate::memory::{Origin, Role, Timing, Window};
+use crate::profile::for_caller;
 use crate::{Accelerator, AcceleratorView, CompletionFuture};
 
 /// A read-only, `N`-dimensional view of a slice or an [`Array`](crate::Array).
@@ -144,7 +145,7 @@ macro_rules! synchronized {
             /// If the transfer fails, or a launch that should have written the elements did.
             #[track_caller]
             pub fn synchronize(&self) -> Result<()> {
-                to_caller(self.frame.window.synchronize(Timing::Blocking)).map(drop)
+                for_caller("synchronize", || self.frame.window.synchronize(Timing::Blocking)).map(drop)
             }
 
             /// Starts to [`synchronize`](Self::synchronize). A slice gets the data, from memory on
@@ -154,7 +155,8 @@ macro_rules! synchronized {
             /// As `synchronize`, for what fails before the call returns.
             #[track_caller]
             pub fn synchronize_async(&self) -> Result<CompletionFuture> {
-                to_caller(self.frame.window.synchronize(Timing::Queued)).map(CompletionFuture::or_ended)
+                for_caller("synchronize_async", || self.frame.window.synchronize(Timing::Queued))
+                    .map(CompletionFuture::or_ended)
             }
 
             /// Brings the elements to the accelerator of `view`, ahead of the kernels that will
@@ -164,7 +166,7 @@ macro_rules! synchronized {
             /// As [`synchronize`](Self::synchronize), and if the accelerator has too little memory.
             #[track_caller]
             pub fn synchronize_to(&self, view: &AcceleratorView) -> Result<()> {
-                to_caller(self.frame.window.synchronize_to(view, Timing::Blocking)).map(drop)
+                for_caller("synchronize_to", || self.frame.window.synchronize_to(view, Timing::Blocking)).map(drop)
             }
 
             /// Starts to [`synchronize_to`](Self::synchronize_to).
@@ -173,7 +175,8 @@ macro_rules! synchronized {
             /// As `synchronize_to`, for what fails before the call returns.
             #[track_caller]
             pub fn synchronize_to_async(&self, view: &AcceleratorView) -> Result<CompletionFuture> {
-                to_caller(self.frame.window.synchronize_to(view, Timing::Queued)).map(CompletionFuture::or_ended)
+                for_caller("synchronize_to_async", || self.frame.window.synchronize_to(view, Timing::Queued))
+                    .map(CompletionFuture::or_ended)
             }
         }
     )*};

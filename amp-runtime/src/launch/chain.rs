@@ -14,11 +14,13 @@ use super::Launch;
 use super::captures::Captured;
 use super::fusion::{Outline, Step};
 use super::operand::Operand;
+use super::profiling::bytes_used;
 use super::programs::Prepared;
 use super::site::Instance;
 use crate::cl::Buffer;
 use crate::error::{Label, Result, Stage};
 use crate::opencl::{Device, Queue, Ticket};
+use crate::profile::{Activity, Work};
 
 const MOST_LINKS: usize = 8;
 /// In operations. A heavier kernel is not bound by memory, and the host may have work to overlap it with.
@@ -204,16 +206,28 @@ impl Chain {
             Some(fused) => (&fused.prepared, &fused.buffers[..]),
             None => (&*links[0].prepared, &links[0].buffers[..]),
         };
+        let describe = || {
+            let kernels = Vec::from_iter(links.iter().map(|link| link.instance.planner.kernel()));
+            let codecs = buffers
+                .iter()
+                .map(|&position| self.memories[position].codec);
+            let mut activity = Activity::on_kernels(Work::Kernel, &kernels, queue.device);
+            activity.bytes = bytes_used(&prepared.plan, codecs);
+            activity.method = Some(prepared.plan.launch.variant.to_string());
+            activity
+        };
         let submitted = queue.submit_now(Stage::Launching, false, |commands, with_event| {
             let buffer_of = |argument| match argument {
                 Argument::Buffer(id) => Some(&*self.memories[buffers[id.index()]].buffer),
                 _ => None,
             };
-            // SAFETY: the buffers have the lengths that the plans were made for.
-            #[expect(unsafe_code)]
-            unsafe {
-                prepared.enqueue(commands, &words, buffer_of, with_event)
-            }
+            queue.profiled((commands, with_event), describe, |commands, with_event| {
+                // SAFETY: the buffers have the lengths that the plans were made for.
+                #[expect(unsafe_code)]
+                unsafe {
+                    prepared.enqueue(commands, &words, buffer_of, with_event)
+                }
+            })
         });
         submitted.map(drop).map_err(|error| {
             links[1..]

@@ -15,6 +15,7 @@ use super::tuner::Tuner;
 use super::{Launch, explain};
 use crate::error::{Result, Stage};
 use crate::opencl::{Device, Queue};
+use crate::profile::{Waste, blame};
 
 /// The alignment that lets a kernel use its widest accesses.
 const WIDE_ACCESS_BYTES: usize = 16;
@@ -75,6 +76,7 @@ impl Launch<'_> {
         let Prepared { plan, loaded, .. } = &**prepared;
         let mut operands = SmallVec::<[Operand<'_>; 8]>::new();
         for (index, (binding, planned)) in self.buffers.iter().zip(&plan.buffers).enumerate() {
+            let _blame = blame(|| self.instance.capture(index));
             operands.push(match self.resident.get(index) {
                 Some(Some(buffer)) => Operand::resident(buffer),
                 // SAFETY: with a borrowed operand the launch is watched, and outlasted below.
@@ -83,13 +85,18 @@ impl Launch<'_> {
         }
         for argument in &loaded.arguments {
             if let Argument::Image(id) = argument {
+                let _blame = blame(|| self.instance.capture(id.index()));
                 operands[id.index()].add_image(queue)?;
             }
         }
         let finish = |ticket| {
             operands
                 .iter()
-                .try_for_each(|operand| operand.finish(queue, ticket))
+                .enumerate()
+                .try_for_each(|(index, operand)| {
+                    let _blame = blame(|| self.instance.capture(index));
+                    operand.finish(queue, ticket)
+                })
         };
         if prepared.may_wait
             && timer.is_none()
@@ -102,7 +109,8 @@ impl Launch<'_> {
             .then(|| loaded.take_fault_record(queue.device))
             .transpose()?;
         let log = loaded.prints.then(|| empty_log(queue)).transpose()?;
-        let watched = fault.is_some() || log.is_some() || operands.iter().any(Operand::is_borrowed);
+        let must_wait = log.is_some() || operands.iter().any(Operand::is_borrowed);
+        let watched = must_wait || fault.is_some();
 
         let buffer_of = |argument| match argument {
             Argument::Buffer(id) => Some(operands[id.index()].buffer()),
@@ -115,9 +123,16 @@ impl Launch<'_> {
             queue.drain();
             (timer, Instant::now())
         });
+        let describe = || {
+            let mut activity = self.kernel_activity(plan, &plan.launch.variant, queue.device);
+            activity.waste = (watched && !must_wait).then_some(Waste::WaitsForCheck);
+            activity
+        };
         let (ticket, end) = queue.submit(Stage::Launching, watched, |commands, with_event| {
-            // SAFETY: the plan is this launch's, and each operand reaches as far as it touches.
-            unsafe { prepared.enqueue(commands, self.words, buffer_of, with_event) }
+            queue.profiled((commands, with_event), describe, |commands, with_event| {
+                // SAFETY: the plan is this launch's, and each operand reaches as far as it touches.
+                unsafe { prepared.enqueue(commands, self.words, buffer_of, with_event) }
+            })
         })?;
 
         if let Some((timer, start)) = timing {

@@ -12,6 +12,7 @@ mod operand;
 mod panic;
 mod plans;
 mod poison;
+mod profiling;
 mod programs;
 mod races;
 mod records;
@@ -20,6 +21,7 @@ mod stages;
 mod tuner;
 
 use std::any::TypeId;
+use std::sync::Arc;
 
 use amp_compiler::Likeness;
 use amp_core::bindings::{Binding, Bindings};
@@ -28,7 +30,8 @@ use amp_core::domain::{Chunk, Grid, SIZE_OVERFLOW};
 use amp_core::tile::BadTiling;
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::opencl::Lease;
+use crate::opencl::{Lease, Queue};
+use crate::profile::{self, Stopwatch, Work};
 use crate::{Accelerator, AcceleratorView};
 pub(crate) use chain::Chain;
 pub(crate) use panic::is_in_kernel;
@@ -85,18 +88,40 @@ fn run(
         one_thread: bindings.needs_one_thread() || instance.likeness == Likeness::Doubtful,
     };
     let view = captures::target(view, launch.buffers)?;
+    let (kernel, accelerator) = (instance.planner.kernel(), view.accelerator());
+    let _span = tracing::debug_span!(
+        "launch",
+        kernel = kernel.name,
+        location = %kernel.location,
+        items,
+        %accelerator
+    )
+    .entered();
     view.pass_gates();
     let outcome = match view.queue() {
-        Some(queue) => bindings.through_buffers(|| match launch.stages(queue.device) {
-            Some(stages) => launch.perhaps_in_stages(queue, &stages),
-            None => launch.on_device(queue),
-        }),
-        None if view.accelerator() == Accelerator::reference() => {
+        Some(queue) => bindings.through_buffers(|| launch.on_queue(queue)),
+        None if accelerator == Accelerator::reference() => {
             bindings.through_buffers(|| launch.on_reference())
         }
         None => launch.on_host(host, bindings),
     };
-    outcome.map_err(|error| error.on(&view.accelerator()))
+    outcome.map_err(|error| error.on(&accelerator))
+}
+
+impl Launch<'_> {
+    #[inline]
+    fn on_queue(&self, queue: &Arc<Queue>) -> Result<()> {
+        let stopwatch = Stopwatch::start();
+        let outcome = match self.stages(queue.device) {
+            Some(stages) => self.perhaps_in_stages(queue, &stages),
+            None => self.on_device(queue),
+        };
+        stopwatch.stop(|| {
+            profile::follow(queue);
+            self.activity(Work::Launch, queue.device)
+        });
+        outcome
+    }
 }
 
 /// One launch of at least one item. Only [`launch`] makes it, so its contract holds here.

@@ -41,6 +41,7 @@ impl Launch<'_> {
     }
 
     pub(super) fn plan(&self, target: Option<&Target>) -> Result<Plan> {
+        crate::profile::check_setting()?;
         let plan = self.with_numbers(|numbers| self.instance.planner.plan(numbers, target));
         let mut plan = plan.map_err(|error| refusal(ErrorKind::Untranslatable, error))?;
         let race = self.with_numbers(|numbers| self.instance.planner.proven_race(numbers, &plan));
@@ -88,41 +89,53 @@ impl Launch<'_> {
         }
     }
 
-    /// Everything that a plan depends on.
-    fn plan_key(&self, aligned: bool, key: &mut Key) {
-        key.extend_from_slice(&[self.grid.origin as u64, aligned.into()]);
-        self.grid
-            .extent
-            .iter()
-            .for_each(|&len| key.push(len as u64));
+    /// Gives `take` everything that a plan depends on.
+    #[inline]
+    fn plan_key(&self, aligned: bool, mut take: impl FnMut(u64)) {
+        take(self.grid.origin as u64);
+        take(aligned.into());
+        self.grid.extent.iter().for_each(|&len| take(len as u64));
         for captured in self.buffers.iter().map(Captured::of) {
-            key.push(captured.len() as u64);
+            take(captured.len() as u64);
             // It decides whether the device has an image for it.
             if let Captured::Window(window) = captured
                 && let Some(mirror) = &window.mirror
             {
-                key.extend(mirror.shape.size.map(|len| len as u64));
+                mirror.shape.size.iter().for_each(|&len| take(len as u64));
             }
         }
-        self.instance
-            .planner
-            .relevant_parameters()
-            .iter()
-            .for_each(|id| key.push(self.words[id.index()]));
+        let relevant = self.instance.planner.relevant_parameters();
+        relevant.iter().for_each(|id| take(self.words[id.index()]));
+    }
+
+    fn key(&self, aligned: bool) -> Key {
+        let mut key = Key::new();
+        self.plan_key(aligned, |word| key.push(word));
+        key
+    }
+
+    #[inline]
+    fn has_key(&self, aligned: bool, key: &[u64]) -> bool {
+        let (mut rest, mut is_same) = (key.iter(), true);
+        self.plan_key(aligned, |word| is_same &= rest.next() == Some(&word));
+        is_same && rest.next().is_none()
     }
 }
 
 impl<T> PlanCache<T> {
     pub(super) fn get(&self, launch: &Launch<'_>, aligned: bool) -> Option<Arc<T>> {
-        let mut wanted = Key::new();
-        launch.plan_key(aligned, &mut wanted);
+        // Most kernels have one plan, and comparing costs less than collecting.
+        let (newest, plan) = self.0.front()?;
+        if launch.has_key(aligned, newest) {
+            return Some(Arc::clone(plan));
+        }
+        let wanted = launch.key(aligned);
         let (_, plan) = self.0.iter().find(|(key, _)| **key == *wanted)?;
         Some(Arc::clone(plan))
     }
 
     pub(super) fn insert(&mut self, launch: &Launch<'_>, aligned: bool, plan: T) -> Arc<T> {
-        let (mut key, plan) = (Key::new(), Arc::new(plan));
-        launch.plan_key(aligned, &mut key);
+        let (key, plan) = (launch.key(aligned), Arc::new(plan));
         self.0.truncate(MOST_PLANS - 1);
         self.0
             .push_front((key.into_boxed_slice(), Arc::clone(&plan)));

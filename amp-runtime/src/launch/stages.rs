@@ -23,6 +23,7 @@ use crate::cl::{Move, Rows};
 use crate::error::{Error, ErrorKind, Result};
 use crate::memory::{Elements, RangeSet};
 use crate::opencl::{Device, Lease, Queue};
+use crate::profile::blame;
 use crate::settings::{self, Tuning};
 
 const MOST_STAGES: usize = 4;
@@ -236,33 +237,34 @@ impl Launch<'_> {
         }
         // Earlier commands may still be using buffers that came from the pool.
         queue.drain();
+        let instance = self.instance;
         let ends = |(index, bytes): &Transfer| {
             let ends = slices[*index].zip(resident[*index].as_ref());
             (
                 ends.expect("only slices move"),
                 Move::new(Rows::of(bytes.clone()), Rows::of(bytes.clone())),
+                blame(|| instance.capture(*index)),
             )
         };
-        let upload = |stage: &Stage| {
-            let first = up.first_open();
-            let sent = stage
-                .uploads
-                .iter()
-                .map(ends)
-                .try_for_each(|((slice, buffer), rows)| {
-                    // SAFETY: the binding borrows the slice, and no download comes before an upload of the same bytes.
-                    up.upload(&unsafe { slice.source() }, buffer, rows)
-                        .map(drop)
-                });
-            up.drain();
-            sent.and_then(|()| up.failure_of(first..=up.first_open()).map_or(Ok(()), Err))
-        };
+        let upload =
+            |stage: &Stage| {
+                let first = up.first_open();
+                let sent = stage.uploads.iter().map(ends).try_for_each(
+                    |((slice, buffer), rows, _blame)| {
+                        // SAFETY: the binding borrows the slice, and no download comes before an upload of the same bytes.
+                        up.upload(&unsafe { slice.source() }, buffer, rows)
+                            .map(drop)
+                    },
+                );
+                up.drain();
+                sent.and_then(|()| up.failure_of(first..=up.first_open()).map_or(Ok(()), Err))
+            };
         let download = |stage: &Stage| {
             stage
                 .downloads
                 .iter()
                 .map(ends)
-                .try_for_each(|((slice, buffer), rows)| {
+                .try_for_each(|((slice, buffer), rows, _blame)| {
                     // SAFETY: a stage writes only where the binding is an exclusive borrow.
                     down.download(buffer, &mut unsafe { slice.sink() }, rows)
                 })

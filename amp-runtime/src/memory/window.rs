@@ -15,8 +15,9 @@ use super::errand::Errand;
 use super::ranges::RangeSet;
 use super::storage::Locked;
 use super::{Discarded, Origin, Region, Storage, Timing, Usage};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, location_of};
 use crate::opencl::Mirror;
+use crate::profile::{Cause, blame, blame_caller};
 use crate::{Accelerator, AcceleratorView, CompletionFuture};
 
 /// How a window came by its storage.
@@ -43,6 +44,8 @@ pub(crate) struct Window {
     /// How many bytes into the host's copy it starts.
     host_offset: usize,
     pub(crate) role: Role,
+    /// The call that made it, if it is a view of a slice.
+    pub(crate) made_at: Option<&'static std::panic::Location<'static>>,
     /// Present if it is all of a texture whose elements an image can hold.
     pub(crate) mirror: Option<Box<Mirror>>,
     /// The storage's generation when all of the region was last seen current on the host.
@@ -79,6 +82,7 @@ impl Window {
             codec,
             reach,
             role,
+            made_at: None,
             mirror: None,
             readable_at: AtomicU64::new(0),
             writable_at: 0,
@@ -172,6 +176,7 @@ impl Window {
     #[cold]
     #[track_caller]
     fn bring_to_host(&self, position: usize, writing: bool, generation: &mut u64) -> NonNull<u8> {
+        let _blame = blame_caller(Cause::Indexing);
         let (span, stride) = (&self.region.span, self.codec.device.size);
         let (mut storage, all) = (self.lock_for(Timing::Blocking), self.region.positions());
         let element = span.start + position * stride;
@@ -255,6 +260,7 @@ impl Window {
 
     /// Brings the source up to date for the last time, returning only a failure that is news.
     pub(crate) fn write_back(&mut self) -> Option<Error> {
+        let _blame = (self.made_at).map(|place| blame(|| (Cause::Drop, location_of(place))));
         let error = self.update_source(Timing::Blocking).err()?;
         (!error.was_reported() && !*self.failure_reported.get_mut()).then_some(error)
     }

@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use super::{Device, Queue, Ticket};
 use crate::cl::{Buffer, ImageShape};
 use crate::error::{Result, Stage};
+use crate::profile::{Activity, Work};
 
 /// It serves one device, since a texture is captured only where it lives.
 pub(crate) struct Mirror {
@@ -42,6 +43,11 @@ impl Mirror {
         device.id.has_images_like(self.shape) && (self.shape.has_required_format() || has_format())
     }
 
+    fn bytes(&self) -> usize {
+        let ImageShape { format, size } = self.shape;
+        size.iter().product::<usize>() * format.channels * format.channel_bytes
+    }
+
     pub(crate) fn outdate(&mut self) {
         self.state.get_mut().filled_by = None;
     }
@@ -70,7 +76,13 @@ impl Mirror {
         if !is_filled {
             state.filled_by = None;
             let (ticket, _) = queue.submit(Stage::Copying, false, |commands, with_event| {
-                commands.fill_image(buffer, image, self.shape, with_event)
+                queue.profiled(
+                    (commands, with_event),
+                    || Activity::on_data(Work::Copy, self.bytes(), queue.device),
+                    |commands, with_event| {
+                        commands.fill_image(buffer, image, self.shape, with_event)
+                    },
+                )
             })?;
             state.filled_by = Some((Arc::clone(queue), ticket));
         }

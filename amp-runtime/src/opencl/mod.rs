@@ -8,6 +8,7 @@ mod pool;
 mod queue;
 mod queued;
 mod staging;
+mod timing;
 
 pub(crate) use device::Device;
 pub(crate) use mirror::Mirror;

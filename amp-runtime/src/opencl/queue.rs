@@ -18,6 +18,7 @@ use crate::completion::Watch;
 use crate::error::{Error, Result, Stage};
 use crate::launch::Chain;
 use crate::memory::HostMemory;
+use crate::profile;
 
 /// Every so many commands the host waits for the previous batch, which bounds the driver's backlog.
 const COMMANDS_PER_BATCH: u64 = 256;
@@ -69,7 +70,7 @@ pub(crate) struct Queue {
     checks_every_event: bool,
     pub(crate) watch: Watch,
     commands: Retried<CommandQueue>,
-    /// Only notes times. On `commands`, that would make each transfer 9 µs slower on NVIDIA's driver.
+    /// For what is timed. On `commands`, keeping times would make each transfer 9 µs slower on NVIDIA's driver.
     clock: Retried<CommandQueue>,
     /// Launches that have tickets and are not with the driver yet. Locked before the ledger, from
     /// their release until a later command has its ticket or a wait knows its last.
@@ -149,18 +150,30 @@ impl Queue {
 
     fn open(&self) -> Result<&CommandQueue> {
         self.slot().get_or_make(|| {
-            CommandQueue::new(self.device.context()?)
-                .map_err(|cause| self.device.error(Stage::Opening, cause))
+            let queue = match self.is_timed() {
+                true => CommandQueue::timed(self.device.context()?),
+                false => CommandQueue::new(self.device.context()?),
+            };
+            queue.map_err(|cause| self.device.error(Stage::Opening, cause))
         })
     }
 
-    /// An event whose end time is just after that of `event`, if the driver will give one.
-    pub(crate) fn time(&self, event: &Event) -> Option<Event> {
+    /// Whether its own commands have times. They do where no other queue may run them.
+    pub(super) fn is_timed(&self) -> bool {
+        self.device.only_queue.is_some() || profile::covers_whole_run()
+    }
+
+    pub(super) fn clock(&self) -> Option<&CommandQueue> {
         let clock = self.clock.get_or_make(|| {
             CommandQueue::timed(self.device.context()?)
                 .map_err(|cause| self.device.error(Stage::Opening, cause))
         });
-        let clock = clock.ok()?;
+        clock.ok()
+    }
+
+    /// An event whose end time is just after that of `event`, if the driver will give one.
+    pub(crate) fn time(&self, event: &Event) -> Option<Event> {
+        let clock = self.clock()?;
         clock.mark(&[event]).ok().filter(|_| clock.flush().is_ok())
     }
 

@@ -9,15 +9,19 @@ use super::{Lease, Queue, Ticket};
 use crate::cl::{Buffer, CallResult, CommandQueue, Event, Move, Notice, Rows};
 use crate::error::{Result, Stage};
 use crate::memory::Elements;
+use crate::profile::{Activity, Work};
 
 impl Queue {
     fn submit_counted(
         &self,
         stage: Stage,
         (counter, bytes): (&AtomicU64, usize),
+        describe: impl Fn() -> Activity,
         run: impl Fn(&CommandQueue, bool) -> CallResult<Option<Event>>,
     ) -> Result<Ticket> {
-        let (ticket, _) = self.submit(stage, false, run)?;
+        let (ticket, _) = self.submit(stage, false, |commands, with_event| {
+            self.profiled((commands, with_event), &describe, &run)
+        })?;
         counter.fetch_add(bytes as u64, Ordering::Relaxed);
         Ok(ticket)
     }
@@ -32,6 +36,7 @@ impl Queue {
         self.submit_counted(
             Stage::Allocating,
             (&self.zeroed, rows.size()),
+            || Activity::on_data(Work::Zero, rows.size(), self.device),
             |commands, with_event| commands.zero(buffer, rows.span(), with_event),
         )
     }
@@ -61,6 +66,7 @@ impl Queue {
         self.submit_counted(
             Stage::Copying,
             (&self.copied, bytes),
+            || Activity::on_data(Work::Copy, bytes, self.device),
             |commands, with_event| commands.copy(source, target, rows, with_event),
         )
     }
@@ -74,10 +80,14 @@ impl Queue {
         buffer: &Buffer,
         rows: Move,
     ) -> Result<Ticket> {
+        let _span = self.transfer_span(Work::Upload, rows);
+        // SAFETY: the caller's promise.
+        let source = unsafe { host.source() };
         let host = host.plain_start(rows.from);
         self.submit_counted(
             Stage::Uploading,
             (&self.uploaded, rows.size()),
+            || self.transfer(Work::Upload, &source, rows.from),
             |commands, with_event| {
                 // SAFETY: the caller's promise.
                 unsafe { commands.write(host, buffer, rows, Notice::queued(with_event)) }
@@ -94,10 +104,12 @@ impl Queue {
         host: Elements,
         rows: Move,
     ) -> Result<Ticket> {
+        let _span = self.transfer_span(Work::Download, rows);
         let host = host.plain_start(rows.to);
         self.submit_counted(
             Stage::Downloading,
             (&self.downloaded, rows.size()),
+            || Activity::on_data(Work::Download, rows.size(), self.device),
             |commands, with_event| {
                 // SAFETY: the caller's promise, and any bytes are valid plain elements.
                 unsafe { commands.read(buffer, host, rows, Notice::queued(with_event)) }

@@ -12,12 +12,14 @@ use std::sync::atomic::Ordering;
 
 use parking_lot::Mutex;
 
+use super::timing::stopwatch_after;
 use super::{Queue, Ticket};
 use crate::cl::{Buffer, CallResult, CommandQueue, Move, PinnedBlock};
 use crate::error::{Result, Stage};
 use crate::memory::crew::{MOST_THREADS, together};
 use crate::memory::pieces::{PIECE_BYTES, Pieces};
 use crate::memory::{Elements, HostMemory, Sink, Source};
+use crate::profile::Work;
 
 const LEAST_LANE_BYTES: usize = 8 << 20;
 /// The sizes that go in parcels. The driver's own copy is quicker between them, and lanes above.
@@ -43,7 +45,8 @@ impl Queue {
             self.keep_until_settled(parcel);
             return ticket.and_then(|ticket| self.flush().map(|()| ticket));
         }
-        let commands = self.commands()?;
+        let (_span, commands) = (self.transfer_span(Work::Upload, rows), self.commands()?);
+        let stopwatch = stopwatch_after(commands);
         let outcome = self.device.with_memory(|| {
             let staged = self.through_lanes(commands, source.elements(), rows, |lane, pieces| {
                 let [mut block, mut other] = lane.each_mut();
@@ -57,6 +60,7 @@ impl Queue {
             staged.unwrap_or_else(|| source.write_to(commands, buffer, rows))
         });
         outcome.map_err(|cause| self.condemn(Stage::Uploading, cause))?;
+        stopwatch.stop_on(|| (self.transfer(Work::Upload, source, rows.from), self.track()));
         self.uploaded
             .fetch_add(rows.size() as u64, Ordering::Relaxed);
         Ok(self.issue_ticket())
@@ -99,9 +103,19 @@ impl Queue {
             });
             staged.unwrap_or_else(|| sink.read_from(commands, buffer, rows))
         };
-        self.block_on(Stage::Downloading, |commands| {
-            self.device.with_memory(|| transfer(commands))
+        let _span = self.transfer_span(Work::Download, rows);
+        let stopwatch = self.block_on(Stage::Downloading, |commands| {
+            let stopwatch = stopwatch_after(commands);
+            (self.device.with_memory(|| transfer(commands))).map(|()| stopwatch)
         })?;
+        stopwatch.stop_on(|| {
+            // SAFETY: the rows have just been set, and the sink is borrowed exclusively.
+            let arrived = unsafe { sink.elements().source() };
+            (
+                self.transfer(Work::Download, &arrived, rows.to),
+                self.track(),
+            )
+        });
         self.downloaded
             .fetch_add(rows.size() as u64, Ordering::Relaxed);
         Ok(())

@@ -20,6 +20,7 @@ use super::panic::{self, Caught};
 use super::{Launch, explain};
 use crate::build::check_for_host;
 use crate::error::{Error, Result};
+use crate::profile::{Stopwatch, Waste, blame};
 use items::Shortcuts;
 pub(super) use threads::ItemCost;
 
@@ -36,8 +37,9 @@ fn is_in_std(location: &Location) -> bool {
 impl Launch<'_> {
     pub(super) fn on_host(&self, body: Body<'_>, bindings: &Bindings<'_>) -> Result<()> {
         let plan = self.host_plan()?;
-        for (binding, planned) in self.buffers.iter().zip(&plan.buffers) {
+        for (index, (binding, planned)) in self.buffers.iter().zip(&plan.buffers).enumerate() {
             if let Some(window) = window_of(binding) {
+                let _blame = blame(|| self.instance.capture(index));
                 window.use_on_host(&usage_of(binding, planned))?;
             }
         }
@@ -51,6 +53,7 @@ impl Launch<'_> {
             self.explain("host".into(), method, &plan, None);
         }
         panic::install_hook();
+        let stopwatch = Stopwatch::start();
         let outcome = match &shortcuts {
             Some(shortcuts) => self.items_on_host(shortcuts, body),
             None if self.is_interpreted(&plan) => {
@@ -58,6 +61,12 @@ impl Launch<'_> {
             }
             None => self.tiles_on_host(&plan, body)?,
         };
+        stopwatch.stop(|| {
+            let mut activity = self.kernel_activity(&plan, &self.method_on_host(&plan), &"host");
+            let is_alone = self.one_thread || !plan.independent;
+            activity.waste = (is_alone && self.items > 1).then_some(Waste::OneThread);
+            activity
+        });
         outcome.map_err(|(item, caught)| self.panic_error(item, caught))
     }
 

@@ -16,15 +16,17 @@ use amp_core::tile::crew;
 use super::interpreted::caught;
 use crate::error::{Error, ErrorKind, Label, Result, Stage, location_of, spell_item};
 use crate::launch::{Launch, explain};
+use crate::profile::{Stopwatch, blame};
 use machine::{Finding, Item, Sites, World};
 use memory::Origin;
+
+const METHOD: &str = "interpreted on one thread, with every access checked";
 
 impl Launch<'_> {
     pub(in crate::launch) fn on_reference(&self) -> Result<()> {
         let plan = self.host_plan()?;
         if explain::is_wanted() {
-            let method = "interpreted on one thread, with every access checked";
-            self.explain("reference".into(), method.into(), &plan, None);
+            self.explain("reference".into(), METHOD.into(), &plan, None);
         }
         let (kernel, messages) = (
             self.instance.planner.essential_kernel(),
@@ -32,8 +34,10 @@ impl Launch<'_> {
         );
         let tile_items: usize = self.grid.extent[kernel.outer_rank()..].iter().product();
         let stacks = self.stacks(1, tile_items)?;
-        let opened = (self.buffers.iter().zip(&plan.buffers))
-            .map(|(binding, planned)| Origin::open(binding, planned));
+        let opened = self.buffers.iter().enumerate().map(|(index, binding)| {
+            let _blame = blame(|| self.instance.capture(index));
+            Origin::open(binding, &plan.buffers[index])
+        });
         let (origins, contents): (Vec<_>, _) = opened.collect::<Result<_>>()?;
 
         let sites = Sites::of(kernel);
@@ -53,8 +57,9 @@ impl Launch<'_> {
             Ok(())
         };
         // Without tiles each item is one, which gives the interpreter a stack that is deep enough.
-        let tiles = 0..self.items / tile_items;
+        let (tiles, stopwatch) = (0..self.items / tile_items, Stopwatch::start());
         let outcome = (self.instance).run_tiles(self.grid, tiles, &items, Some(&stacks));
+        stopwatch.stop(|| self.kernel_activity(&plan, &METHOD, &"reference"));
 
         let world = world.into_inner();
         let outcome = outcome.map_err(|(item, caught)| match world.finding {
