@@ -130,6 +130,7 @@ pub mod prelude {
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/language.md")]
 #[doc = include_str!("../docs/math.md")]
+#[doc = include_str!("../docs/interop.md")]
 #[doc = include_str!("../docs/runtime.md")]
 #[doc = include_str!("../docs/data.md")]
 #[doc = include_str!("../docs/tiles.md")]

@@ -139,6 +139,9 @@ mod sealed {
         unsafe fn load(place: *mut Self) -> Self;
         /// # Safety
         /// As for `load`.
+        unsafe fn store(place: *mut Self, value: Self);
+        /// # Safety
+        /// As for `load`.
         unsafe fn compare_exchange(
             place: *mut Self,
             expected: Self,
@@ -172,6 +175,12 @@ macro_rules! integers {
             unsafe fn load(place: *mut Self) -> Self {
                 // SAFETY: passed on from the caller.
                 unsafe { cell::<$Cell, _>(place) }.load(Relaxed)
+            }
+
+            #[inline]
+            unsafe fn store(place: *mut Self, value: Self) {
+                // SAFETY: passed on from the caller.
+                unsafe { cell::<$Cell, _>(place) }.store(value, Relaxed)
             }
 
             #[inline]
@@ -211,6 +220,12 @@ macro_rules! floats {
             unsafe fn load(place: *mut Self) -> Self {
                 // SAFETY: passed on from the caller.
                 Self::from_bits(unsafe { <$bits>::load(place.cast()) })
+            }
+
+            #[inline]
+            unsafe fn store(place: *mut Self, value: Self) {
+                // SAFETY: passed on from the caller.
+                unsafe { <$bits>::store(place.cast(), value.to_bits()) }
             }
 
             #[inline]
@@ -296,7 +311,8 @@ impl<T: AtomicNumber> Atomic<'_, T> {
     /// Replaces it.
     #[inline]
     pub fn store(self, value: T) {
-        self.exchange(value);
+        // SAFETY: as in `load`.
+        unsafe { T::store(self.place.as_ptr(), value) }
     }
 
     /// Replaces it.

@@ -50,7 +50,7 @@ pub unsafe trait Element: Capture<Passed = Read> + Copy + Send + 'static {
 
 /// The value that new memory holds.
 #[inline]
-pub(crate) fn zero<T: Element>() -> T {
+pub fn zero<T: Element>() -> T {
     match [0; 256].get(..T::LAYOUT.size) {
         Some(bytes) => T::decode(bytes),
         None => T::decode(&vec![0; T::LAYOUT.size]),

@@ -7,16 +7,13 @@ use amp_core::domain::checked_product;
 
 use super::block::Blocks;
 use super::data::{Input, Row, mismatch};
-use super::pairwise::{RUN, fold_run, fold_runs, join};
+use super::pairwise::{LONG_RUN, join, long_tree};
 use super::place::Place;
 use super::tile::tile_reduce;
 use crate::{
     Accelerator, Array, ArrayView, ArrayViewMut, Capture, Element, Extent, Index, Kernel, Result,
     kernel, parallel_for_each, restrict,
 };
-
-/// The values that an item combines where there are no tiles.
-pub(super) const LONG_RUN: usize = RUN * RUN;
 
 /// `first` and then the elements, combined pairwise by an associative `op`.
 ///
@@ -127,10 +124,12 @@ pub(super) fn block_totals<A: Element, B: Element, T: Element>(
     let mut totals = place.scratch(len.div_ceil(blocks.map_or(LONG_RUN, Blocks::len)))?;
     let first = first.filter(|_| totals.len() == 1);
     let Some(blocks) = blocks else {
+        let filler = amp_core::element::zero::<T>();
         parallel_for_each!(&place.view, totals.len(), |i| {
             let op = |x: T, y: T| (op)(x, y);
-            let run = |start: usize| fold_run(start, len, |i: usize| (map)(i, a[i], b[i]), op);
-            let total = fold_runs(i * LONG_RUN, len, RUN, run, op);
+            let start = i * LONG_RUN;
+            let value = |k: usize| (map)(start + k, a[start + k], b[start + k]);
+            let total = long_tree(len - start, filler, value, op);
             totals[i] = first.map_or(total, |first| op(first, total));
         })?;
         return Ok(totals);

@@ -6,9 +6,9 @@
 use super::block::Blocks;
 use super::data::{Output, with_row};
 use super::look_back::{look_back, new_board, take_turn};
-use super::pairwise::join;
+use super::pairwise::{LONG_RUN, join};
 use super::place::{Place, Style};
-use super::reduce::{LONG_RUN, block_totals, elements};
+use super::reduce::{block_totals, elements};
 use super::tile::before_and_total;
 use crate::{
     ArrayViewMut, Element, Kernel, Result, TiledIndex, kernel, parallel_for_each, restrict,
