@@ -7,7 +7,7 @@ use super::radix::sort_words;
 use super::scan::scan;
 use crate::{Accelerator, Array, ArrayViewMut, Int, Result, kernel};
 
-/// Those with the speed for many tiles. On each, a tile that has started keeps running.
+/// Those with the speed for many tiles, and `reference`. On each, a tile that has started keeps running.
 fn places(style: Style) -> impl Iterator<Item = Place> {
     let is_suited = |each: &Accelerator| {
         !each.is_debug() && (each.is_emulated() || each.started_tiles_progress())
@@ -15,6 +15,7 @@ fn places(style: Style) -> impl Iterator<Item = Place> {
     Accelerator::all()
         .into_iter()
         .filter(is_suited)
+        .chain([Accelerator::reference()])
         .map(move |each| Place {
             view: each.default_view(),
             style,

@@ -59,7 +59,7 @@ fn a_stencil_in_place_is_refused_with_both_lines() -> Result<()> {
 }
 
 #[test]
-fn far_neighbours_and_branches_on_data_hide_nothing() {
+fn far_neighbours_and_loops_hide_nothing() {
     for on in views() {
         let mut cells = vec![0_u8; 1000];
         let outcome = parallel_for_each!(on, 900, |i| cells[i] = cells[i + 77]);
@@ -68,6 +68,9 @@ fn far_neighbours_and_branches_on_data_hide_nothing() {
         let outcome = parallel_for_each!(on, 999, |i| {
             for _ in 0..limits[i] {
                 counts[i] += 1;
+            }
+            for k in 0..5000 {
+                counts[i] ^= k;
             }
             cells[i] = cells[i + 1];
         });

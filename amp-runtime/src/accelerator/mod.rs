@@ -169,9 +169,9 @@ impl Accelerator {
     }
 
     /// Whether a tile that has started keeps running, so that a later one may wait for it. OpenCL
-    /// does not promise that; NVIDIA does.
+    /// does not promise that; NVIDIA does, and so does `reference`.
     pub fn started_tiles_progress(&self) -> bool {
-        self.info().is_some_and(DeviceInfo::is_nvidia)
+        *self == Self::reference() || self.info().is_some_and(DeviceInfo::is_nvidia)
     }
 
     /// Whether a watchdog resets the device under a long kernel, as it does when the device drives

@@ -178,10 +178,11 @@ impl<'a> Follower<'a> {
                 label,
                 counter,
                 ref body,
-            } => match self.turns(counter) {
-                Some(turns) => self.repeat(label, counter, turns, body)?,
-                None => self.pass_over(statement)?,
-            },
+            } => {
+                if !self.repeat(label, counter, body)? {
+                    self.pass_over(statement)?;
+                }
+            }
             Action::Break(label) => return Err(Exit::Break(label)),
             Action::Continue(label) => return Err(Exit::Continue(label)),
             Action::Check(condition, _) if self.index(condition) == Some(0) => {
@@ -200,14 +201,20 @@ impl<'a> Follower<'a> {
         })
     }
 
+    /// Says whether the loop was followed to its end. A long one is left for what comes after it.
     fn repeat(
         &mut self,
         label: Label,
         counter: Option<Counter>,
-        turns: std::ops::Range<i128>,
         body: &'a Block,
-    ) -> Result<(), Exit> {
+    ) -> Result<bool, Exit> {
+        let Some(turns) = self.turns(counter) else {
+            return Ok(false);
+        };
         for turn in turns {
+            if self.steps > MOST_STEPS / 4 * 3 {
+                return Ok(false);
+            }
             if let Some(Counter { value, .. }) = counter {
                 let turn = Constant::integer(self.kernel.values[value].ty, turn);
                 self.values[value.index()] = Value::Certain(turn);
@@ -217,10 +224,10 @@ impl<'a> Follower<'a> {
                 ending => ending?,
             }
         }
-        Ok(())
+        Ok(true)
     }
 
-    /// Goes on after a branch or a loop that data steers, forgetting whatever it may change.
+    /// Goes on after a branch or a loop that cannot be followed, forgetting whatever it may change.
     fn pass_over(&mut self, statement: &Statement) -> Result<(), Exit> {
         let mut inside = HashSet::new();
         for Statement { action, .. } in ir::statements(std::slice::from_ref(statement)) {
