@@ -1,10 +1,9 @@
 //! Swirls a picture by sampling a texture, and writes a PNG. The arguments are the picture's side
 //! in pixels, and the file.
 
-use std::error::Error;
-use std::fs::File;
-use std::io::BufWriter;
-use std::path::{Path, PathBuf};
+mod support;
+
+use std::path::PathBuf;
 
 use amp::graphics::*;
 use amp::prelude::*;
@@ -65,16 +64,7 @@ fn bilinear(pixels: &[Rgba8], side: usize, point: Float2, channel: usize) -> f64
     terms.sum()
 }
 
-fn write_png(path: &Path, side: usize, bytes: &[u8]) -> Result<(), Box<dyn Error>> {
-    let side = u32::try_from(side)?;
-    let mut encoder = png::Encoder::new(BufWriter::new(File::create(path)?), side, side);
-    encoder.set_color(png::ColorType::Rgba);
-    let mut writer = encoder.write_header()?;
-    writer.write_image_data(bytes)?;
-    Ok(writer.finish()?)
-}
-
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> support::Result {
     let side = std::env::args()
         .nth(1)
         .map_or(Ok(1024), |text| text.parse())?;
@@ -94,11 +84,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             return Err(format!("the pixel at {index:?} has {level}, not {expected}").into());
         }
     }
-    write_png(&path, side, &bytes)?;
     let accelerator = swirled.accelerator_view().accelerator();
-    println!(
-        "Swirled {side} by {side} pixels on {accelerator}, and wrote {}.",
-        path.display()
-    );
-    Ok(())
+    println!("Swirled {side} by {side} pixels on {accelerator}.");
+    support::write_png(&path, [side, side], png::ColorType::Rgba, &bytes)
 }

@@ -42,12 +42,15 @@ impl Program {
     }
 
     pub fn run(&self, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<Vec<f64>> {
-        let output = output_of(Command::new(self.0.path().join("peer")).args(arguments))?;
-        Ok(output
-            .split_whitespace()
-            .map(str::parse)
-            .collect::<std::result::Result<_, _>>()?)
+        numbers_from(Command::new(self.0.path().join("peer")).args(arguments))
     }
+}
+
+pub fn numbers_from(command: &mut Command) -> Result<Vec<f64>> {
+    Ok(output_of(command)?
+        .split_whitespace()
+        .map(str::parse)
+        .collect::<std::result::Result<_, _>>()?)
 }
 
 /// The seconds that saxpy from and to ordinary memory takes at each size, or `None` without `nvcc`.
@@ -60,9 +63,5 @@ pub fn saxpy(sizes: &[usize]) -> Result<Option<Vec<f64>>> {
 
 /// The numbers that a script prints, or `None` if it cannot run, as without PyTorch.
 pub fn python(script: &str, arguments: &[String]) -> Option<Vec<f64>> {
-    let output = output_of(Command::new("python3").args(["-c", script]).args(arguments)).ok()?;
-    output
-        .split_whitespace()
-        .map(|word| word.parse().ok())
-        .collect()
+    numbers_from(Command::new("python3").args(["-c", script]).args(arguments)).ok()
 }

@@ -157,6 +157,14 @@ impl Profile {
                 .any(|access| access.element.stride(last).abs() > 1)
     }
 
+    /// Whether neighbouring items load neighbouring elements in each turn of a loop, as in a filter.
+    pub(super) fn has_neighbours_in_a_loop(&self) -> bool {
+        let labels =
+            || ir::statements(&self.kernel.body).filter_map(|statement| statement.action.label());
+        self.along(self.rank() - 1)
+            .any(|access| labels().any(|label| self.survey.step(access, label) != 0))
+    }
+
     pub(super) fn loads(&self) -> usize {
         self.survey
             .accesses

@@ -63,7 +63,7 @@ impl Profile {
         let (drafts, statements) = match (self.loops(), self.rank()) {
             (Loops::None, 1) => (along_a_line(wide), 0),
             (Loops::None, _) => (self.over_an_image(wide), 0),
-            (Loops::Shared { statements }, 1) => (sharing_a_loop_in_line(wide), statements),
+            (Loops::Shared { statements }, 1) => (self.sharing_a_loop_in_line(wide), statements),
             (Loops::Shared { statements }, _) => {
                 (sharing_a_loop_in_patches(wide.min(WORD)), statements)
             }
@@ -114,6 +114,29 @@ impl Profile {
         shape
     }
 
+    fn sharing_a_loop_in_line(&self, wide: usize) -> Vec<Draft> {
+        let staged = vec![
+            Draft::new(&[plain(1, 64)]).unrolled(32).staged(64),
+            Draft::new(&[plain(1, 128)]).unrolled(32).staged(64),
+            Draft::new(&[plain(1, WARP)]).unrolled(32).staged(128),
+        ];
+        let in_lanes = vec![
+            Draft::new(&[plain(wide, 128)]).unrolled(16),
+            Draft::new(&[plain(2 * wide, 128)]).unrolled(8),
+        ];
+        let others = vec![
+            Draft::new(&[(1, 128, 2)]).unrolled(8).staged(64),
+            Draft::new(&[(1, 128, 4)]).unrolled(4),
+            Draft::new(&[plain(1, 128)]).unrolled(8),
+        ];
+        let lists = if self.has_neighbours_in_a_loop() {
+            [in_lanes, staged, others]
+        } else {
+            [staged, in_lanes, others]
+        };
+        lists.into_iter().flatten().collect()
+    }
+
     fn over_an_image(&self, wide: usize) -> Vec<Draft> {
         let tall = self.lanes(self.rank() - 2).unwrap_or(1);
         let [rows, other_rows] = if self.loads() >= MANY_LOADS {
@@ -161,19 +184,6 @@ fn along_a_line(wide: usize) -> Vec<Draft> {
     ]
     .map(|axis| Draft::new(&[axis]))
     .into()
-}
-
-fn sharing_a_loop_in_line(wide: usize) -> Vec<Draft> {
-    vec![
-        Draft::new(&[plain(1, 64)]).unrolled(32).staged(64),
-        Draft::new(&[plain(1, 128)]).unrolled(32).staged(64),
-        Draft::new(&[plain(1, WARP)]).unrolled(32).staged(128),
-        Draft::new(&[plain(2 * wide, 128)]).unrolled(8),
-        Draft::new(&[plain(wide, 128)]).unrolled(16),
-        Draft::new(&[(1, 128, 2)]).unrolled(8).staged(64),
-        Draft::new(&[(1, 128, 4)]).unrolled(4),
-        Draft::new(&[plain(1, 128)]).unrolled(8),
-    ]
 }
 
 fn sharing_a_loop_in_patches(wide: usize) -> Vec<Draft> {

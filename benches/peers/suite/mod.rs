@@ -1,16 +1,19 @@
 //! Plain loops with the library's defaults, against the same loops in CUDA or in rayon.
 //!
 //! `BENCH_ONLY=life,sum` picks loops, and `BENCH_EXPLAIN=1` shows what the tuner tried.
+//! `BENCH_CUBECL` names the program built from `benches/cubecl`, to time that too.
 
 mod data;
 mod loops;
+
+use std::process::Command;
 
 use amp::AcceleratorKind;
 use amp::prelude::*;
 use rayon::prelude::*;
 
 use crate::Result;
-use crate::cuda::Program;
+use crate::cuda::{Program, numbers_from};
 use crate::measure::{header, is_wanted, race, repeat, seconds, settle, size_name, time_name};
 use data::Output;
 
@@ -103,53 +106,70 @@ fn table(device: Accelerator, loops: &[Loop], size: Size, floats: Floats) -> Res
         floats,
         is_exact: floats == Floats::Exact,
     };
-    header(&[
+    let cubecl = std::env::var_os("BENCH_CUBECL");
+    let columns = [
         "Loop",
         if is_gpu { "CUDA" } else { "rayon" },
         "amp",
+        "First launch",
         "Speed",
         "Untuned",
-        "First launch",
-    ]);
+        "CubeCL's speed",
+    ];
+    header(&columns[..columns.len() - usize::from(cubecl.is_none())]);
     let mut ratios = Vec::new();
     for each in loops.iter().filter(|each| is_wanted(each.name)) {
         let size = each.sizes[if is_gpu { size } else { Size::ForCpu } as usize];
         let times = (each.run)(&bench, size).map_err(|error| format!("{}: {error}", each.name))?;
-        let mut peer = times.rayon.unwrap_or(f64::NAN);
-        if let Some(cuda) = &cuda {
-            let found = cuda.run([each.name, &size.to_string()])?;
-            if (found[1] / times.total - 1.0).abs() > 1e-3 {
-                return Err(format!(
-                    "{}: CUDA's outputs add up to {}, not {}",
+        let arguments = [each.name, &size.to_string()];
+        let time_of = |who: &str, found: Vec<f64>| -> Result<f64> {
+            match (found[1] / times.total - 1.0).abs() <= 1e-3 {
+                true => Ok(found[0]),
+                false => Err(format!(
+                    "{}: {who}'s outputs add up to {}, not {}",
                     each.name, found[1], times.total
                 )
-                .into());
+                .into()),
             }
-            peer = found[0];
+        };
+        let peer = match &cuda {
+            Some(cuda) => time_of("CUDA", cuda.run(arguments)?)?,
+            None => times.rayon.unwrap_or(f64::NAN),
+        };
+        let mut speeds = vec![peer / times.tuned, peer / times.untuned];
+        if let Some(path) = &cubecl {
+            let time = numbers_from(Command::new(path).args(arguments))
+                .and_then(|found| time_of("CubeCL", found));
+            speeds.push(
+                peer / time
+                    .inspect_err(|error| eprintln!("{error}"))
+                    .unwrap_or(f64::NAN),
+            );
         }
-        let [tuned, untuned] = [times.tuned, times.untuned].map(|time| peer / time);
         let [peer, ours, first] = [peer.max(0.0), times.tuned, times.first].map(time_name);
         println!(
-            "| {}, {} | {peer} | {ours} | {tuned:.2}x | {untuned:.2}x | {first} |",
+            "| {}, {} | {peer} | {ours} | {first} | {} |",
             each.name,
-            size_name(size)
+            size_name(size),
+            cells(speeds.iter().copied())
         );
-        ratios.push([tuned, untuned]);
+        ratios.push(speeds);
     }
     let mean = |k: usize| {
         (ratios
             .iter()
-            .map(|pair| pair[k].clamp(0.0, MOST_RATIO).ln())
+            .map(|speeds| speeds[k].clamp(0.0, MOST_RATIO).ln())
             .sum::<f64>()
             / ratios.len() as f64)
             .exp()
     };
-    println!(
-        "| Geometric mean, each at most {MOST_RATIO} | | | {:.2}x | {:.2}x | |",
-        mean(0),
-        mean(1)
-    );
+    let means = cells((0..ratios.first().map_or(0, Vec::len)).map(mean));
+    println!("| Geometric mean, each at most {MOST_RATIO} | | | | {means} |");
     Ok(())
+}
+
+fn cells(speeds: impl Iterator<Item = f64>) -> String {
+    Vec::from_iter(speeds.map(|speed| format!("{speed:.2}x"))).join(" | ")
 }
 
 impl Bench {
