@@ -135,6 +135,7 @@ pub mod prelude {
 #[doc = include_str!("../docs/data.md")]
 #[doc = include_str!("../docs/tiles.md")]
 #[doc = include_str!("../docs/algorithms.md")]
+#[doc = include_str!("../docs/scaling.md")]
 #[doc = include_str!("../docs/tuning.md")]
 #[doc = include_str!("../docs/textures.md")]
 #[doc = include_str!("../docs/debugging.md")]

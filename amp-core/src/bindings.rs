@@ -108,6 +108,9 @@ pub struct RawSlice<'a> {
     borrow: PhantomData<&'a ()>,
 }
 
+// SAFETY: elements are `Send` and `Sync`, and only `unsafe` code follows the pointer.
+unsafe impl Sync for RawSlice<'_> {}
+
 impl RawSlice<'_> {
     #[inline]
     fn new<T: Element>(elements: NonNull<[T]>) -> Self {
@@ -246,6 +249,11 @@ impl<'a> Bindings<'a> {
             access,
             shape_at,
         });
+    }
+
+    /// Whether some buffer is a copy of its capture, which [`through_buffers`](Self::through_buffers) fills.
+    pub fn has_copies(&self) -> bool {
+        !self.staged.is_empty()
     }
 
     /// Runs `launch`, which uses the buffers rather than the captures themselves.

@@ -9,6 +9,7 @@ mod chains;
 mod copies;
 mod cuda;
 mod debugging;
+mod groups;
 mod host;
 mod launches;
 mod measure;
@@ -28,7 +29,7 @@ enum Section {
     Device(fn(Accelerator) -> Result),
 }
 
-const SECTIONS: [(&str, Section); 18] = [
+const SECTIONS: [(&str, Section); 19] = [
     ("startup", Section::Device(startup::run)),
     ("bandwidth", Section::Device(bandwidth::run)),
     ("transfers", Section::Device(transfers::run)),
@@ -43,6 +44,7 @@ const SECTIONS: [(&str, Section); 18] = [
     ("suite-odd", Section::Device(suite::odd)),
     ("suite-fast", Section::Device(suite::fast)),
     ("suite-others", Section::Device(suite::others)),
+    ("groups", Section::Device(groups::run)),
     ("algorithms", Section::Device(algorithms::run)),
     ("algorithms-host", Section::Host(algorithms::on_host)),
     ("suite-host", Section::Host(suite::on_host)),

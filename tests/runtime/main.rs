@@ -9,6 +9,7 @@ mod coherence;
 mod completion;
 mod copies;
 mod errors;
+mod groups;
 mod host;
 mod shapes;
 mod textures;
@@ -63,7 +64,15 @@ fn main() {
             AcceleratorKind::Host => [host::CASES, accelerators::CASES].concat(),
             _ => traffic::CASES.to_vec(),
         };
-        for (name, case) in everywhere.concat().into_iter().chain(special) {
+        let can_pair = accelerator != Accelerator::reference()
+            && groups::others(&accelerator.default_view()).count() > 0;
+        let in_groups = groups::CASES.iter().copied().filter(|_| can_pair);
+        for (name, case) in everywhere
+            .concat()
+            .into_iter()
+            .chain(special)
+            .chain(in_groups)
+        {
             let name = format!(
                 "{} on {}",
                 name.trim_start_matches("runtime::"),

@@ -1,5 +1,6 @@
 //! The places where kernels run.
 
+mod group;
 mod registry;
 mod survey;
 mod view;
@@ -11,6 +12,7 @@ use crate::build::{MOST_HOST_TILE_BYTES, MOST_HOST_TILE_ITEMS};
 use crate::cl::{DeviceInfo, DeviceType, Unusable};
 use crate::error::{Result, to_caller};
 use crate::opencl::Device;
+pub(crate) use group::Group;
 use registry::Entry;
 pub(crate) use registry::default;
 pub use view::{AcceleratorView, QueuingMode};

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
 
-use super::Accelerator;
+use super::{Accelerator, Group};
 use crate::CompletionFuture;
 use crate::error::{Result, to_caller};
 use crate::opencl::{Queue, Traffic};
@@ -37,6 +37,8 @@ struct Shared {
     /// What later work must follow, and the device cannot wait for by itself.
     gates: Mutex<Vec<CompletionFuture>>,
     has_gates: AtomicBool,
+    /// If present, the rest is its first member's.
+    group: Option<Arc<Group>>,
 }
 
 impl AcceleratorView {
@@ -47,7 +49,32 @@ impl AcceleratorView {
             queue: accelerator.device().map(|device| Queue::new(device, mode)),
             gates: Mutex::default(),
             has_gates: AtomicBool::new(false),
+            group: None,
         }))
+    }
+
+    pub(super) fn standing_for(group: Arc<Group>) -> Self {
+        let first = &group.members[0].0;
+        Self(Arc::new(Shared {
+            accelerator: first.accelerator,
+            mode: first.mode,
+            queue: first.queue.clone(),
+            gates: Mutex::default(),
+            has_gates: AtomicBool::new(false),
+            group: Some(group),
+        }))
+    }
+
+    pub(crate) fn as_group(&self) -> Option<&Arc<Group>> {
+        self.0.group.as_ref()
+    }
+
+    /// Its own, or those of a group's members.
+    fn queues(&self) -> impl Iterator<Item = &Arc<Queue>> {
+        let views = self
+            .as_group()
+            .map_or(std::slice::from_ref(self), |group| &group.members);
+        views.iter().filter_map(Self::queue)
     }
 
     /// When it hands its work to the device.
@@ -69,7 +96,11 @@ impl AcceleratorView {
     #[track_caller]
     pub fn wait(&self) -> Result<()> {
         self.pass_gates();
-        to_caller(self.queue().map_or(Ok(()), |queue| queue.wait()))
+        to_caller(
+            self.queues()
+                .map(|queue| queue.wait())
+                .fold(Ok(()), Result::and),
+        )
     }
 
     /// Makes the driver start on everything queued so far, without waiting for it.
@@ -78,7 +109,7 @@ impl AcceleratorView {
     /// If the device has failed.
     #[track_caller]
     pub fn flush(&self) -> Result<()> {
-        to_caller(self.queue().map_or(Ok(()), |queue| queue.flush()))
+        to_caller(self.queues().try_for_each(|queue| queue.flush()))
     }
 
     /// A handle that ends when everything queued so far has run. It flushes the view.
@@ -111,6 +142,9 @@ impl AcceleratorView {
             Some(queue) => to_caller(CompletionFuture::marker(queue, near))?,
             None => CompletionFuture::now_on_host(),
         });
+        for member in self.as_group().iter().flat_map(|group| &group.members[1..]) {
+            parts.push(member.create_blocking_marker(others)?);
+        }
         parts.extend(self.shut_gates(far));
         Ok(CompletionFuture::all(parts))
     }
@@ -137,8 +171,15 @@ impl AcceleratorView {
     /// How many bytes have moved through this view so far. A download counts for the view that
     /// last wrote the data.
     pub fn traffic(&self) -> Traffic {
-        self.queue()
-            .map_or_else(Traffic::default, |queue| queue.traffic())
+        self.queues()
+            .map(|queue| queue.traffic())
+            .fold(Traffic::default(), |a, b| Traffic {
+                kernels: a.kernels + b.kernels,
+                uploaded: a.uploaded + b.uploaded,
+                downloaded: a.downloaded + b.downloaded,
+                copied: a.copied + b.copied,
+                zeroed: a.zeroed + b.zeroed,
+            })
     }
 
     pub(crate) fn queue(&self) -> Option<&Arc<Queue>> {

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use amp_compiler::Argument;
 use smallvec::SmallVec;
 
-use super::operand::{Operand, in_place};
+use super::operand::Operand;
 use super::programs::{Choice, Prepared};
 use super::records::empty_log;
 use super::tuner::Tuner;
@@ -27,7 +27,7 @@ impl Launch<'_> {
         let mut shared = self
             .buffers
             .iter()
-            .filter_map(|binding| in_place(binding, device));
+            .filter_map(|binding| self.in_place(binding, device));
         let aligned = shared.all(|elements| {
             elements
                 .start()
@@ -80,7 +80,14 @@ impl Launch<'_> {
             operands.push(match self.resident.get(index) {
                 Some(Some(buffer)) => Operand::resident(buffer),
                 // SAFETY: with a borrowed operand the launch is watched, and outlasted below.
-                _ => unsafe { Operand::new(binding, planned, queue) }?,
+                _ => unsafe {
+                    Operand::new(
+                        binding,
+                        planned,
+                        queue,
+                        self.in_place(binding, queue.device),
+                    )
+                }?,
             });
         }
         for argument in &loaded.arguments {

@@ -5,8 +5,10 @@
 mod captures;
 mod chain;
 mod device;
+mod division;
 pub(crate) mod explain;
 mod fusion;
+mod group;
 mod host;
 mod operand;
 mod panic;
@@ -85,6 +87,7 @@ fn run(
         words: bindings.words(),
         buffers: bindings.buffers(),
         resident: &[],
+        piece: None,
         one_thread: bindings.needs_one_thread() || instance.likeness == Likeness::Doubtful,
     };
     let view = captures::target(view, launch.buffers)?;
@@ -97,18 +100,34 @@ fn run(
         %accelerator
     )
     .entered();
-    view.pass_gates();
-    let outcome = match view.queue() {
-        Some(queue) => bindings.through_buffers(|| launch.on_queue(queue)),
-        None if accelerator == Accelerator::reference() => {
-            bindings.through_buffers(|| launch.on_reference())
+    match view.as_group() {
+        Some(group) => {
+            view.pass_gates();
+            launch.on_group(group, host, bindings)
         }
-        None => launch.on_host(host, bindings),
-    };
-    outcome.map_err(|error| error.on(&accelerator))
+        None => launch.on_view(view, host, bindings),
+    }
 }
 
 impl Launch<'_> {
+    #[inline]
+    fn on_view(
+        &self,
+        view: &AcceleratorView,
+        body: host::Body<'_>,
+        bindings: &Bindings<'_>,
+    ) -> Result<()> {
+        view.pass_gates();
+        let outcome = match view.queue() {
+            Some(queue) => bindings.through_buffers(|| self.on_queue(queue)),
+            None if view.accelerator() == Accelerator::reference() => {
+                bindings.through_buffers(|| self.on_reference())
+            }
+            None => self.on_host(body, bindings),
+        };
+        outcome.map_err(|error| error.on(&view.accelerator()))
+    }
+
     #[inline]
     fn on_queue(&self, queue: &Arc<Queue>) -> Result<()> {
         let stopwatch = Stopwatch::start();
@@ -134,5 +153,7 @@ struct Launch<'a> {
     buffers: &'a [Binding<'a>],
     /// In a stage of a larger launch, the buffer of each slice, which that launch fills and empties.
     resident: &'a [Option<Lease>],
+    /// In one member's piece of a group's launch, the number of its first item in the whole.
+    piece: Option<usize>,
     one_thread: bool,
 }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use amp_compiler::BufferUse;
 use amp_core::bindings::{Access, Binding};
 
+use super::Launch;
 use super::captures::{Captured, usage_of, window_of};
 use crate::cl::{Buffer, DeviceType, Move, Rows};
 use crate::error::{Result, Stage};
@@ -34,8 +35,15 @@ enum Place<'a> {
     Shared(Buffer, usize),
 }
 
-/// The host memory that `device` would use in place of a copy.
-pub(super) fn in_place(binding: &Binding<'_>, device: &Device) -> Option<Elements> {
+impl Launch<'_> {
+    /// The host memory that `device` would use in place of a copy. A driver may write back all of
+    /// that, so a piece, which has only a part, uses none.
+    pub(super) fn in_place(&self, binding: &Binding<'_>, device: &Device) -> Option<Elements> {
+        in_place(binding, device).filter(|_| self.piece.is_none())
+    }
+}
+
+fn in_place(binding: &Binding<'_>, device: &Device) -> Option<Elements> {
     if !device.shares_host_memory() {
         return None;
     }
@@ -73,15 +81,16 @@ impl<'a> Operand<'a> {
     /// Puts what the kernel needs within the device's reach.
     ///
     /// # Safety
-    /// If [`Self::is_borrowed`], a kernel that uses it must have ended before `'a` does.
+    /// `in_place` must be [`Launch::in_place`] of the binding. If [`Self::is_borrowed`], a kernel that uses it must have ended before `'a` does.
     pub(super) unsafe fn new(
         binding: &Binding<'a>,
         planned: &BufferUse,
         queue: &Arc<Queue>,
+        in_place: Option<Elements>,
     ) -> Result<Self> {
         let usage = usage_of(binding, planned);
         let reach = Captured::of(binding).positions(&(0..planned.touched.end));
-        let shared = in_place(binding, queue.device).filter(|_| !reach.is_empty());
+        let shared = in_place.filter(|_| !reach.is_empty());
         let place = match (shared, Captured::of(binding)) {
             (Some(elements), _) => {
                 window_of(binding)

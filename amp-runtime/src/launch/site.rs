@@ -7,6 +7,7 @@ use amp_compiler::{Likeness, LowerError, Lowered, Messages, Plan, Planner};
 use amp_core::description::Description;
 use parking_lot::Mutex;
 
+use super::division::Division;
 use super::fusion::Fusions;
 use super::host::ItemCost;
 use super::plans::PlanCache;
@@ -81,6 +82,8 @@ pub(super) struct Instance {
     /// Of the chains that start with it.
     pub(super) fusions: Mutex<Fusions>,
     pub(super) stages: Mutex<PlanCache<Stages>>,
+    pub(super) piece_plans: Mutex<PlanCache<Plan>>,
+    pub(super) divisions: Mutex<Vec<Division>>,
     shifted: OnceLock<Result<Box<Self>>>,
     /// By the devices' positions.
     programs: OnceMap<[usize; 2], Mutex<Programs>>,
@@ -111,6 +114,8 @@ impl Instance {
             host_cost: ItemCost::default(),
             fusions: Mutex::default(),
             stages: Mutex::default(),
+            piece_plans: Mutex::default(),
+            divisions: Mutex::default(),
             shifted: OnceLock::new(),
             programs: OnceMap::new(),
         }

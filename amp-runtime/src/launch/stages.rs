@@ -113,7 +113,7 @@ impl Launch<'_> {
     }
 
     /// Gives `work` the launch of only these `rows`.
-    fn with_rows<T>(
+    pub(super) fn with_rows<T>(
         &self,
         rows: &Range<usize>,
         resident: &[Option<Lease>],

@@ -69,7 +69,10 @@ impl Launch<'_> {
     }
 
     pub(super) fn items_on_host(&self, shortcuts: &Shortcuts, body: Body<'_>) -> Outcome {
+        // The closure counts the items of the whole domain.
+        let first = self.piece.unwrap_or(0);
         let run = |items: Range<usize>| {
+            let items = first + items.start..first + items.end;
             let subtotals = shortcuts
                 .totals
                 .iter()
@@ -87,7 +90,7 @@ impl Launch<'_> {
                 }),
             });
             subtotals.into_iter().for_each(Subtotal::merge);
-            outcome.map_err(|caught| (current.reached(), caught))
+            outcome.map_err(|caught| (current.reached() - first, caught))
         };
         let runner = Runner {
             run: &run,

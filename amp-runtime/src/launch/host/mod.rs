@@ -24,7 +24,7 @@ use crate::profile::{Stopwatch, Waste, blame};
 use items::Shortcuts;
 pub(super) use threads::ItemCost;
 
-type Body<'a> = &'a (dyn Fn(&Chunk) + Sync);
+pub(super) type Body<'a> = &'a (dyn Fn(&Chunk) + Sync);
 
 /// Whether a panic was raised inside the standard library, by a method that does not name its caller.
 fn is_in_std(location: &Location) -> bool {
@@ -95,7 +95,7 @@ impl Launch<'_> {
         plan.references_clash || (self.one_thread && self.instance.planner.traits().meets)
     }
 
-    fn host_plan(&self) -> Result<Arc<Plan>> {
+    pub(super) fn host_plan(&self) -> Result<Arc<Plan>> {
         let plans = &self.instance.host_plans;
         if let Some(plan) = plans.lock().get(self, true) {
             return Ok(plan);
