@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::ir::{self, Action, Binary, Builder, Scalar};
+use crate::ir::{self, Action, Address, Binary, Builder, Expression, Scalar};
 use crate::passes::keep_only_reports;
 use crate::{CompilerBug, Numbers, Planner};
 
@@ -15,6 +15,37 @@ impl Planner {
         coordinates[0] = builder.binary(Binary::Add, coordinates[0], first_row);
         builder.inline(body, &coordinates);
         Self::new(builder.kernel)
+    }
+
+    /// The [shifted](Self::shifted) kernel with a further `usize` parameter for each of the launch's
+    /// buffers: how many of its first elements are missing. It must be zero for an image.
+    pub fn windowed(&self) -> Result<Self, CompilerBug> {
+        let mut kernel = self.shifted()?.kernel().clone();
+        let own = kernel.buffers.iter().filter(|(_, own)| own.tile.is_none());
+        let starts = Vec::from_iter(own.map(|(_, buffer)| {
+            kernel.parameters.push(ir::Parameter {
+                name: format!("{} start", buffer.name),
+                ty: Scalar::USIZE,
+            })
+        }));
+        Self::new(Builder::rewrite(kernel, |builder, _, mut action| {
+            let index = match &mut action {
+                Action::Lend { buffer, start, .. } => Some((*buffer, start)),
+                action => match action.address_mut() {
+                    Some(Address::Buffer {
+                        buffer, element, ..
+                    }) => Some((*buffer, element)),
+                    _ => None,
+                },
+            };
+            if let Some((buffer, element)) = index
+                && let Some(&start) = starts.get(buffer.index())
+            {
+                let start = builder.define(Expression::Parameter(start), Scalar::USIZE);
+                *element = builder.binary(Binary::Subtract, *element, start);
+            }
+            builder.push(action);
+        }))
     }
 
     /// For each of the launch's buffers, a range with every element that would be written if no

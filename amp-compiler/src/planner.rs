@@ -3,7 +3,7 @@ use std::sync::OnceLock;
 
 use amp_core::domain::Grid;
 
-use crate::analysis::{Analyser, check_meetings, find_race};
+use crate::analysis::{Analyser, Interval, check_meetings, find_race};
 use crate::ir::{self, Action, Kernel, ParameterId};
 use crate::passes::{self, Keep, validated};
 use crate::schedule::{Blocks, HostPlan, Layout, Profile, Schedule, Sizes, Tally, Tile};
@@ -253,6 +253,22 @@ impl Planner {
                 plan.launch.variant.tallies(),
             )
         })
+    }
+
+    /// The access that does most to stretch the range which a launch touches of the buffer with
+    /// this position: one that is wide itself, or lies far from the middle one.
+    pub fn furthest_access(&self, numbers: Numbers<'_>, buffer: usize) -> Option<ir::Location> {
+        let mut accesses = (self.analysed_nesting).with_room(|| {
+            let all = self.analyser.analyse(numbers).accesses.into_iter();
+            let own = all.filter(|access| access.buffer.index() == buffer);
+            Vec::from_iter(own.map(|access| (access.range, access.position)))
+        });
+        accesses.sort_by_key(|(range, _)| range.low);
+        let (middle, _) = *accesses.get(accesses.len() / 2)?;
+        let reach = |(range, _): &(Interval, _)| (range.width(), range.hull(middle).width());
+        let (_, position) = accesses.into_iter().max_by_key(reach)?;
+        let statement = ir::statements(&self.analyser.kernel.body).nth(position)?;
+        Some(statement.location.clone())
     }
 
     /// The launches in the blocks that `choose` picks.

@@ -112,6 +112,20 @@ pub struct RawSlice<'a> {
 unsafe impl Sync for RawSlice<'_> {}
 
 impl RawSlice<'_> {
+    /// Stands for `len` elements that only a device has.
+    ///
+    /// # Safety
+    ///
+    /// Nothing may be read or written through it.
+    pub unsafe fn absent(len: usize, codec: &'static Codec) -> Self {
+        Self {
+            start: NonNull::<u128>::dangling().cast(),
+            len,
+            codec,
+            borrow: PhantomData,
+        }
+    }
+
     #[inline]
     fn new<T: Element>(elements: NonNull<[T]>) -> Self {
         let (start, len) = (elements.cast(), elements.len());

@@ -3,7 +3,7 @@
 use amp::prelude::*;
 
 use crate::Result;
-use crate::measure::{check, header, race, repeat, time_name};
+use crate::measure::{check, header, kibibytes, race, repeat, time_name};
 use crate::raw::Raw;
 
 const LEN: usize = 256;
@@ -84,6 +84,7 @@ pub fn run(device: Accelerator) -> Result {
     let mut counts = Array::<u32>::zeros_on(&on, LEN)?;
     let mut count = || parallel_for_each!(LEN, |i| counts[i] = counts[i].wrapping_add(1));
     wait(repeat(MANY / 100, &mut count))?;
+    let resident_kib = || kibibytes("/proc/self/status", "VmRSS:");
     let before = resident_kib();
     repeat(MANY, &mut count)?;
     match before.zip(resident_kib()) {
@@ -93,15 +94,4 @@ pub fn run(device: Accelerator) -> Result {
         None => println!("\nThis system does not report resident memory."),
     }
     check("counts", &counts.to_vec()?, |_| (MANY + MANY / 100) as u32)
-}
-
-fn resident_kib() -> Option<u64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    status
-        .split_once("VmRSS:")?
-        .1
-        .split_whitespace()
-        .next()?
-        .parse()
-        .ok()
 }

@@ -15,6 +15,7 @@ mod launches;
 mod measure;
 mod raw;
 mod startup;
+mod streaming;
 mod suite;
 mod textures;
 mod tiles;
@@ -29,10 +30,11 @@ enum Section {
     Device(fn(Accelerator) -> Result),
 }
 
-const SECTIONS: [(&str, Section); 19] = [
+const SECTIONS: [(&str, Section); 20] = [
     ("startup", Section::Device(startup::run)),
     ("bandwidth", Section::Device(bandwidth::run)),
     ("transfers", Section::Device(transfers::run)),
+    ("streaming", Section::Device(streaming::run)),
     ("copies", Section::Device(copies::run)),
     ("launches", Section::Device(launches::run)),
     ("profiler", Section::Device(debugging::run)),

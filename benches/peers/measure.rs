@@ -146,3 +146,10 @@ pub fn is_wanted(case: &str) -> bool {
             .any(|name| case.split(',').next() == Some(name))
     })
 }
+
+/// The number after `label` in one of Linux's files about memory.
+pub fn kibibytes(file: &str, label: &str) -> Option<u64> {
+    let text = std::fs::read_to_string(file).ok()?;
+    let (_, rest) = text.split_once(label)?;
+    rest.split_whitespace().next()?.parse().ok()
+}

@@ -79,6 +79,20 @@ fn far_neighbours_and_loops_hide_nothing() {
 }
 
 #[test]
+fn a_group_refuses_a_race_that_is_in_one_share() -> Result<()> {
+    for device in views()
+        .iter()
+        .filter(|view| view.accelerator().platform().is_some())
+    {
+        let shares = [(device.accelerator(), 1.0), (Accelerator::host(), 1.0)];
+        let (group, mut y) = (AcceleratorView::group_in_shares(shares)?, vec![0; 100]);
+        let outcome = parallel_for_each!(&group, 100, |i| y[i.min(51)] = i);
+        assert_refused(outcome, 0, &["`y[51]`: item 51 writes it, and item 99"]);
+    }
+    Ok(())
+}
+
+#[test]
 fn a_forgotten_barrier_is_refused() {
     for on in views() {
         let mut data = Vec::from_iter(1..=128_u32);

@@ -12,6 +12,7 @@ mod errors;
 mod groups;
 mod host;
 mod shapes;
+mod streaming;
 mod textures;
 mod threads;
 mod traffic;
@@ -34,7 +35,20 @@ macro_rules! cases {
 }
 use cases;
 
+fn trial((name, case): Case, accelerator: Accelerator) -> Trial {
+    let name = format!(
+        "{} on {}",
+        name.trim_start_matches("runtime::"),
+        accelerator.description()
+    );
+    Trial::test(name, move || Ok(case(&accelerator.create_view())?))
+}
+
 fn main() {
+    if std::env::var_os(streaming::IS_CHILD).is_some() {
+        libtest_mimic::run(&Arguments::from_args(), streaming::trials()).exit();
+    }
+    let environment = Vec::from_iter(std::env::vars_os());
     // Oclgrind takes minutes to look for races in large buffers. It still checks each address.
     #[expect(unsafe_code)]
     // SAFETY: there is no other thread yet.
@@ -47,7 +61,7 @@ fn main() {
             print(info)
         }
     }));
-    let mut trials = Vec::new();
+    let mut trials = Vec::from_iter(streaming::parent(environment));
     for accelerator in Accelerator::all() {
         let everywhere = [
             arrays::CASES,
@@ -67,21 +81,12 @@ fn main() {
         let can_pair = accelerator != Accelerator::reference()
             && groups::others(&accelerator.default_view()).count() > 0;
         let in_groups = groups::CASES.iter().copied().filter(|_| can_pair);
-        for (name, case) in everywhere
+        let cases = everywhere
             .concat()
             .into_iter()
             .chain(special)
-            .chain(in_groups)
-        {
-            let name = format!(
-                "{} on {}",
-                name.trim_start_matches("runtime::"),
-                accelerator.description()
-            );
-            trials.push(Trial::test(name, move || {
-                Ok(case(&accelerator.create_view())?)
-            }));
-        }
+            .chain(in_groups);
+        trials.extend(cases.map(|case| trial(case, accelerator)));
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }

@@ -65,7 +65,7 @@ impl Interval {
         self.low >= -LIMIT && self.high <= LIMIT
     }
 
-    pub(super) fn width(self) -> i128 {
+    pub(crate) fn width(self) -> i128 {
         self.high - self.low
     }
 

@@ -54,6 +54,7 @@ impl Launch<'_> {
                 }
                 self.run_on(queue, prepared, None)
             }
+            Choice::Streamed(plan) => self.streamed(queue, plan),
             Choice::Tuned(tuner) => {
                 let (prepared, trial) = tuner.lock().next(self);
                 let record = trial.map(|index| move |time| tuner.lock().record(index, time));

@@ -149,6 +149,8 @@ impl Launch<'_> {
 
     /// Why the pieces cannot run side by side, if they cannot.
     fn hindrance(&self, pieces: &[Piece<'_>], bindings: &Bindings<'_>) -> Result<Option<String>> {
+        // This is what refuses a race.
+        self.plan_for_any_device()?;
         let kernel = self.instance.planner.kernel();
         if kernel.tile_rank > 0 {
             return Ok(Some("a tiled launch is not divided".into()));

@@ -12,6 +12,7 @@ mod group;
 mod host;
 mod operand;
 mod panic;
+mod pipeline;
 mod plans;
 mod poison;
 mod profiling;
@@ -20,6 +21,7 @@ mod races;
 mod records;
 mod site;
 mod stages;
+mod streaming;
 mod tuner;
 
 use std::any::TypeId;
@@ -31,8 +33,9 @@ use amp_core::description::Description;
 use amp_core::domain::{Chunk, Grid, SIZE_OVERFLOW};
 use amp_core::tile::BadTiling;
 
+use crate::cl::Buffer;
 use crate::error::{Error, ErrorKind, Result};
-use crate::opencl::{Lease, Queue};
+use crate::opencl::Queue;
 use crate::profile::{self, Stopwatch, Work};
 use crate::{Accelerator, AcceleratorView};
 pub(crate) use chain::Chain;
@@ -152,7 +155,7 @@ struct Launch<'a> {
     words: &'a [u64],
     buffers: &'a [Binding<'a>],
     /// In a stage of a larger launch, the buffer of each slice, which that launch fills and empties.
-    resident: &'a [Option<Lease>],
+    resident: &'a [Option<Arc<Buffer>>],
     /// In one member's piece of a group's launch, the number of its first item in the whole.
     piece: Option<usize>,
     one_thread: bool,

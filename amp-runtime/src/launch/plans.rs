@@ -44,8 +44,12 @@ impl Launch<'_> {
         crate::profile::check_setting()?;
         let plan = self.with_numbers(|numbers| self.instance.planner.plan(numbers, target));
         let mut plan = plan.map_err(|error| refusal(ErrorKind::Untranslatable, error))?;
-        let race = self.with_numbers(|numbers| self.instance.planner.proven_race(numbers, &plan));
-        if let Some(race) = race {
+        let judge = |numbers: Numbers<'_>| self.instance.planner.proven_race(numbers, &plan);
+        // A part of a launch has been judged with the rest, whose items have their own numbers.
+        if !self.is_stage()
+            && self.piece.is_none()
+            && let Some(race) = self.with_numbers(judge)
+        {
             return Err(self.race_error(&race, Stage::Analysing));
         }
         self.spare_overwritten_sections(&mut plan);

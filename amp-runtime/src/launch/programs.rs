@@ -107,6 +107,8 @@ impl Prepared {
 pub(super) enum Choice {
     Only(Arc<Prepared>),
     Tuned(Box<Mutex<Tuner>>),
+    /// The device has too little memory to run this plan in one piece.
+    Streamed(Box<Plan>),
 }
 
 impl Choice {
@@ -142,6 +144,10 @@ impl Programs {
         };
         let tuning = settings::tuning()?;
         let plan = launch.plan(Some(&target))?;
+        if !launch.is_stage() && launch.is_better_streamed(device, &plan) {
+            let choice = Choice::Streamed(plan.into());
+            return Ok(self.plans.insert(launch, aligned, choice));
+        }
         let mut tuner = Tuner::new(&plan, device, target, tuning)
             .filter(|_| self.remedy.is_none() && !launch.is_stage());
         if let Some(tuner) = &mut tuner

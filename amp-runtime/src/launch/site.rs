@@ -3,7 +3,7 @@
 use std::any::TypeId;
 use std::sync::{Arc, OnceLock};
 
-use amp_compiler::{Likeness, LowerError, Lowered, Messages, Plan, Planner};
+use amp_compiler::{CompilerBug, Likeness, LowerError, Lowered, Messages, Plan, Planner};
 use amp_core::description::Description;
 use parking_lot::Mutex;
 
@@ -71,6 +71,8 @@ impl Site {
     }
 }
 
+type Derived = OnceLock<Result<Box<Instance>>>;
+
 /// One instantiation of a kernel.
 pub(super) struct Instance {
     pub(super) planner: Planner,
@@ -84,7 +86,8 @@ pub(super) struct Instance {
     pub(super) stages: Mutex<PlanCache<Stages>>,
     pub(super) piece_plans: Mutex<PlanCache<Plan>>,
     pub(super) divisions: Mutex<Vec<Division>>,
-    shifted: OnceLock<Result<Box<Self>>>,
+    shifted: Derived,
+    windowed: Derived,
     /// By the devices' positions.
     programs: OnceMap<[usize; 2], Mutex<Programs>>,
 }
@@ -117,24 +120,31 @@ impl Instance {
             piece_plans: Mutex::default(),
             divisions: Mutex::default(),
             shifted: OnceLock::new(),
+            windowed: OnceLock::new(),
             programs: OnceMap::new(),
         }
     }
 
     /// See [`Planner::shifted`].
     pub(super) fn shifted(&self) -> Result<&Self> {
+        self.derived(&self.shifted, Planner::shifted)
+    }
+
+    /// See [`Planner::windowed`].
+    pub(super) fn windowed(&self) -> Result<&Self> {
+        self.derived(&self.windowed, Planner::windowed)
+    }
+
+    fn derived<'a>(
+        &self,
+        slot: &'a Derived,
+        derive: fn(&Planner) -> Result<Planner, CompilerBug>,
+    ) -> Result<&'a Self> {
         let make = || {
-            Ok(Self::of(
-                self.planner.shifted()?,
-                Arc::clone(&self.messages),
-                self.likeness,
-            )
-            .into())
+            let messages = Arc::clone(&self.messages);
+            Ok(Self::of(derive(&self.planner)?, messages, self.likeness).into())
         };
-        self.shifted
-            .get_or_init(make)
-            .as_deref()
-            .map_err(Error::clone)
+        slot.get_or_init(make).as_deref().map_err(Error::clone)
     }
 
     pub(super) fn programs(&self, device: &Device) -> &Mutex<Programs> {

@@ -8,10 +8,10 @@
 
 #![allow(unsafe_code)]
 
+use std::iter;
 use std::ops::Range;
-use std::sync::{Arc, mpsc};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
-use std::{iter, thread};
 
 use amp_core::domain::Grid;
 use parking_lot::Mutex;
@@ -19,8 +19,9 @@ use smallvec::SmallVec;
 
 use super::Launch;
 use super::captures::{Captured, usage_of};
-use crate::cl::{Move, Rows};
-use crate::error::{Error, ErrorKind, Result};
+use super::pipeline::Pipeline;
+use crate::cl::{Buffer, Move, Rows};
+use crate::error::Result;
 use crate::memory::{Elements, RangeSet};
 use crate::opencl::{Device, Lease, Queue};
 use crate::profile::blame;
@@ -101,7 +102,7 @@ impl Launch<'_> {
         let count = (bytes / LEAST_STAGE_BYTES)
             .min(self.items / LEAST_STAGE_ITEMS)
             .min(MOST_STAGES);
-        if count < 2 || self.instance.planner.kernel().tile_rank > 0 {
+        if count < 2 || self.instance.planner.kernel().tile_rank > 0 || !self.surely_fits(device) {
             return None;
         }
         let cached = self.instance.stages.lock().get(self, true);
@@ -116,7 +117,7 @@ impl Launch<'_> {
     pub(super) fn with_rows<T>(
         &self,
         rows: &Range<usize>,
-        resident: &[Option<Lease>],
+        resident: &[Option<Arc<Buffer>>],
         work: impl FnOnce(&Launch<'_>) -> Result<T>,
     ) -> Result<T> {
         let mut extent = SmallVec::<[usize; 4]>::from_slice(self.grid.extent);
@@ -222,20 +223,16 @@ impl Launch<'_> {
     }
 
     fn in_stages(&self, queue: &Arc<Queue>, Stages { stages, sizes, .. }: &Stages) -> Result<()> {
-        let (mut slices, mut resident) = (
-            vec![None; sizes.len()],
-            Vec::from_iter(sizes.iter().map(|_| None)),
-        );
-        let [up, down] = queue.sides();
+        let (mut slices, mut resident) = (vec![None; sizes.len()], vec![None; sizes.len()]);
         // The first kernel is best built before the device is opened.
         self.with_rows(&stages[0].rows, &resident, |stage| {
             stage.choose(queue.device).map(drop)
         })?;
+        let mut leases = Vec::new();
         for (index, slice) in self.slices() {
-            (slices[index], resident[index]) =
-                (Some(slice), Some(Lease::new(queue, sizes[index])?));
+            let lease = leases.push_mut(Lease::new(queue, sizes[index])?);
+            (slices[index], resident[index]) = (Some(slice), Some(Arc::clone(lease)));
         }
-        // Earlier commands may still be using buffers that came from the pool.
         queue.drain();
         let instance = self.instance;
         let ends = |(index, bytes): &Transfer| {
@@ -246,61 +243,32 @@ impl Launch<'_> {
                 blame(|| instance.capture(*index)),
             )
         };
-        let upload =
-            |stage: &Stage| {
-                let first = up.first_open();
-                let sent = stage.uploads.iter().map(ends).try_for_each(
-                    |((slice, buffer), rows, _blame)| {
-                        // SAFETY: the binding borrows the slice, and no download comes before an upload of the same bytes.
-                        up.upload(&unsafe { slice.source() }, buffer, rows)
-                            .map(drop)
-                    },
-                );
-                up.drain();
-                sent.and_then(|()| up.failure_of(first..=up.first_open()).map_or(Ok(()), Err))
-            };
-        let download = |stage: &Stage| {
-            stage
-                .downloads
-                .iter()
-                .map(ends)
-                .try_for_each(|((slice, buffer), rows, _blame)| {
-                    // SAFETY: a stage writes only where the binding is an exclusive borrow.
-                    down.download(buffer, &mut unsafe { slice.sink() }, rows)
-                })
+        let upload = |up: &Queue, stage: usize| {
+            let mut uploads = stages[stage].uploads.iter().map(ends);
+            uploads.try_for_each(|((slice, buffer), rows, _blame)| {
+                // SAFETY: the binding borrows the slice, and no download comes before an upload of the same bytes.
+                up.upload(&unsafe { slice.source() }, buffer, rows)
+                    .map(drop)
+            })
         };
-        thread::scope(|scope| {
-            let ((uploaded, ready), (computed, done)) = (mpsc::channel(), mpsc::channel());
-            // Each thread stops when the other end of its channel is dropped.
-            let uploader = move || {
-                stages
-                    .iter()
-                    .try_for_each(|stage| uploaded.send(upload(stage)))
-                    .is_ok()
-            };
-            let downloader = move || done.into_iter().try_for_each(download);
-            let thread = || thread::Builder::new().name("amp-stages".into());
-            let no_thread = |cause| {
-                Error::new(
-                    ErrorKind::OutOfMemory,
-                    format!("cannot start a thread: {cause}"),
-                )
-            };
-            thread().spawn_scoped(scope, uploader).map_err(no_thread)?;
-            let downloader = thread()
-                .spawn_scoped(scope, downloader)
-                .map_err(no_thread)?;
-            for (stage, uploaded) in stages.iter().zip(ready) {
-                uploaded?;
-                self.with_rows(&stage.rows, &resident, |stage| stage.on_device(queue))?;
-                if computed.send(stage).is_err() {
-                    break;
-                }
-            }
-            drop(computed);
-            downloader
-                .join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        })
+        let download = |down: &Queue, stage: usize| {
+            let mut downloads = stages[stage].downloads.iter().map(ends);
+            downloads.try_for_each(|((slice, buffer), rows, _blame)| {
+                // SAFETY: a stage writes only where the binding is an exclusive borrow.
+                down.download(buffer, &mut unsafe { slice.sink() }, rows)
+            })
+        };
+        let pipeline = Pipeline {
+            parts: stages.len(),
+            depth: stages.len(),
+            upload: &upload,
+            compute: &|stage| {
+                self.with_rows(&stages[stage].rows, &resident, |stage| {
+                    stage.on_device(queue)
+                })
+            },
+            download: &download,
+        };
+        pipeline.run(queue)
     }
 }

@@ -18,7 +18,7 @@ struct Segment {
 
 /// Runs that ascend in both places.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Mapping(SmallVec<[Segment; 1]>);
+pub(crate) struct Mapping(SmallVec<[Segment; 1]>);
 
 impl FromIterator<Segment> for Mapping {
     fn from_iter<I: IntoIterator<Item = Segment>>(segments: I) -> Self {
@@ -54,7 +54,7 @@ impl Segment {
 
 impl Mapping {
     /// Each position of `set` to itself.
-    pub(super) fn identity(set: &RangeSet) -> Self {
+    pub(crate) fn identity(set: &RangeSet) -> Self {
         set.iter()
             .map(|run| Segment {
                 from: run.start,
@@ -138,7 +138,7 @@ impl Mapping {
     }
 
     /// As few moves as will do, between places that start at these positions.
-    pub(super) fn moves(&self, from_base: usize, to_base: usize) -> impl Iterator<Item = Move> {
+    pub(crate) fn moves(&self, from_base: usize, to_base: usize) -> impl Iterator<Item = Move> {
         let mut rest = &self.0[..];
         iter::from_fn(move || {
             let first = *rest.first()?;

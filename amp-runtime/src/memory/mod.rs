@@ -20,6 +20,7 @@ pub(crate) use copy::copy;
 pub(crate) use elements::{Elements, Sink, Source};
 pub(crate) use errand::Timing;
 pub(crate) use host::{HostMemory, LEAST_ALIGN};
+pub(crate) use mapping::Mapping;
 pub(crate) use ranges::RangeSet;
 pub(crate) use region::Region;
 pub(crate) use storage::{Discarded, Origin, Storage, Usage};

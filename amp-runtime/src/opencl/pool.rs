@@ -98,7 +98,7 @@ impl Lease {
                 .during(Stage::Allocating)
                 .note(Label::Help, "split the data over several arrays"));
         }
-        let size = size_class(size).map_or(limit, |class| class.min(limit));
+        let size = Self::size_for(device, size);
         let buffer =
             match device.pool.take(size, queue) {
                 Some(tracked) => tracked.buffer,
@@ -111,6 +111,12 @@ impl Lease {
             device,
             tracked: Some(Tracked { buffer, users }),
         })
+    }
+
+    /// The bytes that a lease of `size` takes.
+    pub(crate) fn size_for(device: &Device, size: usize) -> usize {
+        let limit = usize::try_from(device.info.max_allocation).unwrap_or(usize::MAX);
+        size_class(size).map_or(size, |class| class.min(limit).max(size))
     }
 
     fn users(&mut self) -> &mut SmallVec<[Weak<Queue>; 1]> {

@@ -178,11 +178,10 @@ impl<'a> Follower<'a> {
                 label,
                 counter,
                 ref body,
-            } => {
-                if !self.repeat(label, counter, body)? {
-                    self.pass_over(statement)?;
-                }
-            }
+            } => match self.repeat(label, counter, body)? {
+                true => {}
+                false => self.pass_over(statement)?,
+            },
             Action::Break(label) => return Err(Exit::Break(label)),
             Action::Continue(label) => return Err(Exit::Continue(label)),
             Action::Check(condition, _) if self.index(condition) == Some(0) => {
