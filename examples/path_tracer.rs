@@ -17,7 +17,7 @@ struct Options {
     #[arg(long, default_value_t = 512, value_parser = clap::value_parser!(u32).range(1..))]
     side: u32,
     /// The paths for each pixel.
-    #[arg(long, default_value_t = 256, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, default_value_t = 1024, value_parser = clap::value_parser!(u32).range(1..))]
     samples: u32,
     #[arg(long, default_value = "room.png")]
     picture: PathBuf,
@@ -52,6 +52,8 @@ enum Material {
     Mirror,
     Glass { index: f32 },
 }
+
+type Scene<'a> = ArrayView<'a, (Shape, Material)>;
 
 #[restrict]
 trait Surface {
@@ -128,14 +130,14 @@ impl Material {
 }
 
 #[restrict]
-fn first_hit(scene: &[(Shape, Material)], ray: Ray) -> Option<(f32, usize)> {
+fn first_hit(scene: &Scene, ray: Ray) -> Option<(f32, usize)> {
     let hits = (0..scene.len()).filter_map(|k| Some((scene[k].0.distance(ray)?, k)));
     hits.min_by(|a, b| a.0.total_cmp(&b.0))
 }
 
 /// The light that one random path brings back along `ray`.
 #[restrict]
-fn trace(scene: &[(Shape, Material)], mut ray: Ray, random: &mut Random) -> Float3 {
+fn trace(scene: &Scene, mut ray: Ray, random: &mut Random) -> Float3 {
     let (mut light, mut filter) = (Float3::splat(0.0), Float3::splat(1.0));
     for _ in 0..MOST_BOUNCES {
         let Some((distance, object)) = first_hit(scene, ray) else {
@@ -160,6 +162,8 @@ fn trace(scene: &[(Shape, Material)], mut ray: Ray, random: &mut Random) -> Floa
 /// The mean light of each pixel.
 fn render(scene: &[(Shape, Material)], side: usize, samples: u32) -> amp::Result<Array<Float3, 2>> {
     let mut image = Array::<Float3, 2>::zeros([side, side])?;
+    // A view stays on the device, where a slice would be sent with each launch.
+    let scene = ArrayView::new(scene.len(), scene)?;
     for sample in support::with_progress(samples as usize) {
         parallel_for_each!([side, side], |[r, c]| {
             let mut random = Random::new(sample as u64, (r * side + c) as u64);
@@ -168,7 +172,7 @@ fn render(scene: &[(Shape, Material)], side: usize, samples: u32) -> amp::Result
                 origin: Float3::new(0.0, 0.0, 3.0),
                 direction: unit(Float3::new(x, -y, -1.05)),
             };
-            image[[r, c]] += trace(scene, ray, &mut random) / samples as f32;
+            image[[r, c]] += trace(&scene, ray, &mut random) / samples as f32;
         })?;
     }
     Ok(image)

@@ -101,12 +101,26 @@ impl Drop for Binder<'_> {
 /// A kernel's code and captures.
 pub type Parts<'a> = (&'a dyn Code, &'a [&'a dyn Described]);
 
+/// A function's name, without its generic arguments if they would swamp it.
+fn abridged(mut name: String) -> String {
+    const MOST_BYTES: usize = 40;
+    let mut depth = 0;
+    let start = name.replace("->", "--").rfind(|c| {
+        depth += i32::from(c == '>') - i32::from(c == '<');
+        depth == 0
+    });
+    if let Some(start) = start.filter(|&start| name.len() - start > MOST_BYTES) {
+        name.replace_range(start.., "<..>");
+    }
+    name
+}
+
 /// What the compiler is told about a kernel whose items are of type `I`.
 pub fn describe<I: Item<N>, const N: usize>((code, captures): Parts<'_>) -> Description {
     let (name, function) = code.describe();
     let captures = captures.iter().map(|capture| capture.describe()).collect();
     Description {
-        name: name.replace("::{{closure}}", ""),
+        name: abridged(name.replace("::{{closure}}", "")),
         function,
         captures,
         item: I::KIND,

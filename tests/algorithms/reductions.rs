@@ -216,3 +216,14 @@ fn tiles_of_any_shape_reduce_and_scan() -> amp::Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn an_error_names_the_algorithm_briefly() {
+    let error = reduce(&[1, 2], 0, kernel!(|a: i32, b: i32| a / (b - 2))).unwrap_err();
+    assert!(
+        error
+            .to_string()
+            .contains("`amp::algorithms::reduce::block_totals<..>`"),
+        "{error}"
+    );
+}

@@ -16,11 +16,18 @@ const MAX_SHORT_STATEMENTS: usize = 2048;
 const MAX_TINY_TURNS: i128 = 6;
 const MAX_TINY_STATEMENTS: usize = 48;
 
+/// A driver writes out a function such as `sin` at each call, and takes long over many.
+const MATH_STATEMENTS: usize = 40;
+
 /// No more are added to a kernel in one round.
 const MAX_ADDED_STATEMENTS: usize = 8192;
 
 fn size(block: &Block) -> usize {
-    ir::statements(block).count()
+    let weight = |statement: &Statement| match statement.action {
+        Action::Let(_, Expression::Math(..)) => MATH_STATEMENTS,
+        _ => 1,
+    };
+    ir::statements(block).map(weight).sum()
 }
 
 fn has_loop(block: &Block) -> bool {
