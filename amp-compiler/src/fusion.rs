@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::ir::{self, Action, Address, BufferId, Expression, Kernel, Label, Operand, Statement};
 use crate::passes::{self, Keep};
-use crate::{CompilerBug, Numbers, Planner};
+use crate::{CompilerBug, Numbers, Plan, Planner};
 
 /// One of the launches. It must be of a [fusable](Planner::is_fusable) kernel, and its plan must
 /// say that it neither fails nor prints.
@@ -40,7 +40,7 @@ impl Planner {
 }
 
 /// A kernel that does what `links` do in turn, unless an item of one may use an element that
-/// another item writes in another.
+/// another item writes in another, or its plan would depend on more than theirs do.
 ///
 /// Its parameters are those of all the links in order, which `numbers` must have. It has no checks,
 /// so it serves only launches that have these links' plans. It need not write the buffers for which
@@ -67,15 +67,21 @@ pub fn fuse(
         labels: 0,
     };
     links.iter().for_each(|link| joiner.append(link));
+    // A parameter that one link only stores can be a part of the next one's index. It may change
+    // while the links' plans stay the same.
+    let fixed = HashSet::<_>::from_iter(joiner.sizes.into_values());
+    let has_one_plan = |planner: &Planner| {
+        let mut relevant = planner.relevant_parameters().iter();
+        relevant.all(|id| fixed.contains(id))
+    };
     let joined = Planner::new(joiner.kernel)?;
-    if !joined
-        .plan(numbers, None)
-        .is_ok_and(|plan| plan.independent)
-    {
+    let is_independent = |plan: Plan| plan.independent;
+    if !(has_one_plan(&joined) && joined.plan(numbers, None).is_ok_and(is_independent)) {
         return Ok(None);
     }
     let kernel = passes::clean_up(joined.cleaned_kernel().clone(), Keep::Effects)?;
-    Planner::new(without_unseen_stores(kernel, is_dropped)).map(Some)
+    let fused = Planner::new(without_unseen_stores(kernel, is_dropped))?;
+    Ok(Some(fused).filter(has_one_plan))
 }
 
 struct Joiner {

@@ -69,6 +69,23 @@ fn items_that_see_each_other_are_kept_apart() {
 }
 
 #[test]
+fn a_stored_value_that_becomes_an_index_may_change() {
+    on_devices(|on| {
+        let (x, mut order) = (ramp(on)?, Array::<usize>::zeros_on(on, LEN)?);
+        let mut rotate = |by: usize| {
+            let (y, mut rotated) = (scaled(&x, 2)?, Array::zeros_on(on, LEN)?);
+            parallel_for_each!(LEN, |i| order[i] = i.wrapping_add(by))?;
+            parallel_for_each!(LEN, |i| rotated[i] = y[order[i] % LEN])?;
+            let expected = (0..LEN).map(|i| 2 * ((i + by) % LEN) as u32);
+            assert_eq!(rotated.to_vec()?, Vec::from_iter(expected), "by {by}");
+            Ok(())
+        };
+        kernels_of(on, || rotate(0))?;
+        [1, 40].into_iter().try_for_each(rotate)
+    });
+}
+
+#[test]
 fn a_launch_that_can_fail_gives_its_own_error() {
     on_devices(|on| {
         let (mut y, line) = (scaled(&scaled(&ramp(on)?, 2)?, 3)?, line!() + 1);
