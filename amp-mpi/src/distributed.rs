@@ -5,6 +5,7 @@ use std::ops::Range;
 use amp::{Array, ArrayView, ArrayViewMut, Element, Error, ErrorKind, Extent, Result};
 
 use crate::World;
+use crate::messages::Channel;
 
 /// What lies beyond the first and the last row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -144,7 +145,9 @@ impl<'a, T: Element, const N: usize> Distributed<'a, T, N> {
                 Some(to) => Some((self.stripe(sent, halo)?.to_vec()?, to)),
                 None => None,
             };
-            let arrived = self.world.pass(out, from.map(|from| (len, from)))?;
+            let arrived =
+                self.world
+                    .pass(Channel::Distributed, out, from.map(|from| (len, from)))?;
             if from.is_some() {
                 self.stripe_mut(received, halo)?.copy_from_slice(&arrived)?;
             }
@@ -158,16 +161,18 @@ impl<'a, T: Element, const N: usize> Distributed<'a, T, N> {
     /// As [`exchange_halos`](Self::exchange_halos).
     #[track_caller]
     pub fn gather(&self) -> Result<Option<Vec<T>>> {
-        if self.world.rank() > 0 {
-            return self.world.send(&self.own()?, 0).map(|()| None);
-        }
         let mut all = self.own()?.to_vec()?;
+        if self.world.rank() > 0 {
+            let sent = self.world.pass(Channel::Distributed, Some((all, 0)), None);
+            return sent.map(|_| None);
+        }
         for rank in 1..self.world.size() {
             let rows = block(self.extent[0], rank, self.world.size()).len();
-            all.extend(
-                self.world
-                    .pass::<T>(None, Some((with_rows(self.extent, rows).size(), rank)))?,
-            );
+            all.extend(self.world.pass::<T>(
+                Channel::Distributed,
+                None,
+                Some((with_rows(self.extent, rows).size(), rank)),
+            )?);
         }
         Ok(Some(all))
     }

@@ -2,6 +2,7 @@
 
 use amp::algorithms::{Input, Output};
 use amp::{Element, Error, ErrorKind, Result};
+use mpi::Tag;
 use mpi::request::{self, WaitGuard};
 use mpi::topology::{Process, SimpleCommunicator};
 use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Source};
@@ -10,6 +11,13 @@ use crate::World;
 
 /// MPI counts in an `int`.
 const MOST_BYTES: usize = 1 << 30;
+
+/// Whose a message is. One that is on its way is never taken for another's.
+#[derive(Clone, Copy)]
+pub(crate) enum Channel {
+    Program,
+    Distributed,
+}
 
 fn encode<T: Element>(elements: &[T]) -> Vec<u8> {
     let (size, mut bytes) = (T::LAYOUT.size, vec![0; elements.len() * T::LAYOUT.size]);
@@ -30,13 +38,13 @@ fn header<T: Element>(len: usize) -> Header {
     [len as u64, T::LAYOUT.size as u64]
 }
 
-fn receive_bytes(from: &Process<'_>) -> (Header, Vec<u8>) {
+fn receive_bytes(from: &Process<'_>, tag: Tag) -> (Header, Vec<u8>) {
     let mut header = Header::default();
-    from.receive_into(&mut header[..]);
+    from.receive_into_with_tag(&mut header[..], tag);
     let mut bytes = vec![0; (header[0] * header[1]) as usize];
     bytes
         .chunks_mut(MOST_BYTES)
-        .for_each(|chunk| _ = from.receive_into(chunk));
+        .for_each(|chunk| _ = from.receive_into_with_tag(chunk, tag));
     (header, bytes)
 }
 
@@ -62,8 +70,12 @@ impl World {
         data: &(impl Input<T, N> + ?Sized),
         to: usize,
     ) -> Result<()> {
-        self.pass::<T>(Some((data.to_view()?.to_vec()?, to)), None)
-            .map(drop)
+        self.pass::<T>(
+            Channel::Program,
+            Some((data.to_view()?.to_vec()?, to)),
+            None,
+        )
+        .map(drop)
     }
 
     /// Overwrites `data` with the next elements that a rank sends to this one, in row-major order.
@@ -76,7 +88,7 @@ impl World {
         data: &mut (impl Output<T, N> + ?Sized),
         from: usize,
     ) -> Result<()> {
-        let elements = self.pass(None, Some((data.to_view()?.len(), from)))?;
+        let elements = self.pass(Channel::Program, None, Some((data.to_view()?.len(), from)))?;
         data.with_view_mut(|mut view| view.copy_from_slice(&elements))
     }
 
@@ -92,6 +104,7 @@ impl World {
         (target, from): (&mut (impl Output<T, M> + ?Sized), usize),
     ) -> Result<()> {
         let elements = self.pass(
+            Channel::Program,
             Some((source.to_view()?.to_vec()?, to)),
             Some((target.to_view()?.len(), from)),
         )?;
@@ -102,6 +115,7 @@ impl World {
     #[track_caller]
     pub(crate) fn pass<T: Element>(
         &self,
+        channel: Channel,
         out: Option<(Vec<T>, usize)>,
         wanted: Option<(usize, usize)>,
     ) -> Result<Vec<T>> {
@@ -117,15 +131,16 @@ impl World {
             Some((_, from)) => Some(process(&self.ranks, from)?),
             None => None,
         };
+        let tag = channel as Tag;
         let arrived = request::scope(|scope| {
             let _sends = out.as_ref().map(|(header, bytes, to)| {
-                let first = WaitGuard::from(to.immediate_send(scope, &header[..]));
+                let first = WaitGuard::from(to.immediate_send_with_tag(scope, &header[..], tag));
                 let rest = bytes
                     .chunks(MOST_BYTES)
-                    .map(|chunk| WaitGuard::from(to.immediate_send(scope, chunk)));
+                    .map(|chunk| WaitGuard::from(to.immediate_send_with_tag(scope, chunk, tag)));
                 (first, Vec::from_iter(rest))
             });
-            from.as_ref().map(receive_bytes)
+            from.as_ref().map(|from| receive_bytes(from, tag))
         });
         let Some(((found, bytes), (len, from))) = arrived.zip(wanted) else {
             return Ok(Vec::new());
@@ -144,9 +159,11 @@ impl World {
 
     /// Every rank's `value`, in the order of the ranks. All must call it.
     pub fn all_gather<T: Element>(&self, value: T) -> Vec<T> {
-        let mut bytes = vec![0_u8; self.size() * T::LAYOUT.size];
-        self.ranks
-            .all_gather_into(&encode(&[value])[..], &mut bytes[..]);
+        let mut own = encode(&[value]);
+        // Open MPI takes the address of an empty `Vec` for `MPI_IN_PLACE`.
+        own.resize(own.len().max(1), 0);
+        let mut bytes = vec![0_u8; self.size() * own.len()];
+        self.ranks.all_gather_into(&own[..], &mut bytes[..]);
         decode(&bytes, self.size())
     }
 

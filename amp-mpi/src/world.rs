@@ -1,6 +1,7 @@
 //! Starts and ends a job, and gives each rank its accelerator.
 
 use std::fmt::Display;
+use std::marker::PhantomData;
 use std::panic::{self, AssertUnwindSafe};
 
 use amp::{Accelerator, AcceleratorKind};
@@ -11,6 +12,8 @@ use mpi::traits::Communicator;
 pub struct World {
     /// A duplicate, so that no message of the program's own is taken for one of these.
     pub(crate) ranks: SimpleCommunicator,
+    /// Only the thread that started MPI may call it, though some libraries' handles are integers.
+    on_one_thread: PhantomData<*const ()>,
 }
 
 impl World {
@@ -51,6 +54,7 @@ pub fn run<T, E: Display>(job: impl FnOnce(&World) -> Result<T, E>) -> T {
         .expect("MPI can be started only once");
     let world = World {
         ranks: universe.world().duplicate(),
+        on_one_thread: PhantomData,
     };
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
         world.bind();

@@ -62,6 +62,46 @@ fn sections_with_gaps_go_round_a_ring() {
 }
 
 #[test]
+fn values_of_no_size_are_gathered() {
+    assert_passes(2, |world| {
+        assert_eq!(world.all_gather(()), [(); 2]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_message_on_its_way_is_not_taken_for_a_halo() {
+    assert_passes(2, |world| {
+        let (own, other) = (world.rank() as u32, 1 - world.rank());
+        let mut line = Distributed::<u32, 1>::zeros(world, 2, 1, Edges::Periodic)?;
+        line.own_mut()?.copy_from_slice(&[own])?;
+        world.send(&[7_u32], other)?;
+        line.exchange_halos()?;
+        assert_eq!(line.padded().to_vec()?, [1 - own, own, 1 - own]);
+        assert_eq!(line.gather()?, (own == 0).then(|| vec![0, 1]));
+        let mut message = [0_u32];
+        world.receive(&mut message, other)?;
+        assert_eq!(message, [7]);
+        Ok(())
+    });
+}
+
+#[test]
+fn an_array_without_halos_or_columns_is_gathered() {
+    assert_passes(2, |world| {
+        for (columns, halo) in [(2, 0), (0, 1)] {
+            let mut grid = Distributed::<u8, 2>::zeros(world, [3, columns], halo, Edges::Periodic)?;
+            grid.exchange_halos()?;
+            assert_eq!(
+                grid.gather()?,
+                (world.rank() == 0).then(|| vec![0; 3 * columns])
+            );
+        }
+        Ok(())
+    });
+}
+
+#[test]
 fn bad_messages_are_errors() {
     assert_passes(2, |world| {
         assert_eq!(
