@@ -72,6 +72,8 @@ impl Launch<'_> {
         } else {
             None
         };
+        // With no ways to compare, its trial would never end.
+        let is_timed = is_timed && hindrance.is_none();
         let (mut parts, start) = (
             vec![(0, Duration::ZERO); rows.len()],
             drained(&group.members, is_timed),
