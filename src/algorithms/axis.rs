@@ -1,6 +1,6 @@
 //! Reduces an array along one of its dimensions.
 
-use super::data::{Input, Output, Row, check_len, mismatch, with_row};
+use super::data::{Input, Output, Row, check_len, mismatch, overwrite_row};
 use super::elementwise::fill;
 use super::pairwise::{RUN, fold_run};
 use super::place::Place;
@@ -42,7 +42,7 @@ pub fn reduce_axis<T: Element, const N: usize, const M: usize>(
     let row = Row::of(input)?;
     let lines = row.view().view_as([outer, len, inner])?;
     let place = Place::of(&lines)?;
-    with_row(output, |mut output| {
+    overwrite_row(output, |mut output| {
         shorten(
             &place,
             &lines,

@@ -1,5 +1,7 @@
 //! What the algorithms read and write, and how they come to see it as one row.
 
+use std::path::Path;
+
 use crate::{
     AcceleratorView, Array, ArrayView, ArrayViewMut, Element, Error, ErrorKind, Result, copy,
 };
@@ -107,23 +109,65 @@ impl<'a, T: Element> Row<'a, T> {
     }
 }
 
+fn blank_row<T: Element, const N: usize>(view: &ArrayView<'_, T, N>) -> Result<Array<T>> {
+    Array::zeros_on(&AcceleratorView::chosen_for(view)?, view.len())
+}
+
 fn in_one_row<T: Element, const N: usize>(view: &ArrayView<'_, T, N>) -> Result<Array<T>> {
-    let mut row = Array::zeros_on(&AcceleratorView::chosen_for(view)?, view.len())?;
+    let mut row = blank_row(view)?;
     copy(view, &mut row.view_as_mut(view.extent())?)?;
     Ok(row)
 }
 
+/// Calls `work`. A fault in one of the algorithms' own kernels is placed at the user's call.
+#[track_caller]
+pub(super) fn for_caller<R>(work: impl FnOnce() -> Result<R>) -> Result<R> {
+    match work() {
+        Ok(result) => Ok(result),
+        Err(error) => Err(error.leaving(&Path::new(file!()).with_file_name(""))),
+    }
+}
+
+/// Calls `change` with a view of an output.
+#[track_caller]
+pub(super) fn with_view<T: Element, const N: usize, R>(
+    output: &mut (impl Output<T, N> + ?Sized),
+    change: impl FnOnce(ArrayViewMut<'_, T, N>) -> Result<R>,
+) -> Result<R> {
+    for_caller(|| output.with_view_mut(change))
+}
+
 /// Calls `change` with an output's elements in one row.
+#[track_caller]
 pub(super) fn with_row<T: Element, const N: usize, R>(
     output: &mut (impl Output<T, N> + ?Sized),
     change: impl FnOnce(ArrayViewMut<'_, T>) -> Result<R>,
 ) -> Result<R> {
-    output.with_view_mut(|mut view| {
+    through_row(output, in_one_row, change)
+}
+
+/// The same for a `write` that sets every element, so the old ones may be poisoned.
+#[track_caller]
+pub(super) fn overwrite_row<T: Element, const N: usize>(
+    output: &mut (impl Output<T, N> + ?Sized),
+    write: impl FnOnce(ArrayViewMut<'_, T>) -> Result<()>,
+) -> Result<()> {
+    through_row(output, blank_row, write)
+}
+
+/// `stand_in` makes the row for an output that has gaps.
+#[track_caller]
+fn through_row<T: Element, const N: usize, R>(
+    output: &mut (impl Output<T, N> + ?Sized),
+    stand_in: fn(&ArrayView<'_, T, N>) -> Result<Array<T>>,
+    change: impl FnOnce(ArrayViewMut<'_, T>) -> Result<R>,
+) -> Result<R> {
+    with_view(output, |mut view| {
         let extent = view.extent();
         if let Ok(row) = view.view_as_mut(extent.size()) {
             return change(row);
         }
-        let mut row = in_one_row(&view.view())?;
+        let mut row = stand_in(&view.view())?;
         let result = change(row.view_mut())?;
         copy(&row.view_as(extent)?, &mut view).map(|()| result)
     })

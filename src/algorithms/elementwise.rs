@@ -1,17 +1,20 @@
 //! The algorithms that are one plain loop.
 
-use super::data::{Input, Output, Row, check_len, mismatch, with_row};
+use super::data::{Input, Output, Row, check_len, mismatch, overwrite_row, with_row, with_view};
 use crate::{Element, Int, Kernel, Result, Subscript, parallel_for_each};
 
 /// Sets every element to `value`.
 ///
 /// # Errors
 /// If the device fails.
+#[track_caller]
 pub fn fill<T: Element, const N: usize>(
     output: &mut (impl Output<T, N> + ?Sized),
     value: T,
 ) -> Result<()> {
-    output.with_view_mut(|mut output| parallel_for_each!(output.extent(), |at| output[at] = value))
+    with_view(output, |mut output| {
+        parallel_for_each!(output.extent(), |at| output[at] = value)
+    })
 }
 
 /// Sets each element of `output` to `map` of the same one of `input`.
@@ -27,7 +30,7 @@ pub fn transform<T: Element, R: Element, const N: usize, const M: usize>(
     let row = Row::of(input)?;
     let input = row.view();
     check_len("the output", output, input.len())?;
-    with_row(output, |mut output| {
+    overwrite_row(output, |mut output| {
         parallel_for_each!(input.len(), |i| output[i] = (map)(input[i]))
     })
 }
@@ -45,12 +48,13 @@ pub fn gather<T: Element, P: Int + Subscript<1>, const N: usize, const M: usize,
     let rows = (Row::of(input)?, Row::of(positions)?);
     let (input, positions) = (rows.0.view(), rows.1.view());
     check_len("the output", output, positions.len())?;
-    with_row(output, |mut output| {
+    overwrite_row(output, |mut output| {
         parallel_for_each!(positions.len(), |i| output[i] = input[positions[i]])
     })
 }
 
-/// Sets `output[positions[i]]` to `input[i]`. An element that is named twice gets an unspecified value.
+/// Sets `output[positions[i]]` to `input[i]`. An element that is named twice gets an unspecified value,
+/// and `reference` reports that as a race.
 ///
 /// # Errors
 /// If `positions` and `input` differ in size, a position is out of bounds, or the device fails.
@@ -94,7 +98,7 @@ pub fn transpose<T: Element>(
             [rows, columns]
         ));
     }
-    output.with_view_mut(|mut output| {
+    with_view(output, |mut output| {
         parallel_for_each!(shape, |[r, c]| output[[r, c]] = input[[c, r]])
     })
 }

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::data::{Input, Output, Row, mismatch, with_row};
+use super::data::{Input, Output, Row, mismatch, overwrite_row};
 use super::elementwise::fill;
 use crate::{AtomicInt, Element, Float, Kernel, Number, Result, kernel, parallel_for_each};
 
@@ -35,7 +35,7 @@ pub fn histogram<T: Element, C: AtomicInt, const N: usize, const M: usize>(
             input.len()
         ));
     }
-    with_row(counts, |mut counts| {
+    overwrite_row(counts, |mut counts| {
         fill(&mut counts, C::zero())?;
         parallel_for_each!(input.len(), |i| {
             if let Some(bin) = (bin)(input[i]) {

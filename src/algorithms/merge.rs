@@ -30,6 +30,7 @@ const LONG_RUN: usize = 4096;
 /// If `compare` panics or is seen not to be a total order, and then `data` has all its elements in
 /// some order; or if the device fails.
 #[doc(alias = "stable_sort")]
+#[track_caller]
 pub fn sort_by<T: Element, const N: usize>(
     data: &mut (impl Output<T, N> + ?Sized),
     compare: Kernel<impl Fn(T, T) -> Ordering + Sync>,

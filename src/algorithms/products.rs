@@ -1,6 +1,6 @@
 //! Products of vectors and of matrices.
 
-use super::data::{Input, Output, Row, check_len, mismatch};
+use super::data::{Input, Output, Row, check_len, mismatch, with_view};
 use super::place::{Place, Style};
 use super::reduce::{Values, combine};
 use crate::{Number, Result, kernel, parallel_for_each, restrict};
@@ -64,7 +64,7 @@ pub fn matrix_product<T: Number>(
         return mismatch(format!("{a:?} times {b:?} cannot give {output:?}"));
     }
     let place = Place::of(&a)?;
-    output.with_view_mut(|mut output| {
+    with_view(output, |mut output| {
         let strips = if place.style == Style::Runs {
             columns / COLUMNS
         } else {

@@ -6,7 +6,7 @@ use amp_core::bindings::Bindings;
 use amp_core::domain::checked_product;
 
 use super::block::Blocks;
-use super::data::{Input, Row, mismatch};
+use super::data::{Input, Row, for_caller, mismatch};
 use super::pairwise::{LONG_RUN, join, long_tree};
 use super::place::Place;
 use super::tile::tile_reduce;
@@ -21,6 +21,7 @@ use crate::{
 ///
 /// # Errors
 /// If `op` panics, or the device fails.
+#[track_caller]
 pub fn reduce<T: Element, const N: usize>(
     input: &(impl Input<T, N> + ?Sized),
     first: T,
@@ -80,6 +81,7 @@ pub(super) fn elements<T: Element>(
 }
 
 /// `first` and the values combined, unless there is none of either.
+#[track_caller]
 pub(super) fn combine<A: Element, B: Element, T: Element>(
     values: &Values<'_, A, B, impl Fn(usize, A, B) -> T + Sync>,
     first: Option<T>,
@@ -89,21 +91,23 @@ pub(super) fn combine<A: Element, B: Element, T: Element>(
     if a.is_empty() {
         return Ok(first);
     }
-    let place = Place::of(&kernel!(|i: usize| (map)(i, a[i], b[i])))?;
-    let mut totals = block_totals(&place, values, first, op)?;
-    // One more launch would take longer than the host needs for a few totals.
-    let host = Place::on(Accelerator::host().default_view());
-    while totals.len() > 1 {
-        let is_small = totals.len() <= LONG_RUN * 4 && !captures_data(op);
-        let fewer = block_totals(
-            if is_small { &host } else { &place },
-            &elements(totals.view()),
-            first,
-            op,
-        )?;
-        totals = fewer;
-    }
-    Ok(totals.to_vec()?.pop())
+    for_caller(|| {
+        let place = Place::of(&kernel!(|i: usize| (map)(i, a[i], b[i])))?;
+        let mut totals = block_totals(&place, values, first, op)?;
+        // One more launch would take longer than the host needs for a few totals.
+        let host = Place::on(Accelerator::host().default_view());
+        while totals.len() > 1 {
+            let is_small = totals.len() <= LONG_RUN * 4 && !captures_data(op);
+            let fewer = block_totals(
+                if is_small { &host } else { &place },
+                &elements(totals.view()),
+                first,
+                op,
+            )?;
+            totals = fewer;
+        }
+        Ok(totals.to_vec()?.pop())
+    })
 }
 
 fn captures_data(capture: &impl Capture) -> bool {

@@ -21,6 +21,7 @@ use crate::{
 /// # Errors
 /// If `op` panics, or the device fails.
 #[doc(alias("cumsum", "partial_sum"))]
+#[track_caller]
 pub fn inclusive_scan<T: Element, const N: usize>(
     data: &mut (impl Output<T, N> + ?Sized),
     op: Kernel<impl Fn(T, T) -> T + Sync>,
@@ -32,6 +33,7 @@ pub fn inclusive_scan<T: Element, const N: usize>(
 ///
 /// # Errors
 /// As [`inclusive_scan`].
+#[track_caller]
 pub fn exclusive_scan<T: Element, const N: usize>(
     data: &mut (impl Output<T, N> + ?Sized),
     first: T,

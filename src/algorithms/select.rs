@@ -1,6 +1,6 @@
 //! Picks out some elements, and keeps their order.
 
-use super::data::{Input, Output, Row, mismatch, with_row};
+use super::data::{Input, Output, Row, for_caller, mismatch, with_row};
 use super::place::Place;
 use super::scan::scan;
 use crate::{
@@ -107,11 +107,8 @@ pub fn copy_if<T: Element, const N: usize, const M: usize>(
 ) -> Result<usize> {
     let row = Row::of(input)?;
     let input = row.view();
-    let choice = Choice::new(
-        Place::of(&input)?,
-        input.len(),
-        kernel!(|i: usize| (test)(input[i])),
-    )?;
+    let passes = kernel!(|i: usize| (test)(input[i]));
+    let choice = for_caller(|| Choice::new(Place::of(&input)?, input.len(), passes))?;
     let (chosen, room) = (choice.chosen, output.to_view()?.len());
     if chosen > room {
         return mismatch(format!(
@@ -130,6 +127,7 @@ pub fn copy_if<T: Element, const N: usize, const M: usize>(
 /// # Errors
 /// If `test` panics, and then `data` is as it was; or if the device fails.
 #[doc(alias = "stable_partition")]
+#[track_caller]
 pub fn partition<T: Element, const N: usize>(
     data: &mut (impl Output<T, N> + ?Sized),
     test: Kernel<impl Fn(T) -> bool + Sync>,
@@ -146,6 +144,7 @@ pub fn partition<T: Element, const N: usize>(
 /// # Errors
 /// If the device fails.
 #[doc(alias = "dedup")]
+#[track_caller]
 pub fn unique<T: Number, const N: usize>(data: &mut (impl Output<T, N> + ?Sized)) -> Result<usize> {
     unique_by(data, kernel!(|a: T, b: T| a == b))
 }
@@ -154,6 +153,7 @@ pub fn unique<T: Number, const N: usize>(data: &mut (impl Output<T, N> + ?Sized)
 ///
 /// # Errors
 /// As [`partition`].
+#[track_caller]
 pub fn unique_by<T: Element, const N: usize>(
     data: &mut (impl Output<T, N> + ?Sized),
     is_same: Kernel<impl Fn(T, T) -> bool + Sync>,

@@ -5,6 +5,7 @@ use super::reduce::{Values, combine};
 use crate::{Element, Kernel, Number, Result, kernel, restrict};
 
 /// The total of `value` of each element, unless there are none.
+#[track_caller]
 fn summarise<T: Element, R: Element, const N: usize>(
     input: &(impl Input<T, N> + ?Sized),
     value: Kernel<impl Fn(usize, T) -> R + Sync>,
@@ -27,6 +28,7 @@ fn summarise<T: Element, R: Element, const N: usize>(
 ///
 /// # Errors
 /// If integers overflow and the build profile checks that, or the device fails.
+#[track_caller]
 pub fn sum<T: Number, const N: usize>(input: &(impl Input<T, N> + ?Sized)) -> Result<T> {
     let total = summarise(
         input,
@@ -41,6 +43,7 @@ pub fn sum<T: Number, const N: usize>(input: &(impl Input<T, N> + ?Sized)) -> Re
 /// # Errors
 /// If `test` panics, or the device fails.
 #[doc(alias = "count_if")]
+#[track_caller]
 pub fn count<T: Element, const N: usize>(
     input: &(impl Input<T, N> + ?Sized),
     test: Kernel<impl Fn(T) -> bool + Sync>,
@@ -59,6 +62,7 @@ pub fn count<T: Element, const N: usize>(
 /// # Errors
 /// As [`count`].
 #[doc(alias("any_of", "none_of"))]
+#[track_caller]
 pub fn any<T: Element, const N: usize>(
     input: &(impl Input<T, N> + ?Sized),
     test: Kernel<impl Fn(T) -> bool + Sync>,
@@ -71,6 +75,7 @@ pub fn any<T: Element, const N: usize>(
 /// # Errors
 /// As [`count`].
 #[doc(alias = "all_of")]
+#[track_caller]
 pub fn all<T: Element, const N: usize>(
     input: &(impl Input<T, N> + ?Sized),
     test: Kernel<impl Fn(T) -> bool + Sync>,
@@ -92,6 +97,7 @@ macro_rules! extremes {
         ///
         /// # Errors
         /// If the device fails.
+        #[track_caller]
         pub fn $value<T: Number, const N: usize>(input: &(impl Input<T, N> + ?Sized)) -> Result<Option<T>> {
             let better = kernel!(|a: T, b: T| if displaces(b, a, b $beats a) { b } else { a });
             summarise(input, kernel!(|_: usize, x: T| x), better)
@@ -102,6 +108,7 @@ macro_rules! extremes {
         /// # Errors
         /// If the device fails.
         #[doc(alias = $alias)]
+        #[track_caller]
         pub fn $position<T: Number, const N: usize>(
             input: &(impl Input<T, N> + ?Sized),
         ) -> Result<Option<(usize, T)>> {

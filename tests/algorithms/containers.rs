@@ -67,3 +67,49 @@ fn sizes_that_do_not_go_together_are_refused_at_the_call() -> amp::Result<()> {
     assert_eq!(pair, [2, 1]);
     Ok(())
 }
+
+#[test]
+fn a_fault_in_an_algorithm_is_placed_at_the_call() -> amp::Result<()> {
+    let square = ArrayView::new([1, 1], &[200_u8])?;
+    let (mut product, nowhere) = (Array::zeros([1, 1])?, kernel!(|_: u8| Some(1_usize)));
+    let first = line!() + 2;
+    let outcomes = [
+        gather(&[1], &[1], &mut [0]),
+        scatter(&[1], &[1], &mut [0]),
+        histogram(&square, &mut [0_u32], nowhere),
+        sum(&[200_u8, 200]).map(drop),
+        dot(&square, &square).map(drop),
+        matrix_product(&square, &square, &mut product),
+    ];
+    // The last three overflow, which only some profiles check.
+    let failing = if cfg!(debug_assertions) { 6 } else { 3 };
+    for (line, outcome) in (first..).zip(outcomes).take(failing) {
+        let error = outcome.unwrap_err();
+        let place = error.location().unwrap();
+        assert_eq!((&*place.file, place.line), (file!(), line), "{error}");
+    }
+    let (divide, line) = (kernel!(|a: u8, b: u8| a / b), line!());
+    let error = reduce(&[0], 1, divide).unwrap_err();
+    assert_eq!(error.location().unwrap().line, line, "{error}");
+    Ok(())
+}
+
+#[test]
+fn overwriting_cures_a_poisoned_section_with_gaps() -> amp::Result<()> {
+    type Write<'a> = &'a dyn Fn(&mut ArrayViewMut<u32, 2>) -> amp::Result<()>;
+    let ones = ArrayView::new([2, 1], &[1_u32, 1])?;
+    let writes: [Write; 4] = [
+        &|column| transform(&ones, column, kernel!(|x: u32| x)),
+        &|column| gather(&ones, &[0, 1], column),
+        &|column| histogram(&[0, 1], column, kernel!(|x: usize| Some(x))),
+        &|column| reduce_axis(&ones, 1, column, 0, kernel!(|a: u32, b: u32| a | b)),
+    ];
+    for write in writes {
+        let mut table = Array::zeros([2, 2])?;
+        gather(&ones, &[2; 4], &mut table).unwrap_err();
+        let mut column = table.section_mut([0, 1], [2, 1])?;
+        write(&mut column)?;
+        assert_eq!(column.to_vec()?, [1, 1]);
+    }
+    Ok(())
+}

@@ -111,6 +111,16 @@ impl Error {
         Self::new(kind, message).at(&caller).reported()
     }
 
+    /// Names the line that called, as `at_caller` does, in place of any under the directory `library`.
+    #[doc(hidden)]
+    #[track_caller]
+    pub fn leaving(self, library: &Path) -> Self {
+        let is_outside = |location: &Location| !Path::new(&*location.file).starts_with(library);
+        let caller = location_of(std::panic::Location::caller());
+        self.with(|details| details.location = details.location.take().filter(is_outside))
+            .at(&caller)
+    }
+
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         Self(Arc::new(Details {
             kind,
