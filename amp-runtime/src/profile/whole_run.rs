@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::{self, Path, PathBuf};
 use std::sync::{LazyLock, Once};
+use std::thread::{self, JoinHandle};
 
 use parking_lot::Mutex;
 
@@ -75,8 +76,12 @@ fn end_at_exit() {
 }
 
 extern "C" fn end() {
-    let profiler = PROFILER.lock().take();
-    let Some(profile) = profiler.map(Profiler::finish) else {
+    let Some(profiler) = PROFILER.lock().take() else {
+        return;
+    };
+    // This thread's thread-local variables have been destroyed, and Oclgrind's calls use some.
+    let finisher = thread::Builder::new().spawn(|| profiler.finish());
+    let Ok(Ok(profile)) = finisher.map(JoinHandle::join) else {
         return;
     };
     let mut text = profile.to_string();
