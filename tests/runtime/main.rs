@@ -12,6 +12,7 @@ mod errors;
 mod groups;
 mod host;
 mod shapes;
+mod soak;
 mod streaming;
 mod textures;
 mod threads;
@@ -80,12 +81,17 @@ fn main() {
         };
         let can_pair = accelerator != Accelerator::reference()
             && groups::others(&accelerator.default_view()).count() > 0;
+        let soaks = soak::CASES
+            .iter()
+            .copied()
+            .filter(|_| !accelerator.is_debug());
         let in_groups = groups::CASES.iter().copied().filter(|_| can_pair);
         let cases = everywhere
             .concat()
             .into_iter()
             .chain(special)
-            .chain(in_groups);
+            .chain(in_groups)
+            .chain(soaks);
         trials.extend(cases.map(|case| trial(case, accelerator)));
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
