@@ -20,6 +20,7 @@ mod suite;
 mod textures;
 mod tiles;
 mod transfers;
+mod wide;
 
 use amp::{Accelerator, AcceleratorKind};
 
@@ -30,7 +31,7 @@ enum Section {
     Device(fn(Accelerator) -> Result),
 }
 
-const SECTIONS: [(&str, Section); 20] = [
+const SECTIONS: [(&str, Section); 21] = [
     ("startup", Section::Device(startup::run)),
     ("bandwidth", Section::Device(bandwidth::run)),
     ("transfers", Section::Device(transfers::run)),
@@ -51,6 +52,7 @@ const SECTIONS: [(&str, Section); 20] = [
     ("algorithms-host", Section::Host(algorithms::on_host)),
     ("suite-host", Section::Host(suite::on_host)),
     ("host", Section::Host(host::run)),
+    ("wide", Section::Host(wide::run)),
 ];
 
 fn device() -> amp::Result<Option<Accelerator>> {

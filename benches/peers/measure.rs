@@ -30,8 +30,16 @@ pub fn median(mut samples: Vec<f64>) -> f64 {
 
 /// The median seconds for one repeat of each contender. They take turns, so that a change in the
 /// machine's speed falls on all alike.
-pub fn race<const K: usize>(mut contenders: [Contender<'_>; K]) -> Result<[f64; K]> {
-    let mut repeats = [1; K];
+pub fn race<const K: usize>(contenders: [Contender<'_>; K]) -> Result<[f64; K]> {
+    race_within(Duration::MAX, contenders)
+}
+
+/// The same with as few as three rounds, if the rest would take longer than `time`.
+pub fn race_within<const K: usize>(
+    time: Duration,
+    mut contenders: [Contender<'_>; K],
+) -> Result<[f64; K]> {
+    let (mut repeats, start) = ([1; K], Instant::now());
     for (contender, repeats) in contenders.iter_mut().zip(&mut repeats) {
         contender(1)?;
         while seconds(|| contender(*repeats))? < BATCH.as_secs_f64() {
@@ -39,7 +47,7 @@ pub fn race<const K: usize>(mut contenders: [Contender<'_>; K]) -> Result<[f64; 
         }
     }
     let mut samples = [const { Vec::new() }; K];
-    for _ in 0..ROUNDS {
+    for _ in (0..ROUNDS).take_while(|&round| round < 3 || start.elapsed() < time) {
         for (k, contender) in contenders.iter_mut().enumerate() {
             samples[k].push(seconds(|| contender(repeats[k]))? / repeats[k] as f64);
         }
