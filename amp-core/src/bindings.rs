@@ -166,6 +166,9 @@ impl Codec {
     }
 }
 
+/// # Safety
+///
+/// See [`Codec::encode`].
 unsafe fn encode_all<T: Element>(elements: *const u8, bytes: &mut [u8]) {
     for (k, bytes) in bytes.chunks_exact_mut(T::LAYOUT.size.max(1)).enumerate() {
         // SAFETY: the caller promises an element for each chunk.
@@ -173,6 +176,9 @@ unsafe fn encode_all<T: Element>(elements: *const u8, bytes: &mut [u8]) {
     }
 }
 
+/// # Safety
+///
+/// See [`Codec::decode`].
 unsafe fn decode_all<T: Element>(bytes: &[u8], elements: *mut u8) {
     for (k, bytes) in bytes.chunks_exact(T::LAYOUT.size.max(1)).enumerate() {
         // SAFETY: the caller promises room for an element for each chunk.

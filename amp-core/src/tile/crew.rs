@@ -8,6 +8,7 @@ use std::any::{Any, TypeId};
 use std::cell::{Cell, RefCell};
 use std::panic::Location;
 use std::ptr::NonNull;
+use std::rc::Rc;
 use std::slice;
 
 use super::SUBGROUP_SIZE;
@@ -57,8 +58,8 @@ pub enum Declaration {
 
 struct Instance {
     declaration: Declaration,
-    /// A `Vec` of the elements, which are reached only through the pointer that it gives.
-    elements: Box<dyn Any>,
+    /// A `Vec` of cells.
+    elements: Rc<dyn Any>,
     /// The last tile that used it.
     tile: usize,
 }
@@ -188,13 +189,23 @@ pub fn meet(meeting: Meeting) {
 ///
 /// If the declaration has had another type or length.
 pub fn memory<T: Element>(declaration: Declaration, len: usize) -> NonNull<T> {
+    owned_memory(declaration, len).0
+}
+
+/// The same, and something that keeps them there for longer.
+pub(super) fn owned_memory<T: Element>(
+    declaration: Declaration,
+    len: usize,
+) -> (NonNull<T>, Rc<dyn Any>) {
     with_running(|Member { crew, .. }| {
         let (mut all, tile) = (crew.memory.borrow_mut(), crew.tile.get());
         let known = all
             .iter()
             .position(|instance| instance.declaration == declaration);
+        // Zeros are copied, since an element's `clone` may be the user's own.
         let position = known.unwrap_or_else(|| {
-            let elements = Box::new(vec![zero::<T>(); len]);
+            let zero = zero::<T>();
+            let elements = Rc::new(Vec::from_iter((0..len).map(|_| Cell::new(zero))));
             all.push(Instance {
                 declaration,
                 elements,
@@ -203,13 +214,17 @@ pub fn memory<T: Element>(declaration: Declaration, len: usize) -> NonNull<T> {
             all.len() - 1
         });
         let instance = &mut all[position];
-        let elements = instance.elements.downcast_mut::<Vec<T>>();
-        let elements = elements.filter(|elements| elements.len() == len);
-        let elements = elements.expect("a declaration keeps its type and size");
+        let cells = instance.elements.downcast_ref::<Vec<Cell<T>>>();
+        let cells = cells.filter(|cells| cells.len() == len);
+        let cells = cells.expect("a declaration keeps its type and size");
         if std::mem::replace(&mut instance.tile, tile) != tile {
-            elements.fill(zero());
+            let zero = zero();
+            cells.iter().for_each(|cell| cell.set(zero));
         }
-        NonNull::new(elements.as_mut_ptr()).expect("a `Vec` is never at null")
+        (
+            NonNull::from(&cells[..]).cast(),
+            Rc::clone(&instance.elements),
+        )
     })
 }
 

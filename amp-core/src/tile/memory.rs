@@ -1,9 +1,10 @@
 #![expect(unsafe_code, reason = "makes references into the memory of a tile")]
 
-use std::any::TypeId;
+use std::any::{Any, TypeId};
 use std::cell::Cell;
 use std::ops;
 use std::ptr::NonNull;
+use std::rc::Rc;
 
 use super::crew::{self, Declaration};
 use crate::atomic::{Atomic, Atomics};
@@ -54,6 +55,8 @@ lengths!([] usize: 1, [const N: usize] [usize; N]: N, [const N: usize] Extent<N>
 pub struct TileStatic<T, const N: usize> {
     first: NonNull<T>,
     shape: Strided<N>,
+    /// On `host` an unmarked function can take over a call, and keep the handle.
+    _owner: Rc<dyn Any>,
 }
 
 impl<T: Element, const N: usize> TileStatic<T, N> {
@@ -62,10 +65,11 @@ impl<T: Element, const N: usize> TileStatic<T, N> {
         let site = SITE
             .take()
             .expect("`tile_static` is called as a method, in a kernel");
-        let first = crew::memory(Declaration::Source(site), extent.size());
+        let (first, _owner) = crew::owned_memory(Declaration::Source(site), extent.size());
         Self {
             first,
             shape: Strided::dense(extent),
+            _owner,
         }
     }
 
@@ -97,8 +101,7 @@ impl<T: Element, const N: usize> TileStatic<T, N> {
     #[inline]
     #[track_caller]
     fn locate(&self, subscript: impl Subscript<N>) -> NonNull<T> {
-        // SAFETY: `position` checks that it is one of the elements. They last as long as the tile
-        // runs, and a kernel has no way to keep a handle for longer.
+        // SAFETY: `position` checks that it is one of the elements. The handle keeps them.
         unsafe { self.first.add(self.shape.position(subscript)) }
     }
 }
@@ -127,7 +130,7 @@ impl<T: Element, const N: usize> Atomics<N> for TileStatic<T, N> {
 
     #[inline]
     fn atomic(&mut self, subscript: impl Subscript<N>) -> Atomic<'_, T> {
-        // SAFETY: it is an element that only this thread uses, in a kernel.
-        unsafe { Atomic::in_kernel(self.locate(subscript)) }
+        // SAFETY: the handle keeps the element, and no handle can leave this thread.
+        unsafe { Atomic::in_kernel(self.locate(subscript)).owned_if(true) }
     }
 }

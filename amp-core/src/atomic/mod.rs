@@ -1,18 +1,44 @@
 //! Changes that many items can make to one element at once.
 #![expect(unsafe_code, reason = "treats ordinary numbers as atomics")]
 
+mod word;
+
 use std::marker::PhantomData;
 use std::ops::IndexMut;
 use std::ptr::{self, NonNull};
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicI32, AtomicI64, AtomicIsize, AtomicU32, AtomicU64, AtomicUsize};
 
 use crate::container::{Strided, View, Writable};
 use crate::element::zero;
+use crate::tile::TileStatic;
 use crate::{Element, Index, Subscript};
+pub use word::{AtomicInt, AtomicNumber};
+
+mod sealed {
+    /// Kernels take `atomic` to mean ours, so an impl of the user's would run on `host` unseen.
+    pub trait Sealed {}
+}
+
+impl<T> sealed::Sealed for [T] {}
+impl<C: View + ?Sized> sealed::Sealed for C {}
+impl<T, const N: usize> sealed::Sealed for TileStatic<T, N> {}
 
 /// A slice, array, view or tile memory, whose ordinary elements can be changed atomically.
-pub trait Atomics<const N: usize> {
+///
+/// No other type can have it:
+///
+/// ```compile_fail,E0277
+/// # use amp_core::{Subscript, atomic::{Atomic, Atomics}};
+/// struct Shifted([u32; 4]);
+///
+/// impl Atomics<1> for Shifted {
+///     type Element = u32;
+///
+///     fn atomic(&mut self, subscript: impl Subscript<1>) -> Atomic<'_, u32> {
+///         self.0[1..].atomic(subscript)
+///     }
+/// }
+/// ```
+pub trait Atomics<const N: usize>: sealed::Sealed {
     /// What it holds.
     type Element: Element;
 
@@ -89,7 +115,9 @@ impl<'a, T: Element> Atomic<'a, T> {
         }
     }
 
-    /// Notes that no other thread has the element, if `is_owned`.
+    /// # Safety
+    ///
+    /// If `is_owned`, no other thread may have the element.
     #[inline]
     pub(crate) unsafe fn owned_if(self, is_owned: bool) -> Self {
         Self {
@@ -115,8 +143,9 @@ impl<'a, T: Element> Atomic<'a, T> {
         };
         let offset = offset_in(&zero());
         let is_inside = size_of::<T>().checked_sub(offset) >= Some(size_of::<F>());
-        // SAFETY: no other thread has an element that came from a `&mut`.
-        let is_there = !self.is_exclusive || offset == offset_in(unsafe { self.place.as_ref() });
+        // The closure is shown a copy, since it may hold this atomic and store through it.
+        // SAFETY: no other thread has an exclusive element.
+        let is_there = !self.is_exclusive || offset == offset_in(&unsafe { self.place.read() });
         assert!(
             is_inside && is_there,
             "the closure must refer to a field of the element"
@@ -131,188 +160,27 @@ impl<'a, T: Element> Atomic<'a, T> {
     }
 }
 
-mod sealed {
-    /// Bits that the host can load and swap atomically.
-    pub trait Word: Copy {
-        /// # Safety
-        /// As for `AtomicU32::from_ptr`, except that alignment is checked.
-        unsafe fn load(place: *mut Self) -> Self;
-        /// # Safety
-        /// As for `load`.
-        unsafe fn store(place: *mut Self, value: Self);
-        /// # Safety
-        /// As for `load`.
-        unsafe fn compare_exchange(
-            place: *mut Self,
-            expected: Self,
-            new: Self,
-        ) -> Result<Self, Self>;
-        /// # Safety
-        /// As for `load`.
-        unsafe fn fetch_add(place: *mut Self, operand: Self) -> Self;
-        fn plus(self, other: Self) -> Self;
-        fn negated(self) -> Self;
-        fn least(self, other: Self) -> Self;
-        fn greatest(self, other: Self) -> Self;
+impl<'a, T: AtomicNumber> Atomic<'a, T> {
+    #[inline]
+    fn cell(self) -> &'a T::Cell {
+        let place = self.place.cast::<T::Cell>();
+        // Some 32-bit hosts align a `u64` less strictly than its atomic.
+        assert!(align_of::<T::Cell>() == align_of::<T>() || place.is_aligned());
+        // SAFETY: the cell has the number's size and takes any bits. The element is valid for `'a`,
+        // and other threads use only atomics on it.
+        unsafe { place.as_ref() }
     }
-}
-use sealed::Word;
 
-/// A number of 32 or 64 bits, which is what atomics work on.
-#[diagnostic::on_unimplemented(
-    message = "there are no atomics on `{Self}`",
-    note = "use an integer or a float of 32 or 64 bits; `field(|element| &element.name)` reaches one inside an element"
-)]
-pub trait AtomicNumber: Element + Word {}
-
-/// An integer of 32 or 64 bits.
-pub trait AtomicInt: AtomicNumber + crate::Int {}
-
-macro_rules! integers {
-    ($($int:ty: $Cell:ty),*) => {$(
-        impl Word for $int {
-            #[inline]
-            unsafe fn load(place: *mut Self) -> Self {
-                // SAFETY: passed on from the caller.
-                unsafe { cell::<$Cell, _>(place) }.load(Relaxed)
-            }
-
-            #[inline]
-            unsafe fn store(place: *mut Self, value: Self) {
-                // SAFETY: passed on from the caller.
-                unsafe { cell::<$Cell, _>(place) }.store(value, Relaxed)
-            }
-
-            #[inline]
-            unsafe fn compare_exchange(place: *mut Self, expected: Self, new: Self) -> Result<Self, Self> {
-                // SAFETY: passed on from the caller.
-                unsafe { cell::<$Cell, _>(place) }.compare_exchange(expected, new, Relaxed, Relaxed)
-            }
-
-            #[inline]
-            unsafe fn fetch_add(place: *mut Self, operand: Self) -> Self {
-                // SAFETY: passed on from the caller.
-                unsafe { cell::<$Cell, _>(place) }.fetch_add(operand, Relaxed)
-            }
-
-            #[inline]
-            fn plus(self, other: Self) -> Self {
-                self.wrapping_add(other)
-            }
-
-            #[inline]
-            fn negated(self) -> Self {
-                self.wrapping_neg()
-            }
-
-            extremes!();
-        }
-
-        impl AtomicNumber for $int {}
-        impl AtomicInt for $int {}
-    )*};
-}
-
-macro_rules! floats {
-    ($($float:ty: $bits:ty),*) => {$(
-        impl Word for $float {
-            #[inline]
-            unsafe fn load(place: *mut Self) -> Self {
-                // SAFETY: passed on from the caller.
-                Self::from_bits(unsafe { <$bits>::load(place.cast()) })
-            }
-
-            #[inline]
-            unsafe fn store(place: *mut Self, value: Self) {
-                // SAFETY: passed on from the caller.
-                unsafe { <$bits>::store(place.cast(), value.to_bits()) }
-            }
-
-            #[inline]
-            unsafe fn compare_exchange(place: *mut Self, expected: Self, new: Self) -> Result<Self, Self> {
-                // SAFETY: passed on from the caller.
-                let outcome = unsafe { <$bits>::compare_exchange(place.cast(), expected.to_bits(), new.to_bits()) };
-                outcome.map(Self::from_bits).map_err(Self::from_bits)
-            }
-
-            #[inline]
-            unsafe fn fetch_add(place: *mut Self, operand: Self) -> Self {
-                // SAFETY: passed on from the caller.
-                unsafe { update(place, |old| old + operand) }
-            }
-
-            #[inline]
-            fn plus(self, other: Self) -> Self {
-                self + other
-            }
-
-            #[inline]
-            fn negated(self) -> Self {
-                -self
-            }
-
-            extremes!();
-        }
-
-        impl AtomicNumber for $float {}
-    )*};
-}
-
-macro_rules! extremes {
-    () => {
-        #[inline]
-        fn least(self, other: Self) -> Self {
-            self.min(other)
-        }
-
-        #[inline]
-        fn greatest(self, other: Self) -> Self {
-            self.max(other)
-        }
-    };
-}
-
-integers!(i32: AtomicI32, u32: AtomicU32, i64: AtomicI64, u64: AtomicU64, isize: AtomicIsize, usize: AtomicUsize);
-floats!(f32: u32, f64: u64);
-
-/// # Safety
-///
-/// As for [`Word::load`], and `C` must be the atomic type of `T`.
-#[inline]
-unsafe fn cell<'a, C, T>(place: *mut T) -> &'a C {
-    // Some 32-bit hosts align a `u64` less strictly than its atomic.
-    assert!(align_of::<C>() == align_of::<T>() || place.cast::<C>().is_aligned());
-    // SAFETY: it is aligned, and the caller promises the rest.
-    unsafe { &*place.cast() }
-}
-
-/// # Safety
-///
-/// As for [`Word::load`].
-#[inline]
-unsafe fn update<T: Word>(place: *mut T, change: impl Fn(T) -> T) -> T {
-    // SAFETY: passed on from the caller.
-    let mut old = unsafe { T::load(place) };
-    // SAFETY: as above.
-    while let Err(seen) = unsafe { T::compare_exchange(place, old, change(old)) } {
-        old = seen;
-    }
-    old
-}
-
-impl<T: AtomicNumber> Atomic<'_, T> {
     /// Its value.
     #[inline]
     pub fn load(self) -> T {
-        // SAFETY: whoever made `self` promised that other threads use only atomics on it.
-        unsafe { T::load(self.place.as_ptr()) }
+        T::load(self.cell())
     }
 
     /// Replaces it.
     #[inline]
     pub fn store(self, value: T) {
-        // SAFETY: as in `load`.
-        unsafe { T::store(self.place.as_ptr(), value) }
+        T::store(self.cell(), value);
     }
 
     /// Replaces it.
@@ -327,8 +195,7 @@ impl<T: AtomicNumber> Atomic<'_, T> {
     #[doc(alias = "atomic_compare_exchange")]
     #[inline]
     pub fn compare_exchange(self, expected: &mut T, new: T) -> bool {
-        // SAFETY: as in `load`.
-        let outcome = unsafe { T::compare_exchange(self.place.as_ptr(), *expected, new) };
+        let outcome = T::compare_exchange(self.cell(), *expected, new);
         outcome.map_err(|seen| *expected = seen).is_ok()
     }
 
@@ -337,13 +204,11 @@ impl<T: AtomicNumber> Atomic<'_, T> {
     #[doc(alias("__atomic_wrapinc", "__atomic_wrapdec"))]
     #[inline]
     pub fn fetch_update(self, change: impl Fn(T) -> T) -> T {
-        // SAFETY: as in `load`.
-        unsafe {
-            match self.is_exclusive {
-                true => self.place.replace(change(self.place.read())),
-                false => update(self.place.as_ptr(), change),
-            }
+        if !self.is_exclusive {
+            return word::update(self.cell(), change);
         }
+        // SAFETY: no other thread has the element, and no reference to it lasts while `change` runs.
+        unsafe { self.place.replace(change(self.place.read())) }
     }
 
     /// Adds to it.
@@ -353,8 +218,7 @@ impl<T: AtomicNumber> Atomic<'_, T> {
         if self.is_exclusive {
             return self.fetch_update(|old| old.plus(operand));
         }
-        // SAFETY: as in `load`.
-        unsafe { T::fetch_add(self.place.as_ptr(), operand) }
+        T::fetch_add(self.cell(), operand)
     }
 
     /// Subtracts from it.
