@@ -28,6 +28,9 @@ const LAYER_API_VERSION: u32 = 0x4240;
 const DEVICE_TYPE: u32 = 0x1000;
 const DEVICE_TYPE_GPU: u64 = 1 << 2;
 const DEVICE_MAX_PARAMETER_SIZE: u32 = 0x1017;
+const DEVICE_MAX_READ_IMAGE_ARGS: u32 = 0x100E;
+const DEVICE_SINGLE_FP_CONFIG: u32 = 0x101B;
+const FP_ROUND_TO_ZERO: u64 = 1 << 3;
 const DRIVER_VERSION: u32 = 0x102D;
 const DEVICE_EXTENSIONS: u32 = 0x1030;
 const DEVICE_HOST_UNIFIED_MEMORY: u32 = 0x1035;
@@ -123,6 +126,12 @@ fn disguised(property: u32) -> Option<Vec<u8>> {
             (Disguise::NoExtensions, DEVICE_EXTENSIONS) => Some(vec![0]),
             (Disguise::ArgumentBytes(bytes), DEVICE_MAX_PARAMETER_SIZE) => {
                 Some(bytes.to_ne_bytes().into())
+            }
+            (Disguise::Images(count), DEVICE_MAX_READ_IMAGE_ARGS) => {
+                Some(count.to_ne_bytes().into())
+            }
+            (Disguise::RoundsToZero, DEVICE_SINGLE_FP_CONFIG) => {
+                Some(FP_ROUND_TO_ZERO.to_ne_bytes().into())
             }
             (Disguise::CommandsFail(status), EVENT_STATUS) => Some(status.to_ne_bytes().into()),
             (Disguise::OtherDriverVersion, DRIVER_VERSION) => Some(b"other\0".into()),
@@ -232,11 +241,16 @@ hooks! {
         enqueue("clEnqueueReadBuffer", queue, event, || real(queue, a, b, c, d, e, f, g, event));
     49 clEnqueueWriteBuffer(queue: Handle, a: P, b: u32, c: P, d: P, e: P, f: u32, g: P, event: *mut Handle) -> i32 = |real|
         enqueue("clEnqueueWriteBuffer", queue, event, || real(queue, a, b, c, d, e, f, g, event));
-    56 clEnqueueMapBuffer(queue: Handle, a: P, b: u32, c: u64, d: P, e: P, f: u32, g: P, h: P, status: *mut i32) -> P = |real|
-        match failure("clEnqueueMapBuffer", queue) {
-            Some(failure) => refuse(status, failure),
-            None => real(queue, a, b, c, d, e, f, g, h, status),
-        };
+    56 clEnqueueMapBuffer(queue: Handle, a: P, b: u32, c: u64, d: P, e: P, f: u32, g: P, event: *mut Handle, status: *mut i32) -> P = |real| {
+        let mut mapping = 0;
+        let code = enqueue("clEnqueueMapBuffer", queue, event, || {
+            let mut code = SUCCESS;
+            mapping = real(queue, a, b, c, d, e, f, g, event, &raw mut code);
+            code
+        });
+        refuse(status, code);
+        mapping
+    };
     58 clEnqueueUnmapMemObject(queue: Handle, a: P, b: P, c: u32, d: P, event: *mut Handle) -> i32 = |real|
         enqueue("clEnqueueUnmapMemObject", queue, event, || real(queue, a, b, c, d, event));
     59 clEnqueueNDRangeKernel(queue: Handle, a: P, b: u32, c: P, d: P, e: P, f: u32, g: P, event: *mut Handle) -> i32 = |real|

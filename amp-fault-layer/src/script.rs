@@ -37,6 +37,10 @@ pub enum Disguise {
     NoExtensions,
     /// It takes this many bytes of arguments.
     ArgumentBytes(usize),
+    /// A kernel can read this many images.
+    Images(u32),
+    /// Its floats are the least that the embedded profile allows.
+    RoundsToZero,
     /// It admits one process at a time.
     Exclusive,
     /// Its commands end with this status, which only their events tell of.

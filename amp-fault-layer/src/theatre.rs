@@ -130,7 +130,7 @@ impl Theatre {
 
     /// The same, without the superuser's right to ignore permissions.
     #[cfg(target_os = "linux")]
-    #[expect(unsafe_code)]
+    #[expect(unsafe_code, reason = "acts between `fork` and `exec`")]
     pub fn command_bound_by_permissions<R>(&self, scene: impl Fn() -> R) -> Command {
         use std::os::unix::process::CommandExt;
 

@@ -8,12 +8,14 @@ mod cl;
 mod completion;
 mod containers;
 mod error;
+mod exit;
 #[doc(hidden)]
 pub mod launch;
 mod memory;
 mod opencl;
 pub mod profile;
 mod settings;
+mod unwind;
 
 pub use accelerator::{Accelerator, AcceleratorKind, AcceleratorView, QueuingMode};
 pub use cl::Unusable;

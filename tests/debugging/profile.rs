@@ -123,6 +123,21 @@ fn a_vec_that_goes_up_unchanged_in_every_turn_is_pointed_out() {
     }
 }
 
+/// Under valgrind, this also shows that padding is not read.
+#[test]
+fn padding_does_not_hide_an_unchanged_vec() {
+    for on in devices().filter(|on| !on.accelerator().supports_cpu_shared_memory()) {
+        let (padded, mut sums) = (Vec::from_iter((0..50).map(|k| (k as u8, k))), [0_u32; 50]);
+        let part = Part::of(|| {
+            for _ in 0..6 {
+                parallel_for_each!(on, 50, |i| sums[i] = padded[i].1)?;
+            }
+            Ok(line!())
+        });
+        part.assert_hint(&["`padded`", "uploaded 6 times"]);
+    }
+}
+
 #[test]
 fn reading_back_in_every_turn_is_pointed_out() -> Result<()> {
     for on in devices() {

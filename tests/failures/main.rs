@@ -10,6 +10,8 @@ mod calls;
 mod drivers;
 mod helper;
 mod kernels;
+mod lifetimes;
+mod limits;
 mod named;
 mod overlap;
 mod settings;
@@ -35,7 +37,7 @@ macro_rules! repertoire {
 }
 use repertoire;
 
-const MODULES: [Repertoire; 9] = [
+const MODULES: [Repertoire; 11] = [
     named::ALL,
     builds::ALL,
     cache::ALL,
@@ -43,6 +45,8 @@ const MODULES: [Repertoire; 9] = [
     drivers::ALL,
     helper::ALL,
     kernels::ALL,
+    lifetimes::ALL,
+    limits::ALL,
     overlap::ALL,
     settings::ALL,
 ];

@@ -1,5 +1,6 @@
 //! Launches that several accelerators share. Each case pairs its accelerator with every other.
 
+use amp::graphics::{Texel, Texture};
 use amp::prelude::*;
 use amp::{ErrorKind, Result};
 
@@ -12,6 +13,7 @@ cases![
     a_fault_names_its_item_and_member,
     a_member_that_cannot_build_leaves_the_data,
     bad_groups_are_refused,
+    every_member_reads_a_texture,
 ];
 
 pub fn others(on: &AcceleratorView) -> impl Iterator<Item = Accelerator> {
@@ -167,5 +169,24 @@ fn bad_groups_are_refused(on: &AcceleratorView) -> Result<()> {
             .into_iter()
             .all(|group| group.unwrap_err().kind() == ErrorKind::InvalidSetting)
     );
+    Ok(())
+}
+
+fn every_member_reads_a_texture(on: &AcceleratorView) -> Result<()> {
+    for (group, _) in pairs(on) {
+        let mut texture = Texture::<u32, 2>::zeros_on(&group, [9, 4])?;
+        let mut found = vec![0; 36];
+        for round in 1..3 {
+            let mut view = texture.view_mut();
+            parallel_for_each!([9, 4], |[r, c]| view[[r, c]]
+                .set(round * (r * 4 + c) as u32))?;
+            drop(view);
+            parallel_for_each!([9, 4], |[r, c]| found[r * 4 + c] = texture.get([r, c]))?;
+            assert_eq!(found, Vec::from_iter((0..36).map(|k| round * k)));
+            parallel_for_each!([9, 4], |[r, c]| found[r * 4 + c] =
+                texture.get([8 - r, 3 - c]))?;
+            assert_eq!(found, Vec::from_iter((0..36).rev().map(|k| round * k)));
+        }
+    }
     Ok(())
 }

@@ -13,6 +13,7 @@ mod groups;
 mod host;
 mod shapes;
 mod soak;
+mod soundness;
 mod streaming;
 mod textures;
 mod threads;
@@ -74,6 +75,7 @@ fn main() {
             textures::CASES,
             copies::CASES,
             completion::CASES,
+            soundness::CASES,
         ];
         let special = match accelerator.kind() {
             AcceleratorKind::Host => [host::CASES, accelerators::CASES].concat(),

@@ -5,6 +5,7 @@
 use std::ffi::OsString;
 use std::process::Command;
 
+use amp::graphics::Texture;
 use amp::prelude::*;
 use amp::{ErrorKind, Result};
 use libtest_mimic::{Failed, Trial};
@@ -23,6 +24,8 @@ crate::cases![
     a_fault_names_its_item_and_poisons_the_view,
     the_access_that_prevents_it_is_named,
     indices_go_beyond_32_bits,
+    a_member_of_a_group_streams_its_piece,
+    a_texture_serves_every_piece,
 ];
 
 /// A trial that runs the others in the child, if either driver is there.
@@ -228,5 +231,34 @@ fn a_large_vec_is_streamed(on: &AcceleratorView) -> Result<()> {
     assert!(y.into_iter().eq(0..len as u64));
     let traffic = on.traffic();
     assert!(traffic.kernels > 1 && traffic.downloaded == 8 * len as u64);
+    Ok(())
+}
+
+fn a_member_of_a_group_streams_its_piece(on: &AcceleratorView) -> Result<()> {
+    let (small, host) = ((on.accelerator(), 9.0), (Accelerator::host(), 1.0));
+    for members in [[small, host], [host, small]] {
+        let group = AcceleratorView::group_in_shares(members)?;
+        let (mut x, mut y, mut z) = (ramp(LEN), ramp(LEN), ramp(LEN));
+        let mut view = ArrayViewMut::new(LEN, &mut z)?;
+        parallel_for_each!(&group, LEN, |i| {
+            y[i] += x[i.max(1) - 1];
+            view[i] += 3 * x[i];
+        })?;
+        drop(view);
+        assert!((1..LEN).all(|i| (y[i], z[i]) == (2 * i as u64 - 1, 4 * i as u64)));
+        assert!(group.traffic().kernels > 3, "{:?}", group.traffic());
+
+        (x[0], x[LEN - 2]) = (1, 0);
+        let error = parallel_for_each!(&group, LEN, |i| y[i] /= x[i]).unwrap_err();
+        assert_eq!(error.item(), Some(&[LEN - 2][..]));
+    }
+    Ok(())
+}
+
+fn a_texture_serves_every_piece(on: &AcceleratorView) -> Result<()> {
+    let (texture, mut y) = (Texture::from_slice_on(on, 4, &[5_u32, 6, 7, 8])?, ramp(LEN));
+    parallel_for_each!(LEN, |i| y[i] += u64::from(texture.get(i % 4)))?;
+    assert!((0..LEN).all(|i| y[i] == (i + 5 + i % 4) as u64));
+    assert!(on.traffic().kernels > 1);
     Ok(())
 }

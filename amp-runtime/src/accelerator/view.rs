@@ -188,7 +188,7 @@ impl AcceleratorView {
 }
 
 impl Drop for Shared {
-    /// Buffers remember their queues only weakly, so one must be idle before it can vanish.
+    /// Open markers keep their queue, and it keeps them, so they are seen to their end.
     fn drop(&mut self) {
         if let Some(queue) = &self.queue {
             queue.drain();

@@ -1,6 +1,6 @@
 //! Contexts, and the buffers in them.
 
-#![allow(unsafe_code)]
+#![expect(unsafe_code, reason = "calls the driver")]
 
 use std::ptr::{self, NonNull};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -86,6 +86,8 @@ impl Context {
         }
     }
 
+    /// # Safety
+    /// `host` must be valid for `size` bytes, for as long as `flags` let the driver use it.
     unsafe fn buffer(&self, flags: u64, size: usize, host: *mut u8) -> CallResult<Buffer> {
         // SAFETY: the context is live, and the caller vouches for `host`.
         let handle = unsafe { create!(clCreateBuffer(self.handle.0, flags, size, host.cast())) }?;

@@ -1,14 +1,17 @@
 //! The properties of a device.
 
-#![allow(unsafe_code)]
+#![expect(unsafe_code, reason = "calls the driver")]
 
 use ocl::ffi;
 
 use super::CallResult;
-use super::query::query;
+use super::query::{Answer, query};
 
 /// The name of PoCL's platform.
 pub(crate) const POCL: &str = "Portable Computing Language";
+
+/// The embedded profile requires neither.
+const IEEE_FLOATS: u64 = ffi::CL_FP_INF_NAN | ffi::CL_FP_ROUND_TO_NEAREST;
 
 /// A root device and its platform. Neither is ever released.
 #[derive(Clone, Copy)]
@@ -87,7 +90,7 @@ impl DeviceId {
         query!(clGetDeviceInfo(self.device, name)).text()
     }
 
-    pub(super) fn value<T: Default + Copy>(self, name: ffi::cl_device_info) -> CallResult<T> {
+    pub(super) fn value<T: Answer>(self, name: ffi::cl_device_info) -> CallResult<T> {
         query!(clGetDeviceInfo(self.device, name)).value()
     }
 
@@ -119,6 +122,8 @@ impl DeviceId {
                 .contains("cles_khr_int64")
         {
             Some("it has no 64-bit integers")
+        } else if self.value::<u64>(ffi::CL_DEVICE_SINGLE_FP_CONFIG)? & IEEE_FLOATS != IEEE_FLOATS {
+            Some("its floats lack infinities and NaNs, or do not round to nearest")
         } else {
             None
         })

@@ -3,7 +3,7 @@
 //! Each OpenCL object begins with its driver's table of functions. A loader merely jumps through
 //! it, except in the three functions that take a platform, where it first starts every driver.
 
-#![allow(unsafe_code)]
+#![expect(unsafe_code, reason = "calls through a driver's own table")]
 
 use std::ffi::{c_char, c_void};
 use std::mem::{ManuallyDrop, transmute};

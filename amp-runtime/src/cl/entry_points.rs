@@ -87,7 +87,7 @@ forward! {
     clGetDeviceInfo(a P, b I, c P, d P, e P) -> I;
     clGetEventInfo(a P, b I, c P, d P, e P) -> I;
     clGetEventProfilingInfo(a P, b I, c P, d P, e P) -> I;
-    clGetExtensionFunctionAddress(a P) -> ();
+    clGetExtensionFunctionAddress(a P) -> P;
     clGetExtensionFunctionAddressForPlatform(a P, b P) -> P;
     clGetGLContextInfoKHR(a P, b I, c P, d P, e P) -> I;
     clGetGLObjectInfo(a P, b P, c P) -> I;
@@ -137,5 +137,6 @@ forward! {
     clSetProgramSpecializationConstant(a P, b I, c P, d P) -> I;
     clSetUserEventStatus(a P, b I) -> I;
     clUnloadCompiler() -> I;
+    clUnloadPlatformCompiler(a P) -> I;
     clWaitForEvents(a I, b P) -> I;
 }

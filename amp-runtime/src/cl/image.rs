@@ -1,6 +1,6 @@
 //! Images that kernels read.
 
-#![allow(unsafe_code)]
+#![expect(unsafe_code, reason = "calls the driver")]
 
 use std::ptr::{null, null_mut};
 
@@ -47,6 +47,12 @@ impl ImageShape {
 }
 
 impl DeviceId {
+    /// How many images one kernel can read.
+    pub(crate) fn most_images(self) -> usize {
+        self.value::<u32>(ffi::CL_DEVICE_MAX_READ_IMAGE_ARGS)
+            .map_or(0, |most| most as usize)
+    }
+
     /// Whether the device has images of this rank and size.
     pub(crate) fn has_images_like(self, shape: ImageShape) -> bool {
         let limits: &[_] = match shape.format.rank {

@@ -3,7 +3,7 @@
 //! Each `cl*` symbol that `ocl` imports is defined here as a function that looks the real one up
 //! on first use. `build.rs` has the other half.
 
-#![allow(unsafe_code)]
+#![expect(unsafe_code, reason = "loads a library and defines its symbols")]
 
 use std::ffi::{CStr, c_void};
 use std::ptr::{self, NonNull};

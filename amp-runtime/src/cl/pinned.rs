@@ -1,6 +1,6 @@
 //! Pinned host memory.
 
-#![allow(unsafe_code)]
+#![expect(unsafe_code, reason = "calls the driver")]
 
 use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
@@ -26,12 +26,8 @@ impl PinnedBlock {
     /// Waits for `queue`'s earlier commands.
     pub(crate) fn new(context: &Context, queue: &CommandQueue, size: usize) -> CallResult<Self> {
         let buffer = context.allocate_pinned(size)?;
-        let start = queue.map(
-            &buffer,
-            ffi::CL_MAP_READ | ffi::CL_MAP_WRITE,
-            ffi::CL_TRUE,
-            0..size,
-        )?;
+        let access = ffi::CL_MAP_READ | ffi::CL_MAP_WRITE;
+        let (start, _) = queue.map(&buffer, access, 0..size, Notice::Return)?;
         // SAFETY: the mapping has `size` writable bytes. Afterwards they are initialised.
         unsafe { start.write_bytes(0, size) };
         Ok(Self {
@@ -51,7 +47,8 @@ impl PinnedBlock {
             transfer.wait()?;
             self.transfer = None;
         }
-        // SAFETY: the mapping is initialised and lives as long as `self`; no transfer is using it.
+        // SAFETY: the mapping lives as long as `self`, and no transfer is using it. Elements' padding
+        // may be left in it, which is only ever copied.
         Ok(unsafe { self.bytes.as_mut() })
     }
 

@@ -1,6 +1,6 @@
 //! Lists the drivers and their devices. Any of these calls can crash in a broken driver.
 
-#![allow(unsafe_code)]
+#![expect(unsafe_code, reason = "calls the driver")]
 
 use std::ffi::c_void;
 use std::ptr;

@@ -1,6 +1,6 @@
 //! Programs and their kernels.
 
-#![allow(unsafe_code)]
+#![expect(unsafe_code, reason = "calls the driver")]
 
 use std::ffi::{CString, c_void};
 use std::ptr;
@@ -168,6 +168,8 @@ impl Kernel {
         unsafe { self.set(index, bytes, bytes.len(), bytes.as_ptr().cast()) }
     }
 
+    /// # Safety
+    /// `value` must point to `size` bytes of what the parameter takes.
     #[inline]
     unsafe fn set(
         &mut self,

@@ -1,11 +1,18 @@
 //! Decodes the answers of the `clGet*Info` family.
 
-#![allow(unsafe_code)]
-
 use std::ffi::c_void;
 use std::ptr;
 
 use super::CallResult;
+
+/// An integer, which a driver may fill with any bytes.
+pub(super) trait Answer: Default + Copy {}
+
+impl Answer for u8 {}
+impl Answer for i32 {}
+impl Answer for u32 {}
+impl Answer for u64 {}
+impl Answer for usize {}
 
 /// One property of one object: a `clGet*Info` call with all but its last three arguments given.
 pub(super) struct Query<F>(pub(super) F);
@@ -22,14 +29,13 @@ macro_rules! query {
 pub(super) use query;
 
 impl<F: Fn(usize, *mut c_void, *mut usize) -> CallResult<()>> Query<F> {
-    /// An integer, or an array of integers of known length.
-    pub(super) fn value<T: Default + Copy>(&self) -> CallResult<T> {
+    pub(super) fn value<T: Answer>(&self) -> CallResult<T> {
         let mut value = T::default();
         (self.0)(size_of::<T>(), (&raw mut value).cast(), ptr::null_mut())?;
         Ok(value)
     }
 
-    pub(super) fn list<T: Default + Copy>(&self) -> CallResult<Vec<T>> {
+    pub(super) fn list<T: Answer>(&self) -> CallResult<Vec<T>> {
         let mut size = 0;
         (self.0)(0, ptr::null_mut(), &raw mut size)?;
         let mut items = vec![T::default(); size.div_ceil(size_of::<T>())];

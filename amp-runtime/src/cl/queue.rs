@@ -1,6 +1,6 @@
-//! In-order command queues, their events, and pinned host memory.
+//! In-order command queues, and their events.
 
-#![allow(unsafe_code)]
+#![expect(unsafe_code, reason = "calls the driver")]
 
 use std::ops::Range;
 use std::ptr::{NonNull, null, null_mut};
@@ -10,7 +10,7 @@ use ocl::ffi;
 
 use super::query::query;
 use super::status::check;
-use super::{Buffer, CallResult, Context, Kernel};
+use super::{Buffer, CallResult, Context, Kernel, Notice};
 
 handle!(
     /// Runs commands in the order in which they were given.
@@ -133,7 +133,7 @@ impl CommandQueue {
 
     /// Waits until what the device wrote to a buffer from [`Context::wrap`] is in the host's memory.
     pub(crate) fn publish(&self, buffer: &Buffer, bytes: Range<usize>) -> CallResult<()> {
-        let mapping = self.map(buffer, ffi::CL_MAP_READ, ffi::CL_FALSE, bytes)?;
+        let (mapping, mapped) = self.map(buffer, ffi::CL_MAP_READ, bytes, Notice::Event)?;
         let mut event = null_mut();
         // SAFETY: this is the mapping just made, and nothing uses it.
         let unmapped = unsafe {
@@ -149,31 +149,40 @@ impl CommandQueue {
         // The mapping may be writing to borrowed memory, whether or not it could be undone.
         unmapped
             .and_then(|()| Event(event).wait())
+            .and_then(|()| mapped.iter().try_for_each(Event::wait))
             .inspect_err(|_| _ = self.finish())
     }
 
+    /// The mapping can be used once `notice` has come.
     pub(super) fn map(
         &self,
         buffer: &Buffer,
         access: u64,
-        blocking: ffi::cl_bool,
         bytes: Range<usize>,
-    ) -> CallResult<NonNull<u8>> {
-        // SAFETY: the handles are live, and the driver checks the range.
-        let mapping = unsafe {
-            create!(clEnqueueMapBuffer(
-                self.0,
-                buffer.handle.0,
-                blocking,
-                access,
-                bytes.start,
-                bytes.len(),
-                0,
-                null(),
-                null_mut()
-            ))
-        }?;
-        Ok(NonNull::new(mapping.cast()).expect("`create!` rejects null"))
+        notice: Notice,
+    ) -> CallResult<(NonNull<u8>, Option<Event>)> {
+        let mut mapping = null_mut();
+        let event = notice.enqueue(|event| {
+            // SAFETY: the handles are live, and the driver checks the range.
+            mapping = unsafe {
+                create!(clEnqueueMapBuffer(
+                    self.0,
+                    buffer.handle.0,
+                    notice.blocks(),
+                    access,
+                    bytes.start,
+                    bytes.len(),
+                    0,
+                    null(),
+                    event
+                ))
+            }?;
+            Ok(())
+        })?;
+        Ok((
+            NonNull::new(mapping.cast()).expect("`create!` rejects null"),
+            event,
+        ))
     }
 
     /// Queues `kernel`, with an event only if `watched`: one makes a launch a quarter dearer.

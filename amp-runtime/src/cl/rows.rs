@@ -78,7 +78,12 @@ impl Move {
 
     /// The first `len` bytes of one place to the start of another.
     pub(crate) fn first(len: usize) -> Self {
-        Self::new(Rows::of(0..len), Rows::of(0..len))
+        Self::in_line(&(0..len))
+    }
+
+    /// These bytes of one place to the same of another.
+    pub(crate) fn in_line(bytes: &Range<usize>) -> Self {
+        Self::new(Rows::of(bytes.clone()), Rows::of(bytes.clone()))
     }
 
     pub(crate) fn size(self) -> usize {

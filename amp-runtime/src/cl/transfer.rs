@@ -1,6 +1,6 @@
 //! Commands that move or set bytes.
 
-#![allow(unsafe_code)]
+#![expect(unsafe_code, reason = "calls the driver")]
 
 use std::ops::Range;
 use std::ptr::{NonNull, null, null_mut};
@@ -75,7 +75,8 @@ impl CommandQueue {
                 }
                 outcome => outcome,
             });
-        if outcome.is_err() && has_begun {
+        // A blocking call can fail in its wait, with the command still queued.
+        if outcome.is_err() && (has_begun || notice == Notice::Return) {
             _ = self.finish();
         }
         outcome.map(|()| last)

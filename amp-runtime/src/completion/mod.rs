@@ -13,7 +13,8 @@ use std::{fmt, mem, thread};
 
 use parking_lot::{Condvar, Mutex};
 
-use crate::error::{Error, ErrorKind, Result, to_caller};
+use crate::error::{Error, ErrorKind, Result, no_thread, to_caller};
+use crate::unwind::message_of;
 pub(crate) use marker::Batch;
 use marker::Marker;
 pub(crate) use watch::Watch;
@@ -254,8 +255,7 @@ impl CompletionFuture {
                 .name("amp-callback".into())
                 .spawn(run)
             {
-                let message = format!("cannot start a thread for a callback: {cause}");
-                promise.finish(Err(Error::new(ErrorKind::OutOfMemory, message)));
+                promise.finish(Err(no_thread(cause)));
             }
         }));
         next
@@ -263,8 +263,7 @@ impl CompletionFuture {
 }
 
 fn panic_error(payload: &(dyn Any + Send)) -> Error {
-    let text = payload.downcast_ref::<String>().map(String::as_str);
-    let text = text.or_else(|| payload.downcast_ref::<&str>().copied());
+    let text = message_of(payload);
     Error::new(ErrorKind::Panic, text.unwrap_or("a callback panicked"))
 }
 

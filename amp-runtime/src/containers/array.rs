@@ -1,8 +1,5 @@
 //! Elements that live on an accelerator.
 
-#![allow(unsafe_code)]
-
-use amp_core::bindings::Access;
 use amp_core::{Element, Extent};
 
 use super::common::writable;
@@ -27,11 +24,11 @@ use crate::{Accelerator, AcceleratorView};
 /// ```
 #[doc(alias = "array")]
 pub struct Array<T, const N: usize = 1> {
-    frame: Frame<T, N>,
+    pub(super) frame: Frame<T, N>,
 }
 
 impl<T: Element, const N: usize> Array<T, N> {
-    fn of(frame: Frame<T, N>) -> Self {
+    pub(super) fn of(frame: Frame<T, N>) -> Self {
         Self { frame }
     }
 

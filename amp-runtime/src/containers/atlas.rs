@@ -1,10 +1,7 @@
 //! The storage of a texture.
 
-#![allow(unsafe_code)]
-
 use amp_compiler::ir::ImageFormat;
-use amp_core::bindings::{Access, Bindings, Read};
-use amp_core::capture::{Capture, CaptureType};
+
 use amp_core::texels::Texels;
 use amp_core::types::Type;
 use amp_core::{Element, Extent, Index};
@@ -22,7 +19,7 @@ const MOST_TEXELS_IN_A_ROW: usize = 1 << 29;
 /// The mip levels of a texture, stacked along the first dimension of one array, which kernels read
 /// through an image where the device has one for it.
 pub struct Atlas<T, const N: usize> {
-    frame: Frame<T, N>,
+    pub(super) frame: Frame<T, N>,
     /// The first row and the extent of each level.
     levels: Vec<(usize, Extent<N>)>,
 }
@@ -145,23 +142,5 @@ impl<T: Element, const N: usize> Texels<N> for Atlas<T, N> {
         *self.frame.element(std::array::from_fn::<_, N, _>(|k| {
             (index[k] as usize).min(extent[k] - 1)
         }))
-    }
-}
-
-// SAFETY: texels are bound as a read-only view of the same element type and rank.
-unsafe impl<T: Element, const N: usize> Capture for Atlas<T, N> {
-    type Passed = Read;
-    type Lent = Read;
-
-    fn describe(&self, _: Access) -> CaptureType {
-        CaptureType::Texels {
-            element: Type::of::<T>(),
-            rank: N,
-        }
-    }
-
-    #[inline]
-    fn bind<'a>(&'a self, bindings: &mut Bindings<'a>) {
-        self.frame.bind(bindings, Access::Read);
     }
 }

@@ -1,6 +1,6 @@
 //! What is behind a frame.
 
-#![allow(unsafe_code)]
+#![expect(unsafe_code, reason = "lets a pointer to elements cross threads")]
 
 use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
@@ -16,7 +16,8 @@ pub(super) enum Backing {
     Bare(NonNull<u8>),
 }
 
-// SAFETY: a bare frame's owner borrows elements, which are `Send` and `Sync`.
+// SAFETY: a window is `Send` and `Sync`. A bare frame stands for its owner's borrow of elements, which
+// are both too.
 unsafe impl Send for Backing {}
 // SAFETY: as above.
 unsafe impl Sync for Backing {}
@@ -50,7 +51,9 @@ impl Backing {
     #[inline]
     pub(super) fn bare_start(&self) -> Option<NonNull<u8>> {
         match self {
-            Self::Window(window) => crate::launch::is_in_kernel().then(|| window.host_start())?,
+            // A kernel's thread also runs the user's `Display` impls, which may have other arrays.
+            Self::Window(window) => (window.is_lent_to_host() && crate::launch::is_in_kernel())
+                .then(|| window.host_start())?,
             Self::Bare(first) => Some(*first),
         }
     }

@@ -1,8 +1,8 @@
 //! The methods and traits that arrays and views share, each written once over their `frame`.
 
-/// What every container has. `$access` says how a mutable borrow of it is bound.
+/// What every container has.
 macro_rules! readable {
-    ($Type:ident $(<$a:lifetime>)?, $access:expr) => {
+    ($Type:ident $(<$a:lifetime>)?) => {
         impl<$($a,)? T: amp_core::Element, const N: usize> $Type<$($a,)? T, N> {
             /// The length of each dimension.
             #[doc(alias = "get_extent")]
@@ -75,41 +75,6 @@ macro_rules! readable {
             }
         }
 
-        // SAFETY: a view of the same element type, rank and access is described and pushed.
-        unsafe impl<$($a,)? T: amp_core::Element, const N: usize> amp_core::capture::Capture
-            for $Type<$($a,)? T, N>
-        {
-            type Passed = amp_core::bindings::Read;
-            type Lent = $crate::containers::common::lent!($Type);
-
-            const ALIAS: Option<amp_core::capture::Alias<Self>> =
-                if size_of::<Self>() <= size_of::<amp_core::capture::Room>() {
-                    Some(|this, room| {
-                        let ((first, shape), alias) = (this.frame.host_elements(), std::ptr::NonNull::from(room).cast());
-                        // SAFETY: it fits, and holds only words. The caller promises what a bare frame needs.
-                        unsafe { alias.write(Self::of(Frame::bare(first, shape))) };
-                        alias
-                    })
-                } else {
-                    None
-                };
-
-            fn describe(&self, access: Access) -> amp_core::capture::CaptureType {
-                Frame::<T, N>::describe(if access == Access::Write { $access } else { access })
-            }
-
-            #[inline]
-            fn bind<'b>(&'b self, bindings: &mut amp_core::bindings::Bindings<'b>) {
-                self.frame.bind(bindings, Access::Read);
-            }
-
-            #[inline]
-            fn bind_mut<'b>(&'b mut self, bindings: &mut amp_core::bindings::Bindings<'b>) {
-                self.frame.window.expect_changes();
-                self.frame.bind(bindings, $access);
-            }
-        }
-
         impl<$($a,)? T: amp_core::Element, const N: usize> $crate::containers::copy::Framed<T, N> for $Type<$($a,)? T, N> {
             fn frame(&self) -> $crate::containers::copy::End<'_, T, N> {
                 $crate::containers::copy::End::Frame(&self.frame)
@@ -117,36 +82,13 @@ macro_rules! readable {
         }
 
         impl<$($a,)? T: amp_core::Element, const N: usize> $crate::CopySource<T, N> for $Type<$($a,)? T, N> {}
-
-        impl<$($a,)? T: amp_core::Element, const N: usize> amp_core::container::View for $Type<$($a,)? T, N> {
-            type Extent = amp_core::Extent<N>;
-        }
-
-        // SAFETY: a frame's shape lies within its storage, whose host copy has only valid elements.
-        unsafe impl<$($a,)? T: amp_core::Element, const N: usize> amp_core::container::Container
-            for $Type<$($a,)? T, N>
-        {
-            type Element = T;
-            type Shape = amp_core::container::Strided<N>;
-
-            #[inline]
-            unsafe fn host_elements(this: std::ptr::NonNull<Self>) -> (std::ptr::NonNull<T>, Self::Shape) {
-                // SAFETY: the launch borrows `this`.
-                unsafe { this.as_ref() }.frame.host_elements()
-            }
-
-            #[inline]
-            fn shared_elements(&self) -> Option<(std::ptr::NonNull<T>, Self::Shape)> {
-                self.frame.bare_elements()
-            }
-        }
     };
 }
 
 /// What containers have that own their elements or borrow them exclusively.
 macro_rules! writable {
     ($Type:ident $(<$a:lifetime>)?) => {
-        $crate::containers::common::readable!($Type $(<$a>)?, Access::Write);
+        $crate::containers::common::readable!($Type $(<$a>)?);
 
         impl<$($a,)? T: amp_core::Element, const N: usize> $Type<$($a,)? T, N> {
             /// A read-only view of all the elements, which shares their cached copies.
@@ -219,20 +161,7 @@ macro_rules! writable {
                 source.copy_to(&mut self.frame, $crate::memory::Timing::Queued).map($crate::CompletionFuture::or_ended)
             }
         }
-
-        impl<$($a,)? T: amp_core::Element, const N: usize> amp_core::container::Writable for $Type<$($a,)? T, N> {}
     };
 }
 
 pub(super) use {readable, writable};
-
-/// Only a writable view is a loan of someone else's elements.
-macro_rules! lent {
-    (ArrayViewMut) => {
-        amp_core::bindings::Write
-    };
-    ($Other:ident) => {
-        amp_core::bindings::Read
-    };
-}
-pub(super) use lent;

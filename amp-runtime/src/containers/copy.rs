@@ -1,18 +1,16 @@
 //! Copies between arrays, views and slices.
 
-#![allow(unsafe_code)]
-
 use std::fmt;
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
 use amp_core::Element;
 
-use super::ArrayViewMut;
 use super::frame::Frame;
+use super::{ArrayView, ArrayViewMut};
 use crate::CompletionFuture;
 use crate::error::{Error, ErrorKind, Result};
-use crate::memory::{Origin, Timing};
+use crate::memory::Timing;
 use crate::profile::for_caller;
 
 /// Overwrites every element of `target` with that of `source`, wherever each is.
@@ -97,10 +95,8 @@ impl<T: Element, const N: usize> End<'_, T, N> {
         match self {
             Self::Frame(source) => target.copy_from(source, timing),
             Self::Slice(source) => {
-                // SAFETY: the frame is only read, and ends within the borrow.
-                let source =
-                    unsafe { Frame::over(target.shape.extent, source.into(), Origin::Lent) }?;
-                target.copy_from(&source, timing)
+                let source = ArrayView::for_copy(target.shape.extent, source)?;
+                target.copy_from(&source.frame, timing)
             }
         }
     }
@@ -121,8 +117,7 @@ impl<T: Element, const N: usize> End<'_, T, N> {
                 return Err(Error::new(ErrorKind::InvalidExtent, message));
             }
         };
-        // SAFETY: the view borrows `target` exclusively.
-        unsafe { Frame::over(extent, target.into(), Origin::Lent) }.map(ArrayViewMut::of)
+        ArrayViewMut::for_copy(extent, target)
     }
 }
 

@@ -1,16 +1,16 @@
 //! A window with its element type and shape: all that arrays and views have in common.
 
-#![allow(unsafe_code)]
+#![expect(unsafe_code, reason = "makes references to elements")]
 
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 use std::sync::Arc;
 
 use amp_core::bindings::{Access, Bindings, Codec};
-use amp_core::capture::CaptureType;
+
 use amp_core::container::Strided;
 use amp_core::reshape::{Misfit, Part};
-use amp_core::types::Type;
+
 use amp_core::{Element, Extent, Index, Subscript};
 
 use super::backing::Backing;
@@ -284,7 +284,8 @@ impl<T: Element, const N: usize> Frame<T, N> {
         })?;
         let room =
             NonNull::slice_from_raw_parts(NonNull::from(elements.spare_capacity_mut()).cast(), len);
-        // SAFETY: a copy only writes its target, and sets all of it if it succeeds.
+        // SAFETY: the frame ends before the room does. A copy never reads a lent target, and sets
+        // every element if it succeeds.
         unsafe {
             Self::over(self.shape.extent, room, Origin::Lent)?.copy_from(self, Timing::Blocking)?;
             elements.set_len(len);
@@ -306,14 +307,6 @@ impl<T: Element, const N: usize> Frame<T, N> {
         self.window.expect_changes();
         // SAFETY: the frames have one type and size, and this one is borrowed exclusively.
         unsafe { memory::copy(&source.window, &self.window, timing) }
-    }
-
-    pub(super) fn describe(access: Access) -> CaptureType {
-        CaptureType::View {
-            element: Type::of::<T>(),
-            rank: N,
-            access,
-        }
     }
 
     #[inline]

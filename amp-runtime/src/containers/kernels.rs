@@ -1,6 +1,4 @@
-//! What kernels need in order to make views: twins, and views of tile memory.
-
-#![allow(unsafe_code)]
+//! The twins that let kernels make views.
 
 use amp_core::Element;
 use amp_core::description::Meaning;
@@ -10,7 +8,6 @@ use amp_core::support::twins::shapes::{Shaped, Viewing};
 use amp_core::support::twins::{Method, ShapeMethod};
 use amp_core::tile::TileStatic;
 
-use super::frame::Frame;
 use crate::{Array, ArrayView, ArrayViewMut, Error};
 
 impl Failure for Error {}
@@ -34,16 +31,6 @@ macro_rules! views {
     ($($View:ident: $($mutable:ident)?;)*) => {$(
         impl<'a, T: Element, const N: usize> Viewing<N> for $View<'a, T, N> {
             type Data = &'a $($mutable)? [T];
-        }
-
-        /// A view of a tile's memory, for a kernel to pass on or take parts of.
-        impl<'a, T: Element, const N: usize> From<&'a $($mutable)? TileStatic<T, N>> for $View<'a, T, N> {
-            #[inline]
-            fn from(memory: &'a $($mutable)? TileStatic<T, N>) -> Self {
-                let (first, shape) = memory.elements();
-                // SAFETY: the view borrows the handle, and makes references as that does.
-                Self::of(unsafe { Frame::bare(first, shape) })
-            }
         }
 
         #[diagnostic::do_not_recommend]

@@ -3,6 +3,7 @@
 mod array;
 mod atlas;
 mod backing;
+mod captures;
 mod common;
 mod copy;
 mod frame;

@@ -1,11 +1,11 @@
 //! Borrowed elements that stay cached on accelerators between launches.
 
-#![allow(unsafe_code)]
+#![expect(unsafe_code, reason = "ties frames to the borrows of their elements")]
 
 use std::marker::PhantomData;
 use std::thread;
 
-use amp_core::bindings::Access;
+use amp_core::tile::TileStatic;
 use amp_core::{Element, Extent};
 
 use super::backing::Backing;
@@ -30,7 +30,7 @@ use crate::{Accelerator, AcceleratorView, CompletionFuture};
 /// ```
 #[doc(alias = "array_view")]
 pub struct ArrayView<'a, T, const N: usize = 1> {
-    frame: Frame<T, N>,
+    pub(super) frame: Frame<T, N>,
     borrow: PhantomData<&'a [T]>,
 }
 
@@ -43,7 +43,7 @@ pub struct ArrayView<'a, T, const N: usize = 1> {
 /// Dropping it panics if writing back fails with an error that no call has returned yet.
 #[doc(alias = "array_view")]
 pub struct ArrayViewMut<'a, T, const N: usize = 1> {
-    frame: Frame<T, N>,
+    pub(super) frame: Frame<T, N>,
     borrow: PhantomData<&'a mut [T]>,
 }
 
@@ -57,6 +57,12 @@ impl<'a, T: Element, const N: usize> ArrayView<'a, T, N> {
     pub fn new(extent: impl Into<Extent<N>>, data: &'a [T]) -> Result<Self> {
         // SAFETY: the view borrows `data`, and never writes.
         to_caller(unsafe { Frame::viewing(extent.into(), data.into()) }).map(Self::of)
+    }
+
+    /// A view of one end of a copy.
+    pub(super) fn for_copy(extent: Extent<N>, data: &'a [T]) -> Result<Self> {
+        // SAFETY: as in `new`.
+        unsafe { Frame::over(extent, data.into(), Origin::Lent) }.map(Self::of)
     }
 
     /// The caller ties `'a` to a borrow of the frame's source.
@@ -96,6 +102,12 @@ impl<'a, T: Element, const N: usize> ArrayViewMut<'a, T, N> {
         to_caller(unsafe { Frame::viewing(extent.into(), data.into()) }).map(Self::of)
     }
 
+    /// A view of one end of a copy.
+    pub(super) fn for_copy(extent: Extent<N>, data: &'a mut [T]) -> Result<Self> {
+        // SAFETY: as in `new`.
+        unsafe { Frame::over(extent, data.into(), Origin::Lent) }.map(Self::of)
+    }
+
     /// The caller ties `'a` to an exclusive borrow of the frame's source.
     #[inline]
     pub(super) fn of(frame: Frame<T, N>) -> Self {
@@ -124,6 +136,23 @@ impl<T: Element, const N: usize> ArrayViewMut<'static, T, N> {
         to_caller(Frame::owning(extent.into(), Origin::Nowhere)).map(Self::of)
     }
 }
+
+macro_rules! of_tile_memory {
+    ($View:ident $($mutable:ident)?) => {
+        /// A view of a tile's memory, for a kernel to pass on or take parts of.
+        impl<'a, T: Element, const N: usize> From<&'a $($mutable)? TileStatic<T, N>> for $View<'a, T, N> {
+            #[inline]
+            fn from(memory: &'a $($mutable)? TileStatic<T, N>) -> Self {
+                let (first, shape) = memory.elements();
+                // SAFETY: the view borrows the handle, and makes references as that does.
+                Self::of(unsafe { Frame::bare(first, shape) })
+            }
+        }
+    };
+}
+
+of_tile_memory!(ArrayView);
+of_tile_memory!(ArrayViewMut mut);
 
 /// What both kinds of view have.
 macro_rules! synchronized {
@@ -211,5 +240,5 @@ fn write_back(window: &mut Window) {
     }
 }
 
-readable!(ArrayView<'a>, Access::Read);
+readable!(ArrayView<'a>);
 writable!(ArrayViewMut<'a>);

@@ -316,6 +316,13 @@ impl fmt::Debug for Error {
 
 impl std::error::Error for Error {}
 
+pub(crate) fn no_thread(cause: std::io::Error) -> Error {
+    Error::new(
+        ErrorKind::OutOfMemory,
+        format!("cannot start a thread: {cause}"),
+    )
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

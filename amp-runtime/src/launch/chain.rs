@@ -223,7 +223,7 @@ impl Chain {
             };
             queue.profiled((commands, with_event), describe, |commands, with_event| {
                 // SAFETY: the buffers have the lengths that the plans were made for.
-                #[expect(unsafe_code)]
+                #[expect(unsafe_code, reason = "queues a kernel")]
                 unsafe {
                     prepared.enqueue(commands, &words, buffer_of, with_event)
                 }

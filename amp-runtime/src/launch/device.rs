@@ -1,6 +1,6 @@
 //! Runs a kernel on an OpenCL device.
 
-#![allow(unsafe_code)]
+#![expect(unsafe_code, reason = "gives a device borrowed memory")]
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -80,7 +80,8 @@ impl Launch<'_> {
             let _blame = blame(|| self.instance.capture(index));
             operands.push(match self.resident.get(index) {
                 Some(Some(buffer)) => Operand::resident(buffer),
-                // SAFETY: with a borrowed operand the launch is watched, and outlasted below.
+                // SAFETY: with a borrowed operand the launch is watched, and outlasted below. If a panic
+                // comes first, `on_queue` drains the queue.
                 _ => unsafe {
                     Operand::new(
                         binding,

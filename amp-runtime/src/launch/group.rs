@@ -13,11 +13,12 @@ use amp_core::bindings::Bindings;
 use super::captures::{usage_of, window_of};
 use super::division::{Division, Turn};
 use super::host::Body;
+use super::programs::Choice;
 use super::{Launch, explain};
 use crate::AcceleratorView;
 use crate::accelerator::Group;
-use crate::error::{Error, ErrorKind, Result};
-use crate::memory::Usage;
+use crate::error::{Result, no_thread};
+use crate::memory::{Usage, overlap};
 use crate::profile::blame;
 
 /// A kernel remembers how it divides so many domains.
@@ -27,10 +28,6 @@ struct Piece<'a> {
     position: usize,
     member: &'a AcceleratorView,
     rows: Range<usize>,
-}
-
-fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
-    a.start.max(b.start) < a.end.min(b.end)
 }
 
 impl Launch<'_> {
@@ -173,7 +170,7 @@ impl Launch<'_> {
                     .enumerate()
             };
             uses().any(|(a, own): (_, &BufferUse)| {
-                uses().any(|(b, other)| a != b && overlap(&own.written, &other.touched))
+                uses().any(|(b, other)| a != b && !overlap(&own.written, &other.touched).is_empty())
             })
         };
         let shared = kernel
@@ -188,8 +185,13 @@ impl Launch<'_> {
         }))
     }
 
-    /// Brings a member what its piece reads of arrays and views.
+    /// Brings a member what its piece reads of arrays and views, unless it has no room for all that.
     fn fetch_for(&self, member: &AcceleratorView) -> Result<()> {
+        if let Some(queue) = member.queue()
+            && let Choice::Streamed(_) = *self.choose(queue.device)?
+        {
+            return Ok(());
+        }
         for (index, (binding, planned)) in self
             .buffers
             .iter()
@@ -264,10 +266,7 @@ impl Launch<'_> {
                     Some(Ok(thread)) => thread
                         .join()
                         .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-                    Some(Err(cause)) => Err(Error::new(
-                        ErrorKind::OutOfMemory,
-                        format!("cannot start a thread: {cause}"),
-                    )),
+                    Some(Err(cause)) => Err(no_thread(cause)),
                     None => on_host.take().expect("a group has `host` once"),
                 };
             threads.into_iter().map(outcome).collect()

@@ -1,6 +1,6 @@
 //! What `parallel_for_each!` expands to.
 
-#![allow(unsafe_code)]
+#![expect(unsafe_code, reason = "states a launch's contract")]
 
 mod captures;
 mod chain;
@@ -32,12 +32,14 @@ use amp_core::bindings::{Binding, Bindings};
 use amp_core::description::Description;
 use amp_core::domain::{Chunk, Grid, SIZE_OVERFLOW};
 use amp_core::tile::BadTiling;
+use smallvec::SmallVec;
 
 use crate::cl::Buffer;
 use crate::error::{Error, ErrorKind, Result};
+use crate::memory::Window;
 use crate::opencl::Queue;
 use crate::profile::{self, Stopwatch, Work};
-use crate::{Accelerator, AcceleratorView};
+use crate::{Accelerator, AcceleratorView, unwind};
 pub(crate) use chain::Chain;
 pub(crate) use panic::is_in_kernel;
 use site::Instance;
@@ -65,7 +67,13 @@ pub unsafe fn launch(
     let known = instance.as_ref().ok().copied().zip(valid_grid);
     let outcome = instance.and_then(|instance| {
         grid.map_err(|bad| Error::new(ErrorKind::InvalidExtent, bad.to_string()))
-            .and_then(|grid| run(instance, view, grid, bindings, host))
+            .and_then(|grid| {
+                // Formatting a kernel's message runs the user's code, as does a subscriber to the spans.
+                unwind::on_unwind(
+                    || run(instance, view, grid, bindings, host),
+                    |error| poison::poison(known, bindings, &instance.blame(error).reported()),
+                )
+            })
             .map_err(|error| instance.blame(error))
     });
     outcome
@@ -103,6 +111,13 @@ fn run(
         %accelerator
     )
     .entered();
+    let may_use_host = view.queue().is_none() || view.as_group().is_some();
+    let windows = launch
+        .buffers
+        .iter()
+        .filter(|_| may_use_host)
+        .filter_map(captures::window_of);
+    let _loans: SmallVec<[_; 8]> = windows.map(Window::lend_to_host).collect();
     match view.as_group() {
         Some(group) => {
             view.pass_gates();
@@ -134,10 +149,12 @@ impl Launch<'_> {
     #[inline]
     fn on_queue(&self, queue: &Arc<Queue>) -> Result<()> {
         let stopwatch = Stopwatch::start();
-        let outcome = match self.stages(queue.device) {
+        let run = || match self.stages(queue.device) {
             Some(stages) => self.perhaps_in_stages(queue, &stages),
             None => self.on_device(queue),
         };
+        // The device may be at work on borrowed memory.
+        let outcome = unwind::on_unwind(run, |_| queue.drain());
         stopwatch.stop(|| {
             profile::follow(queue);
             self.activity(Work::Launch, queue.device)

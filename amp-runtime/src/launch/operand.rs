@@ -1,8 +1,7 @@
 //! The device buffer behind one binding, for the length of a launch.
 
-#![allow(unsafe_code)]
+#![expect(unsafe_code, reason = "gives a device borrowed memory")]
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use amp_compiler::BufferUse;
@@ -10,7 +9,7 @@ use amp_core::bindings::{Access, Binding};
 
 use super::Launch;
 use super::captures::{Captured, usage_of, window_of};
-use crate::cl::{Buffer, DeviceType, Move, Rows};
+use crate::cl::{Buffer, DeviceType, Move};
 use crate::error::{Result, Stage};
 use crate::memory::{Elements, Origin, Usage, Window};
 use crate::opencl::{Device, Lease, Queue, Ticket};
@@ -49,13 +48,12 @@ fn in_place(binding: &Binding<'_>, device: &Device) -> Option<Elements> {
     }
     let (elements, codec) = match Captured::of(binding) {
         Captured::Slice(slice) => (Elements::from(slice), slice.codec),
-        // A GPU's driver may copy behind the scenes, each time, what a view would have kept. Even
-        // a CPU's may write back what lies between rows, which is another view's.
+        // A GPU's driver may copy behind the scenes, each time, what a view would have kept.
         Captured::Window(window)
             if matches!(window.storage.origin, Origin::Borrowed)
                 && device.info.device_type == DeviceType::Cpu
                 && window.reach.len() >= LEAST_VIEW_BYTES_IN_PLACE
-                && (binding.access == Access::Read || window.region.is_contiguous()) =>
+                && (binding.access == Access::Read || is_safely_written(window, device)) =>
         {
             (
                 window.storage.host_elements()?.part(&window.reach),
@@ -72,16 +70,18 @@ fn in_place(binding: &Binding<'_>, device: &Device) -> Option<Elements> {
     (elements.is_plain() && is_aligned && elements.size() > 0).then_some(elements)
 }
 
-/// The same bytes of the host and of a buffer.
-fn in_line(bytes: &Range<usize>) -> Move {
-    Move::new(Rows::of(bytes.clone()), Rows::of(bytes.clone()))
+/// Whether a buffer over the window's reach would spare other views' elements. A driver may keep a
+/// copy of such a buffer and write all of it back, though PoCL does not.
+fn is_safely_written(window: &Window, device: &Device) -> bool {
+    window.region.is_contiguous() && (device.info.is_pocl() || window.region.span == window.reach)
 }
 
 impl<'a> Operand<'a> {
     /// Puts what the kernel needs within the device's reach.
     ///
     /// # Safety
-    /// `in_place` must be [`Launch::in_place`] of the binding. If [`Self::is_borrowed`], a kernel that uses it must have ended before `'a` does.
+    /// `in_place` must be [`Launch::in_place`] of the binding. If [`Self::is_borrowed`], a
+    /// kernel that uses it must have ended before `'a` does.
     pub(super) unsafe fn new(
         binding: &Binding<'a>,
         planned: &BufferUse,
@@ -113,7 +113,7 @@ impl<'a> Operand<'a> {
                 if !usage.needed.is_empty() {
                     // SAFETY: the binding borrows the slice.
                     let source = unsafe { elements.source() };
-                    queue.upload(&source, &lease, in_line(&usage.needed))?;
+                    queue.upload(&source, &lease, Move::in_line(&usage.needed))?;
                 }
                 Place::Copy(elements, lease, first)
             }
@@ -184,7 +184,8 @@ impl<'a> Operand<'a> {
             }
             Place::Copy(elements, lease, _) => {
                 // SAFETY: a usage writes only where the binding is an exclusive borrow.
-                queue.download(lease, &mut unsafe { elements.sink() }, in_line(written))?;
+                let mut sink = unsafe { elements.sink() };
+                queue.download(lease, &mut sink, Move::in_line(written))?;
             }
             Place::Shared(buffer, base) => {
                 queue.block_on(Stage::Downloading, |commands| {

@@ -1,6 +1,5 @@
 //! Catches a kernel's panic on the host, with its place in the source, and prints nothing.
 
-use std::any::Any;
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -10,6 +9,7 @@ use amp_core::Location;
 use parking_lot::Mutex;
 
 use crate::error::location_of;
+use crate::unwind::message_of;
 
 thread_local! {
     static IN_KERNEL: Cell<bool> = const { Cell::new(false) };
@@ -59,16 +59,10 @@ pub(super) fn catch<T>(kernel: impl FnOnce() -> T) -> Result<T, Caught> {
             HOOKED.store(false, Ordering::Release);
         }
         Caught {
-            message: message_of(&*payload),
+            message: message_of(&*payload)
+                .unwrap_or("the kernel panicked")
+                .to_owned(),
             location,
         }
     })
-}
-
-fn message_of(payload: &(dyn Any + Send)) -> String {
-    let text = payload
-        .downcast_ref::<&str>()
-        .copied()
-        .or_else(|| Some(payload.downcast_ref::<String>()?));
-    text.unwrap_or("the kernel panicked").to_owned()
 }

@@ -3,7 +3,7 @@
 use std::sync::mpsc;
 use std::thread;
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Result, no_thread};
 use crate::opencl::Queue;
 
 /// Moves the data of the part with some number through a queue.
@@ -54,12 +54,7 @@ impl Pipeline<'_> {
                     .try_for_each(|part| download(down, part).map(|()| _ = emptied.send(())))
             };
             let thread = || thread::Builder::new().name("amp-stages".into());
-            let no_thread = |cause| {
-                Error::new(
-                    ErrorKind::OutOfMemory,
-                    format!("cannot start a thread: {cause}"),
-                )
-            };
+
             thread().spawn_scoped(scope, uploader).map_err(no_thread)?;
             let downloader = thread()
                 .spawn_scoped(scope, downloader)

@@ -73,7 +73,7 @@ impl Prepared {
     /// # Safety
     /// `words` must suit the plan, and each buffer reach as far as the plan touches.
     #[inline]
-    #[expect(unsafe_code)]
+    #[expect(unsafe_code, reason = "queues a kernel")]
     pub(super) unsafe fn enqueue<'a>(
         &'a self,
         commands: &CommandQueue,
@@ -137,9 +137,10 @@ impl Programs {
         if let Some(choice) = self.plans.get(launch, aligned) {
             return Ok(choice);
         }
-        let mut mirrors = launch.buffers.iter().filter_map(mirror_of);
+        let mirrors = launch.buffers.iter().filter_map(mirror_of);
         let target = Target {
-            images: mirrors.all(|mirror| mirror.fits(device)),
+            images: (mirrors.enumerate())
+                .all(|(earlier, mirror)| earlier < device.id.most_images() && mirror.fits(device)),
             ..target_of(device, aligned)
         };
         let tuning = settings::tuning()?;

@@ -6,7 +6,10 @@
 //! Each transfer has a cost of its own, which only a kernel that takes a while repays. So a launch
 //! that may gain is timed both ways as it is repeated.
 
-#![allow(unsafe_code)]
+#![expect(
+    unsafe_code,
+    reason = "moves parts of borrowed slices on several threads"
+)]
 
 use std::iter;
 use std::ops::Range;
@@ -20,7 +23,7 @@ use smallvec::SmallVec;
 use super::Launch;
 use super::captures::{Captured, usage_of};
 use super::pipeline::Pipeline;
-use crate::cl::{Buffer, Move, Rows};
+use crate::cl::{Buffer, Move};
 use crate::error::Result;
 use crate::memory::{Elements, RangeSet};
 use crate::opencl::{Device, Lease, Queue};
@@ -239,7 +242,7 @@ impl Launch<'_> {
             let ends = slices[*index].zip(resident[*index].as_ref());
             (
                 ends.expect("only slices move"),
-                Move::new(Rows::of(bytes.clone()), Rows::of(bytes.clone())),
+                Move::in_line(bytes),
                 blame(|| instance.capture(*index)),
             )
         };

@@ -1,6 +1,6 @@
 //! Copies one window to another, by the shortest way.
 
-#![allow(unsafe_code)]
+#![expect(unsafe_code, reason = "copies between borrowed windows")]
 
 use std::sync::Arc;
 
@@ -62,6 +62,8 @@ fn overwrites(window: &Window) -> Usage {
     }
 }
 
+/// # Safety
+/// As for [`copy`].
 unsafe fn to_device(
     source: &Window,
     target: &Window,
@@ -83,6 +85,8 @@ unsafe fn to_device(
     Ok(())
 }
 
+/// # Safety
+/// As for [`copy`].
 unsafe fn to_host(
     source: &Window,
     target: &Window,

@@ -3,7 +3,7 @@
 //! They are not rayon's: a caller that waited for those could steal a job that needs a lock which
 //! it holds. They also outlast one copy, since starting a thread costs as much as moving a megabyte.
 
-#![allow(unsafe_code)]
+#![expect(unsafe_code, reason = "lends a closure to threads that outlive it")]
 
 use std::num::NonZero;
 use std::panic::{self, AssertUnwindSafe};

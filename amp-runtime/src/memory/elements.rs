@@ -1,6 +1,6 @@
 //! Elements in host memory, without their type.
 
-#![allow(unsafe_code)]
+#![expect(unsafe_code, reason = "reads and writes elements without their type")]
 
 use std::marker::PhantomData;
 use std::ops::Range;
@@ -63,6 +63,12 @@ impl Elements {
         self.start
     }
 
+    /// The address that is so many of the host's bytes in.
+    #[inline]
+    pub(super) fn address_of(self, bytes: usize) -> NonNull<u8> {
+        self.start.map_addr(|start| start.saturating_add(bytes))
+    }
+
     pub(crate) fn size(self) -> usize {
         self.size
     }
@@ -78,8 +84,7 @@ impl Elements {
 
     pub(crate) fn part(self, range: &Range<usize>) -> Self {
         assert!(range.start <= range.end && range.end <= self.size);
-        // SAFETY: the offset is within the same allocation, or at its end.
-        let start = unsafe { self.start.add(host_position(self.codec, range.start)) };
+        let start = self.address_of(host_position(self.codec, range.start));
         Self {
             start,
             size: range.len(),
@@ -95,6 +100,20 @@ impl Elements {
     /// Whether their bytes are the same on a device.
     pub(crate) fn is_plain(self) -> bool {
         self.codec.device.plain
+    }
+
+    /// Whether they are plain and have no padding, whose bytes would be uninitialised.
+    pub(crate) fn is_all_data(self) -> bool {
+        self.is_plain() && self.codec.device.data_size == self.codec.device.size
+    }
+
+    /// [`Source::encode_fields`] takes a multiple of this.
+    pub(crate) fn field_granule(self) -> usize {
+        if self.is_all_data() {
+            1
+        } else {
+            self.codec.device.size.max(1)
+        }
     }
 
     /// The address from which a driver can count `rows`.
@@ -152,7 +171,7 @@ impl<'a> Source<'a> {
         self.0
     }
 
-    /// Starts `packed` with the device's form of `rows`.
+    /// Starts `packed` with the device's form of `rows`. Padding in it may only be copied, not read.
     pub(crate) fn encode(&self, rows: Rows, packed: &mut [u8]) {
         for (run, bytes) in rows
             .runs()
@@ -168,6 +187,17 @@ impl<'a> Source<'a> {
                 }
             }
         }
+    }
+
+    /// The same for one run, leaving padding as it was, so that all of `bytes` can be read.
+    pub(crate) fn encode_fields(&self, run: Range<usize>, bytes: &mut [u8]) {
+        if self.0.is_all_data() {
+            return self.encode(Rows::of(run), bytes);
+        }
+        let (part, size) = (self.0.part(&run), self.0.field_granule());
+        assert!(run.start.is_multiple_of(size));
+        // SAFETY: `part` starts at an element, and holds as many readable ones as the bytes have room for.
+        unsafe { (part.codec.encode)(part.start.as_ptr(), &mut bytes[..run.len()]) };
     }
 
     /// Puts the device's form of `rows` in `parcel`, where they have no gaps.
@@ -274,8 +304,7 @@ impl<'a> Sink<'a> {
             // SAFETY: a sink is writable, and any bytes are valid plain elements.
             return unsafe { part.start.write_bytes(0, part.size) };
         }
-        let rows = Rows::of(run.clone());
-        let _infallible = in_pieces(self.0, Move::new(rows, rows), |piece, zeros| {
+        let _infallible = in_pieces(self.0, Move::in_line(run), |piece, zeros| {
             // SAFETY: `&mut self` rules out another `decode`.
             unsafe { self.decode(zeros, piece.to) };
             Ok(())

@@ -4,7 +4,7 @@
 //! that is not waited for therefore goes through a *parcel* that the runtime owns, unless its end
 //! on the host is a staging array.
 
-#![allow(unsafe_code)]
+#![expect(unsafe_code, reason = "starts transfers that outlast the call")]
 
 use std::sync::Arc;
 
@@ -16,6 +16,7 @@ use crate::CompletionFuture;
 use crate::completion::Batch;
 use crate::error::Result;
 use crate::opencl::{Queue, Ticket};
+use crate::profile::Sample;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Timing {
@@ -142,7 +143,11 @@ impl Errand {
                 self.leaving.insert(&mapping.sources());
                 for rows in mapping.moves(0, target.base) {
                     // SAFETY: the batch keeps the memory, and its flight keeps writers off it.
-                    ticket = unsafe { queue.begin_upload(source.memory.elements, buffer, rows) }?;
+                    ticket = unsafe {
+                        let elements = source.memory.elements;
+                        let sample = || Some(Sample::of(&elements.source(), rows.from));
+                        queue.begin_upload(elements, buffer, rows, sample)
+                    }?;
                 }
             }
             (holder, batch) => {
@@ -150,13 +155,20 @@ impl Errand {
                 let [gather, scatter] = mapping.by_way_of_a_parcel();
                 // SAFETY: the parcel is new, and the caller vouches for the holder.
                 unsafe { pack(holder, &gather, memory.elements) }?;
+                // The parcel's bytes are untyped, so padding among them could not be skipped.
+                let is_all_data = match holder {
+                    Holder::Host(source) => source.memory.elements.is_all_data(),
+                    _ => true,
+                };
                 let is_queued = batch.map(|batch| batch.keep(&memory)).is_some();
                 for rows in scatter.moves(0, target.base) {
                     // SAFETY: nothing writes the parcel again, and the batch keeps it.
                     ticket = unsafe {
+                        let source = memory.elements.source();
+                        let sample = || is_all_data.then(|| Sample::of(&source, rows.from));
                         match is_queued {
-                            true => queue.begin_upload(memory.elements, buffer, rows),
-                            false => queue.upload(&memory.elements.source(), buffer, rows),
+                            true => queue.begin_upload(memory.elements, buffer, rows, sample),
+                            false => queue.upload(&source, buffer, rows),
                         }
                     }?;
                 }

@@ -1,6 +1,6 @@
 //! Host memory that the runtime allocates or borrows.
 
-#![allow(unsafe_code)]
+#![expect(unsafe_code, reason = "allocates")]
 
 use std::alloc::{self, Layout};
 use std::ptr::NonNull;

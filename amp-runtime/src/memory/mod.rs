@@ -21,7 +21,7 @@ pub(crate) use elements::{Elements, Sink, Source};
 pub(crate) use errand::Timing;
 pub(crate) use host::{HostMemory, LEAST_ALIGN};
 pub(crate) use mapping::Mapping;
-pub(crate) use ranges::RangeSet;
+pub(crate) use ranges::{RangeSet, overlap};
 pub(crate) use region::Region;
 pub(crate) use storage::{Discarded, Origin, Storage, Usage};
 pub(crate) use window::{Role, Window};

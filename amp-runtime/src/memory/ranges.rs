@@ -8,9 +8,10 @@ use smallvec::SmallVec;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct RangeSet(SmallVec<[Range<usize>; 2]>);
 
-/// The positions that both ranges have.
+/// The positions that both ranges have, or `0..0`.
 pub(crate) fn overlap(a: &Range<usize>, b: &Range<usize>) -> Range<usize> {
-    a.start.max(b.start)..a.end.min(b.end)
+    let both = a.start.max(b.start)..a.end.min(b.end);
+    if both.is_empty() { 0..0 } else { both }
 }
 
 /// Whether `outer` has all of `inner`.

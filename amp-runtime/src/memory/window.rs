@@ -1,11 +1,9 @@
 //! The part of a storage that one array or view stands for, without its type and rank.
 
-#![allow(unsafe_code)]
-
 use std::ops::Range;
 use std::ptr::NonNull;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 
 use amp_core::bindings::Codec;
 use amp_core::container::Strided;
@@ -54,6 +52,8 @@ pub(crate) struct Window {
     writable_at: u64,
     /// Whether the last `synchronize` returned an error.
     failure_reported: AtomicBool,
+    /// How many launches that may run on `host` have captured it.
+    host_launches: AtomicUsize,
 }
 
 impl Window {
@@ -87,6 +87,7 @@ impl Window {
             readable_at: AtomicU64::new(0),
             writable_at: 0,
             failure_reported: AtomicBool::new(false),
+            host_launches: AtomicUsize::new(0),
         }
     }
 
@@ -107,6 +108,20 @@ impl Window {
             writers.iter().for_each(|queue| queue.drain());
         }
         self.lock()
+    }
+
+    /// Makes [`Self::is_lent_to_host`] true until the result is dropped.
+    pub(crate) fn lend_to_host(&self) -> impl Drop {
+        self.host_launches.fetch_add(1, Ordering::Relaxed);
+        scopeguard::guard(self, |window| {
+            _ = window.host_launches.fetch_sub(1, Ordering::Relaxed)
+        })
+    }
+
+    /// Whether a launch answers for what its kernel uses of the host's copy.
+    #[inline]
+    pub(crate) fn is_lent_to_host(&self) -> bool {
+        self.host_launches.load(Ordering::Relaxed) > 0
     }
 
     /// Readies the host's copy for `usage`, counting its writes as done.
@@ -132,8 +147,7 @@ impl Window {
     /// Its first element in the host's copy, if there is one yet.
     #[inline]
     pub(crate) fn host_start(&self) -> Option<NonNull<u8>> {
-        // SAFETY: the window lies within its storage.
-        Some(unsafe { self.storage.host_elements()?.start().add(self.host_offset) })
+        Some(self.storage.host_elements()?.address_of(self.host_offset))
     }
 
     /// Its first element on the host, where the one that is `position` elements on is current.

@@ -8,15 +8,13 @@ use parking_lot::Mutex;
 
 use super::pinned::PinnedPool;
 use super::pool::Pool;
+use super::retried::Retried;
 use super::staging::Lane;
 use crate::build::Builder;
 use crate::cl::{
-    Buffer, CallError, CallResult, CommandQueue, Context, DeviceAddress, DeviceId, DeviceInfo,
-    DeviceType, Status,
+    Buffer, CallResult, CommandQueue, Context, DeviceAddress, DeviceId, DeviceInfo, DeviceType,
 };
-use crate::error::{Error, ErrorKind, Label, Result, Stage};
-
-const CHECK_DRIVER: &str = "run `cargo amp doctor` to test the device and its driver";
+use crate::error::{Result, Stage};
 
 /// Copying an array of this size on the host costs too little to notice.
 const SMALL_ARRAY_BYTES: usize = 8 << 20;
@@ -37,36 +35,6 @@ pub(crate) struct Device {
     /// Serves every view of a device on which kernels must not overlap. PoCL's CPU driver
     /// miscounts its references, and aborts, when one kernel runs at two sizes at once.
     pub(super) only_queue: Option<Retried<CommandQueue>>,
-}
-
-/// A value that is made once, at first use, and attempted again after a failure.
-pub(super) struct Retried<T> {
-    value: OnceLock<T>,
-    making: Mutex<()>,
-}
-
-impl<T> Retried<T> {
-    pub(super) const fn new() -> Self {
-        Self {
-            value: OnceLock::new(),
-            making: Mutex::new(()),
-        }
-    }
-
-    pub(super) fn get(&self) -> Option<&T> {
-        self.value.get()
-    }
-
-    pub(super) fn get_or_make(&self, make: impl FnOnce() -> Result<T>) -> Result<&T> {
-        if let Some(value) = self.get() {
-            return Ok(value);
-        }
-        let _alone = self.making.lock();
-        match self.get() {
-            Some(value) => Ok(value),
-            None => make().map(|value| self.value.get_or_init(|| value)),
-        }
-    }
 }
 
 impl Device {
@@ -115,7 +83,7 @@ impl Device {
             AtomicUsize::new(if is_untried { MOST_WAITING_BYTES } else { 0 })
         });
         let take = |room: usize| room.checked_sub(bytes);
-        bytes as u64 <= self.info.max_allocation
+        bytes <= self.largest_buffer()
             && room
                 .fetch_update(Ordering::Relaxed, Ordering::Relaxed, take)
                 .is_ok()
@@ -123,6 +91,11 @@ impl Device {
 
     pub(crate) fn is_open(&self) -> bool {
         self.context.get().is_some()
+    }
+
+    /// The most bytes that one buffer can have.
+    pub(crate) fn largest_buffer(&self) -> usize {
+        usize::try_from(self.info.max_allocation).unwrap_or(usize::MAX)
     }
 
     /// A buffer from `make`, outside the pool.
@@ -150,48 +123,6 @@ impl Device {
             }
             outcome => outcome,
         }
-    }
-
-    pub(crate) fn unopenable(&self, cause: &dyn fmt::Display) -> Error {
-        Error::new(
-            ErrorKind::DeviceUnavailable,
-            "the device could not be opened",
-        )
-        .on(self)
-        .during(Stage::Opening)
-        .note(Label::Cause, cause)
-        .note(Label::Help, CHECK_DRIVER)
-    }
-
-    /// Explains a call that failed on this device.
-    pub(crate) fn error(&self, stage: Stage, cause: CallError) -> Error {
-        const FREE_MEMORY: &str =
-            "drop the arrays and views that are no longer needed, or work on less data at a time";
-
-        const RESTART: &str = "if the driver has reset the device, the program must start again to use it; the system log may say why";
-        let short_of_memory = match cause.status {
-            // NVIDIA reports a kernel that crashed in the same way.
-            Status::OUT_OF_RESOURCES => stage == Stage::Allocating,
-            status => status.is_out_of_memory(),
-        };
-        let (kind, message, help) = match stage {
-            Stage::Opening => return self.unopenable(&cause),
-            _ if short_of_memory => (ErrorKind::OutOfMemory, "out of memory", FREE_MEMORY),
-            Stage::Running => (
-                ErrorKind::DeviceLost,
-                "the device failed while it had work queued",
-                RESTART,
-            ),
-            Stage::Uploading | Stage::Downloading | Stage::Copying => {
-                (ErrorKind::TransferFailed, "a transfer failed", CHECK_DRIVER)
-            }
-            _ => (ErrorKind::Driver, "the driver refused a call", CHECK_DRIVER),
-        };
-        Error::new(kind, message)
-            .on(self)
-            .during(stage)
-            .note(Label::Cause, cause)
-            .note(Label::Help, help)
     }
 }
 

@@ -3,30 +3,26 @@
 //! A CPU driver runs and compiles kernels on threads of this process, which crash if the driver's
 //! exit handlers run under them.
 
-#![allow(unsafe_code)]
-
-use std::sync::{Arc, Once, Weak};
+use std::sync::{Arc, Once};
 
 use parking_lot::Mutex;
 
 use super::Queue;
+use super::weak::WeakQueue;
+use crate::exit::at_exit;
 
-static QUEUES: Mutex<Vec<Weak<Queue>>> = Mutex::new(Vec::new());
+static QUEUES: Mutex<Vec<WeakQueue>> = Mutex::new(Vec::new());
 
 pub(super) fn drain_at_exit(queue: &Arc<Queue>) {
     static REGISTER: Once = Once::new();
-    // SAFETY: `drain_all` takes no arguments and cannot unwind. Handlers run last in, first out,
-    // and the driver is loaded by now, so it runs before the driver's.
-    REGISTER.call_once(|| _ = unsafe { libc::atexit(drain_all) });
+    // The driver is loaded by now, so this runs before its handlers.
+    REGISTER.call_once(|| at_exit(drain_all));
     let mut queues = QUEUES.lock();
-    queues.retain(|queue| queue.strong_count() > 0);
-    queues.push(Arc::downgrade(queue));
+    queues.retain(|queue| !queue.has_retired());
+    queues.push(WeakQueue::of(queue));
 }
 
 extern "C" fn drain_all() {
     let queues = std::mem::take(&mut *QUEUES.lock());
-    queues
-        .iter()
-        .filter_map(Weak::upgrade)
-        .for_each(|queue| queue.drain());
+    queues.iter().for_each(WeakQueue::drain);
 }

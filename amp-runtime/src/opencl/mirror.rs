@@ -3,6 +3,7 @@
 //! Kernels write the buffer, so any format can be read and written at once, and copies and
 //! coherence are those of an array. The image is filled again when it is next read.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -12,10 +13,10 @@ use crate::cl::{Buffer, ImageShape};
 use crate::error::{Result, Stage};
 use crate::profile::{Activity, Work};
 
-/// It serves one device, since a texture is captured only where it lives.
 pub(crate) struct Mirror {
     pub(crate) shape: ImageShape,
-    state: Mutex<State>,
+    /// By the devices' positions. Each member of a group needs its own.
+    states: Mutex<BTreeMap<[usize; 2], State>>,
 }
 
 #[derive(Default)]
@@ -29,7 +30,7 @@ impl Mirror {
     pub(crate) fn new(shape: ImageShape) -> Self {
         Self {
             shape,
-            state: Mutex::default(),
+            states: Mutex::default(),
         }
     }
 
@@ -49,7 +50,9 @@ impl Mirror {
     }
 
     pub(crate) fn outdate(&mut self) {
-        self.state.get_mut().filled_by = None;
+        for state in self.states.get_mut().values_mut() {
+            state.filled_by = None;
+        }
     }
 
     /// The image, with the contents of `buffer` for later commands of `queue`.
@@ -57,7 +60,8 @@ impl Mirror {
     /// A kernel that reads the image counts as a reader of the buffer too, so other queues are done
     /// with the old contents by the time that the buffer has been written.
     pub(crate) fn of(&self, buffer: &Buffer, queue: &Arc<Queue>) -> Result<Arc<Buffer>> {
-        let state = &mut *self.state.lock();
+        let mut states = self.states.lock();
+        let state = states.entry(queue.device.info.position).or_default();
         let image = match &state.image {
             Some(image) => image,
             None => state.image.insert(

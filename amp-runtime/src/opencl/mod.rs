@@ -2,17 +2,21 @@
 
 mod device;
 mod exit;
+mod explain;
 mod mirror;
 mod pinned;
 mod pool;
 mod queue;
 mod queued;
+mod retried;
 mod staging;
 mod timing;
+mod traffic;
+mod weak;
 
 pub(crate) use device::Device;
 pub(crate) use mirror::Mirror;
 pub(crate) use pinned::PinnedLease;
 pub(crate) use pool::Lease;
-pub use queue::Traffic;
 pub(crate) use queue::{Queue, Ticket};
+pub use traffic::Traffic;

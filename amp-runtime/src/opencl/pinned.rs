@@ -5,8 +5,8 @@ use std::ptr::NonNull;
 use parking_lot::Mutex;
 
 use super::Device;
-use super::device::Retried;
 use super::pool::size_class;
+use super::retried::Retried;
 use crate::cl::{CommandQueue, PinnedBlock};
 use crate::error::Stage;
 

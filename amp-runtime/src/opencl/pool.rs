@@ -1,11 +1,12 @@
 //! Keeps freed device buffers for reuse, up to a bound.
 
 use std::ops::Deref;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 
+use super::weak::WeakQueue;
 use super::{Device, Queue};
 use crate::cl::{Buffer, DeviceInfo};
 use crate::error::{Error, ErrorKind, Label, Result, Stage};
@@ -18,7 +19,7 @@ const MOST_SHARED_BYTES: u64 = 1 << 30;
 /// A buffer, and the queues that may still have commands for it.
 struct Tracked {
     buffer: Arc<Buffer>,
-    users: SmallVec<[Weak<Queue>; 1]>,
+    users: SmallVec<[WeakQueue; 1]>,
 }
 
 pub(super) struct Pool {
@@ -48,7 +49,7 @@ impl Pool {
     fn take(&self, size: usize, queue: &Arc<Queue>) -> Option<Tracked> {
         let mut idle = self.idle.lock();
         let fits = |tracked: &Tracked| tracked.buffer.size() == size;
-        let is_free = |user: &Weak<Queue>| user.strong_count() == 0 || is(user, queue);
+        let is_free = |user: &WeakQueue| user.has_retired() || user.is(queue);
         let position = idle
             .iter()
             .rposition(|found| fits(found) && found.users.iter().all(is_free))?;
@@ -69,10 +70,6 @@ impl Pool {
     }
 }
 
-fn is(user: &Weak<Queue>, queue: &Arc<Queue>) -> bool {
-    user.as_ptr() == Arc::as_ptr(queue)
-}
-
 /// Rounds up by less than an eighth, so that similar requests share buffers.
 pub(super) fn size_class(size: usize) -> Option<usize> {
     let size = size.max(SMALLEST_BUFFER);
@@ -89,7 +86,7 @@ impl Lease {
     /// At least `size` bytes for use on `queue`.
     pub(crate) fn new(queue: &Arc<Queue>, size: usize) -> Result<Self> {
         let device = queue.device;
-        let limit = usize::try_from(device.info.max_allocation).unwrap_or(usize::MAX);
+        let limit = device.largest_buffer();
         if size > limit {
             let message =
                 format!("cannot allocate {size} bytes: the device allows {limit} in one piece");
@@ -106,7 +103,7 @@ impl Lease {
                     |error| error.note(Label::Note, format!("{size} bytes were asked for")),
                 )?),
             };
-        let users = SmallVec::from_buf([Arc::downgrade(queue)]);
+        let users = SmallVec::from_buf([WeakQueue::of(queue)]);
         Ok(Self {
             device,
             tracked: Some(Tracked { buffer, users }),
@@ -115,30 +112,28 @@ impl Lease {
 
     /// The bytes that a lease of `size` takes.
     pub(crate) fn size_for(device: &Device, size: usize) -> usize {
-        let limit = usize::try_from(device.info.max_allocation).unwrap_or(usize::MAX);
+        let limit = device.largest_buffer();
         size_class(size).map_or(size, |class| class.min(limit).max(size))
     }
 
-    fn users(&mut self) -> &mut SmallVec<[Weak<Queue>; 1]> {
+    fn users(&mut self) -> &mut SmallVec<[WeakQueue; 1]> {
         &mut self.tracked.as_mut().expect("present until dropped").users
     }
 
     /// Notes that `queue` is about to read the buffer.
     pub(crate) fn share_with(&mut self, queue: &Arc<Queue>) {
         let users = self.users();
-        if !users.iter().any(|user| is(user, queue)) {
-            users.retain(|user| user.strong_count() > 0);
-            users.push(Arc::downgrade(queue));
+        if !users.iter().any(|user| user.is(queue)) {
+            users.retain(|user| !user.has_retired());
+            users.push(WeakQueue::of(queue));
         }
     }
 
     /// Waits until other queues are done with the buffer, which `queue` is about to write.
     pub(crate) fn claim_for(&mut self, queue: &Arc<Queue>) {
         self.share_with(queue);
-        let others = self.users().iter().filter(|user| !is(user, queue));
-        others
-            .filter_map(Weak::upgrade)
-            .for_each(|other| other.drain());
+        let others = self.users().iter().filter(|user| !user.is(queue));
+        others.for_each(WeakQueue::drain);
     }
 }
 

@@ -5,13 +5,14 @@
 
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::{Mutex, MutexGuard};
 
 use super::Device;
-use super::device::Retried;
+use super::retried::Retried;
+use super::traffic::{Counters, Traffic};
 use crate::QueuingMode;
 use crate::cl::{CallError, CallResult, CommandQueue, DeviceType, Event, Status};
 use crate::completion::Watch;
@@ -30,22 +31,6 @@ const MOST_PARCEL_BYTES: usize = 32 << 20;
 /// A command's place in its queue.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Ticket(u64);
-
-/// The work that has gone through an [`AcceleratorView`](crate::AcceleratorView).
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Traffic {
-    /// Kernels given to the device. Launches that are fused count as one.
-    pub kernels: u64,
-    /// Bytes of elements copied from the host to the device.
-    pub uploaded: u64,
-    /// Bytes of elements copied from the device to the host.
-    pub downloaded: u64,
-    /// Bytes of elements copied within the device.
-    pub copied: u64,
-    /// Bytes of device memory filled with zeros.
-    pub zeroed: u64,
-}
 
 #[derive(Default)]
 struct Ledger {
@@ -79,10 +64,9 @@ pub(crate) struct Queue {
     sides: OnceLock<[Arc<Self>; 2]>,
     ledger: Mutex<Ledger>,
     has_failures: AtomicBool,
-    pub(super) uploaded: AtomicU64,
-    pub(super) downloaded: AtomicU64,
-    pub(super) copied: AtomicU64,
-    pub(super) zeroed: AtomicU64,
+    pub(super) counters: Counters,
+    /// Set at the end of its `drop`.
+    pub(super) retired: Arc<OnceLock<()>>,
 }
 
 impl Queue {
@@ -93,17 +77,14 @@ impl Queue {
             mode,
             checks_every_event: !device.info.is_nvidia(),
             watch: Watch::default(),
-
             commands: Retried::new(),
             clock: Retried::new(),
             chain: Mutex::default(),
             sides: OnceLock::new(),
             ledger: Mutex::default(),
             has_failures: AtomicBool::new(false),
-            uploaded: AtomicU64::new(0),
-            downloaded: AtomicU64::new(0),
-            copied: AtomicU64::new(0),
-            zeroed: AtomicU64::new(0),
+            counters: Counters::default(),
+            retired: Arc::default(),
         });
         if device.info.device_type == DeviceType::Cpu {
             super::exit::drain_at_exit(&queue);
@@ -179,26 +160,14 @@ impl Queue {
 
     pub(crate) fn traffic(&self) -> Traffic {
         drop(self.in_turn());
-        let all = || {
-            self.sides
-                .get()
-                .into_iter()
-                .flatten()
-                .map(|side| &**side)
-                .chain([self])
-        };
-        let sum = |counter: fn(&Self) -> &AtomicU64| {
-            all()
-                .map(|queue| counter(queue).load(Ordering::Relaxed))
-                .sum()
-        };
-        Traffic {
+        let kernels = Traffic {
             kernels: self.ledger.lock().kernels,
-            uploaded: sum(|queue| &queue.uploaded),
-            downloaded: sum(|queue| &queue.downloaded),
-            copied: sum(|queue| &queue.copied),
-            zeroed: sum(|queue| &queue.zeroed),
-        }
+            ..Traffic::default()
+        };
+        let sides = self.sides.get().into_iter().flatten();
+        sides.fold(kernels.plus(&self.counters), |traffic, side| {
+            traffic.plus(&side.counters)
+        })
     }
 
     /// A ticket for commands that have just been given.
@@ -411,6 +380,7 @@ impl Queue {
 
 impl Drop for Queue {
     fn drop(&mut self) {
+        let _retirement = scopeguard::guard(&self.retired, |retired| _ = retired.set(()));
         self.drain();
     }
 }

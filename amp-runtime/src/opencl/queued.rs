@@ -1,28 +1,28 @@
 //! Transfers that return once they are queued.
 
-#![allow(unsafe_code)]
+#![expect(unsafe_code, reason = "starts transfers that outlast the call")]
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::traffic::Counter;
 use super::{Lease, Queue, Ticket};
 use crate::cl::{Buffer, CallResult, CommandQueue, Event, Move, Notice, Rows};
 use crate::error::{Result, Stage};
 use crate::memory::Elements;
-use crate::profile::{Activity, Work};
+use crate::profile::{Activity, Sample, Work};
 
 impl Queue {
     fn submit_counted(
         &self,
         stage: Stage,
-        (counter, bytes): (&AtomicU64, usize),
+        (counter, bytes): (&Counter, usize),
         describe: impl Fn() -> Activity,
         run: impl Fn(&CommandQueue, bool) -> CallResult<Option<Event>>,
     ) -> Result<Ticket> {
         let (ticket, _) = self.submit(stage, false, |commands, with_event| {
             self.profiled((commands, with_event), &describe, &run)
         })?;
-        counter.fetch_add(bytes as u64, Ordering::Relaxed);
+        counter.add(bytes);
         Ok(ticket)
     }
 
@@ -35,7 +35,7 @@ impl Queue {
         }
         self.submit_counted(
             Stage::Allocating,
-            (&self.zeroed, rows.size()),
+            (&self.counters.zeroed, rows.size()),
             || Activity::on_data(Work::Zero, rows.size(), self.device),
             |commands, with_event| commands.zero(buffer, rows.span(), with_event),
         )
@@ -65,7 +65,7 @@ impl Queue {
     ) -> Result<Ticket> {
         self.submit_counted(
             Stage::Copying,
-            (&self.copied, bytes),
+            (&self.counters.copied, bytes),
             || Activity::on_data(Work::Copy, bytes, self.device),
             |commands, with_event| commands.copy(source, target, rows, with_event),
         )
@@ -79,15 +79,15 @@ impl Queue {
         host: Elements,
         buffer: &Buffer,
         rows: Move,
+        sample: impl Fn() -> Option<Sample>,
     ) -> Result<Ticket> {
         let _span = self.transfer_span(Work::Upload, rows);
-        // SAFETY: the caller's promise.
-        let source = unsafe { host.source() };
+
         let host = host.plain_start(rows.from);
         self.submit_counted(
             Stage::Uploading,
-            (&self.uploaded, rows.size()),
-            || self.transfer(Work::Upload, &source, rows.from),
+            (&self.counters.uploaded, rows.size()),
+            || self.transfer(Work::Upload, rows, sample()),
             |commands, with_event| {
                 // SAFETY: the caller's promise.
                 unsafe { commands.write(host, buffer, rows, Notice::queued(with_event)) }
@@ -108,7 +108,7 @@ impl Queue {
         let host = host.plain_start(rows.to);
         self.submit_counted(
             Stage::Downloading,
-            (&self.downloaded, rows.size()),
+            (&self.counters.downloaded, rows.size()),
             || Activity::on_data(Work::Download, rows.size(), self.device),
             |commands, with_event| {
                 // SAFETY: the caller's promise, and any bytes are valid plain elements.

@@ -5,10 +5,9 @@
 //! device takes while the host goes on. Large transfers go through *lanes*: each is a thread with
 //! two pinned blocks, and works on one while the device works on the other.
 
-#![allow(unsafe_code)]
+#![expect(unsafe_code, reason = "shares a transfer among threads")]
 
 use std::ops::Range;
-use std::sync::atomic::Ordering;
 
 use parking_lot::Mutex;
 
@@ -19,7 +18,8 @@ use crate::error::{Result, Stage};
 use crate::memory::crew::{MOST_THREADS, together};
 use crate::memory::pieces::{PIECE_BYTES, Pieces};
 use crate::memory::{Elements, HostMemory, Sink, Source};
-use crate::profile::Work;
+use crate::profile::{Sample, Stopwatch, Work};
+use crate::unwind::on_unwind;
 
 const LEAST_LANE_BYTES: usize = 8 << 20;
 /// The sizes that go in parcels. The driver's own copy is quicker between them, and lanes above.
@@ -35,13 +35,15 @@ impl Queue {
         buffer: &Buffer,
         rows: Move,
     ) -> Result<Ticket> {
+        let sample = || Some(Sample::of(source, rows.from));
         if let Some(parcel) = self.parcel(source.elements(), rows) {
             let packed = rows.from.packed();
             // SAFETY: the parcel is this thread's alone, and is then kept until the command has ended.
-            let ticket = unsafe {
+            let send = || unsafe {
                 source.pack(Move::new(rows.from, packed), &mut parcel.elements.sink());
-                self.begin_upload(parcel.elements, buffer, Move::new(packed, rows.to))
+                self.begin_upload(parcel.elements, buffer, Move::new(packed, rows.to), sample)
             };
+            let ticket = on_unwind(send, |_| self.drain());
             self.keep_until_settled(parcel);
             return ticket.and_then(|ticket| self.flush().map(|()| ticket));
         }
@@ -60,27 +62,38 @@ impl Queue {
             staged.unwrap_or_else(|| source.write_to(commands, buffer, rows))
         });
         outcome.map_err(|cause| self.condemn(Stage::Uploading, cause))?;
-        stopwatch.stop_on(|| (self.transfer(Work::Upload, source, rows.from), self.track()));
-        self.uploaded
-            .fetch_add(rows.size() as u64, Ordering::Relaxed);
+        stopwatch.stop_on(|| (self.transfer(Work::Upload, rows, sample()), self.track()));
+        self.counters.uploaded.add(rows.size());
         Ok(self.issue_ticket())
     }
 
     /// Copies `rows` of `buffer` to `sink`, after all earlier commands.
     pub(crate) fn download(&self, buffer: &Buffer, sink: &mut Sink<'_>, rows: Move) -> Result<()> {
-        if let Some(parcel) = self.parcel(sink.elements(), rows) {
-            let packed = rows.to.packed();
-            // SAFETY: the parcel is this thread's alone, and the download blocks.
-            unsafe {
-                self.download(
-                    buffer,
-                    &mut parcel.elements.sink(),
-                    Move::new(rows.from, packed),
-                )?;
+        let _span = self.transfer_span(Work::Download, rows);
+        let stopwatch = match self.parcel(sink.elements(), rows) {
+            // SAFETY: the parcel is this thread's alone, and the device is done with it once it is received.
+            Some(parcel) => unsafe {
+                let (packed, mut room) = (rows.to.packed(), parcel.elements.sink());
+                let stopwatch = self.receive(buffer, &mut room, Move::new(rows.from, packed))?;
                 sink.unpack(&parcel.elements.source(), Move::new(packed, rows.to));
-            }
-            return Ok(());
-        }
+                stopwatch
+            },
+            None => self.receive(buffer, sink, rows)?,
+        };
+        stopwatch.stop_on(|| {
+            // SAFETY: the rows have just been set, and the sink is borrowed exclusively.
+            let sample = Sample::of(&unsafe { sink.elements().source() }, rows.to);
+            (
+                self.transfer(Work::Download, rows, Some(sample)),
+                self.track(),
+            )
+        });
+        self.counters.downloaded.add(rows.size());
+        Ok(())
+    }
+
+    /// A download that needs no parcel. The stopwatch starts when earlier commands have ended.
+    fn receive(&self, buffer: &Buffer, sink: &mut Sink<'_>, rows: Move) -> Result<Stopwatch> {
         let mut transfer = |commands: &CommandQueue| {
             let staged = self.through_lanes(commands, sink.elements(), rows, |lane, pieces| {
                 let [mut arriving, mut arrived] = lane.each_mut();
@@ -103,22 +116,10 @@ impl Queue {
             });
             staged.unwrap_or_else(|| sink.read_from(commands, buffer, rows))
         };
-        let _span = self.transfer_span(Work::Download, rows);
-        let stopwatch = self.block_on(Stage::Downloading, |commands| {
+        self.block_on(Stage::Downloading, |commands| {
             let stopwatch = stopwatch_after(commands);
             (self.device.with_memory(|| transfer(commands))).map(|()| stopwatch)
-        })?;
-        stopwatch.stop_on(|| {
-            // SAFETY: the rows have just been set, and the sink is borrowed exclusively.
-            let arrived = unsafe { sink.elements().source() };
-            (
-                self.transfer(Work::Download, &arrived, rows.to),
-                self.track(),
-            )
-        });
-        self.downloaded
-            .fetch_add(rows.size() as u64, Ordering::Relaxed);
-        Ok(())
+        })
     }
 
     fn is_direct(&self, host: Elements) -> bool {

@@ -7,8 +7,8 @@ use std::time::Instant;
 use tracing::span::EnteredSpan;
 
 use super::Queue;
-use crate::cl::{CallResult, CommandQueue, Event, Move, Rows};
-use crate::memory::Source;
+use crate::cl::{CallResult, CommandQueue, Event, Move};
+
 use crate::profile::{self, Activity, Sample, Stopwatch, Timing, Track, Work};
 
 impl Queue {
@@ -19,10 +19,9 @@ impl Queue {
         }
     }
 
-    /// A transfer of `rows`, which are in `host`.
-    pub(super) fn transfer(&self, work: Work, host: &Source<'_>, rows: Rows) -> Activity {
+    pub(super) fn transfer(&self, work: Work, rows: Move, sample: Option<Sample>) -> Activity {
         let mut activity = Activity::on_data(work, rows.size(), self.device);
-        activity.sample = Some(Sample::of(host, rows));
+        activity.sample = sample;
         activity
     }
 

@@ -1,7 +1,6 @@
 //! Tells whether two transfers seem to be of the same data, without reading all of it.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::hint::black_box;
 
 use crate::cl::Rows;
 use crate::memory::Source;
@@ -15,7 +14,7 @@ pub(crate) struct Sample(u64);
 
 impl Sample {
     pub(crate) fn of(source: &Source<'_>, rows: Rows) -> Self {
-        let (granule, mut hasher) = (source.elements().granule(), DefaultHasher::new());
+        let (granule, mut hasher) = (source.elements().field_granule(), DefaultHasher::new());
         let mut bytes = vec![0; PIECE_BYTES.next_multiple_of(granule)];
         let step = (rows.size() / PIECES).next_multiple_of(granule);
         rows.size().hash(&mut hasher);
@@ -23,9 +22,7 @@ impl Sample {
             let (row, column) = (position / rows.len, position % rows.len);
             let start = rows.start + row * rows.pitch + column;
             let len = bytes.len().min(rows.len - column);
-            source.encode(Rows::of(start..start + len), &mut bytes);
-            // Padding was copied too, and the optimiser must take it for ordinary bytes.
-            black_box(bytes.as_mut_ptr());
+            source.encode_fields(start..start + len, &mut bytes);
             hasher.write(&bytes[..len]);
         }
         Self(hasher.finish())

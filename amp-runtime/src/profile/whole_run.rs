@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 
 use super::Profiler;
 use crate::error::{Error, ErrorKind, Result};
+use crate::exit::at_exit;
 use crate::settings;
 
 enum Wish {
@@ -56,7 +57,7 @@ pub(super) fn start() {
     STARTED.call_once(|| {
         if covers_whole_run() {
             *PROFILER.lock() = Some(Profiler::start());
-            end_at_exit();
+            at_exit(end);
         }
     });
 }
@@ -65,14 +66,8 @@ pub(super) fn start() {
 pub(super) fn end_before_the_driver() {
     static REGISTERED: Once = Once::new();
     if covers_whole_run() {
-        REGISTERED.call_once(end_at_exit);
+        REGISTERED.call_once(|| at_exit(end));
     }
-}
-
-#[expect(unsafe_code)]
-fn end_at_exit() {
-    // SAFETY: `end` takes no arguments and cannot unwind.
-    unsafe { libc::atexit(end) };
 }
 
 extern "C" fn end() {

@@ -1,6 +1,6 @@
 //! Turns a new copy of this program into the helper before its `main` runs.
 
-#![allow(unsafe_code)]
+#![expect(unsafe_code, reason = "runs before `main`, and sets variables")]
 
 use std::ffi::c_void;
 use std::mem::MaybeUninit;

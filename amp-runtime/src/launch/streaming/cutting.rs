@@ -10,7 +10,7 @@ use crate::error::{Error, ErrorKind, Label, Result, Stage};
 use crate::launch::Launch;
 use crate::launch::captures::Captured;
 use crate::launch::site::refusal;
-use crate::memory::RangeSet;
+use crate::memory::{RangeSet, overlap};
 use crate::opencl::{Device, Lease};
 
 /// One piece goes up while one runs and one comes down.
@@ -146,14 +146,10 @@ impl Cutter<'_> {
         let plan = self.with_rows(&rows, |numbers| self.shifted.plan(numbers, None));
         let plan = plan.map_err(|error| refusal(ErrorKind::Untranslatable, error))?;
         // Each plan errs on the safe side, but only what the whole one names has been made ready.
-        let common = |a: &Range<usize>, b: &Range<usize>| {
-            Some(a.start.max(b.start)..a.end.min(b.end))
-                .filter(|both| !both.is_empty())
-                .unwrap_or_default()
-        };
+
         let clamp = |(part, all): (&BufferUse, &BufferUse)| BufferUse {
-            touched: common(&part.touched, &all.touched),
-            written: common(&part.written, &all.written),
+            touched: overlap(&part.touched, &all.touched),
+            written: overlap(&part.written, &all.written),
             needs_contents: part.needs_contents,
         };
         let buffers = plan.buffers.iter().zip(&self.whole.buffers).map(clamp);

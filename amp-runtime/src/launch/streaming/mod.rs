@@ -3,7 +3,10 @@
 //! The device holds a *window* of each container: the elements that one piece uses, halo included.
 //! The kernel subtracts each window's start from its indices.
 
-#![allow(unsafe_code)]
+#![expect(
+    unsafe_code,
+    reason = "moves parts of borrowed elements on several threads"
+)]
 
 mod cutting;
 

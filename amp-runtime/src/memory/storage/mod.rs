@@ -5,7 +5,7 @@
 //! so the references that host indexing gives out are never written under. An operation changes
 //! nothing outside its window's region, which another thread may be using.
 
-#![allow(unsafe_code)]
+#![expect(unsafe_code, reason = "writes the host's copy where it is not current")]
 
 mod ledger;
 mod moves;
@@ -43,14 +43,9 @@ pub(crate) struct Usage {
 
 impl Usage {
     pub(crate) fn within(&self, bounds: &Range<usize>) -> Self {
-        let clamp = |range| {
-            Some(overlap(range, bounds))
-                .filter(|range| !range.is_empty())
-                .unwrap_or_default()
-        };
         Self {
-            needed: clamp(&self.needed),
-            written: clamp(&self.written),
+            needed: overlap(&self.needed, bounds),
+            written: overlap(&self.written, bounds),
         }
     }
 }
