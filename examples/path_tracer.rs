@@ -83,15 +83,10 @@ impl Surface for Shape {
 
     fn normal_at(&self, point: Float3) -> Float3 {
         match *self {
-            Self::Sphere { centre, .. } => unit(point - centre),
+            Self::Sphere { centre, .. } => (point - centre).normalize(),
             Self::Plane { normal, .. } => normal,
         }
     }
-}
-
-#[restrict]
-fn unit(vector: Float3) -> Float3 {
-    vector / vector.dot(vector).sqrt()
 }
 
 #[restrict]
@@ -153,7 +148,9 @@ fn trace(scene: &Scene, mut ray: Ray, random: &mut Random) -> Float3 {
             }
             filter *= colour / survival;
         }
-        let direction = unit(material.scatter(ray.direction, shape.normal_at(origin), random));
+        let direction = material
+            .scatter(ray.direction, shape.normal_at(origin), random)
+            .normalize();
         ray = Ray { origin, direction };
     }
     light
@@ -170,7 +167,7 @@ fn render(scene: &[(Shape, Material)], side: usize, samples: u32) -> amp::Result
             let [y, x] = [r, c].map(|k| (k as f32 + random.uniform::<f32>()) / side as f32 - 0.5);
             let ray = Ray {
                 origin: Float3::new(0.0, 0.0, 3.0),
-                direction: unit(Float3::new(x, -y, -1.05)),
+                direction: Float3::new(x, -y, -1.05).normalize(),
             };
             image[[r, c]] += trace(&scene, ray, &mut random) / samples as f32;
         })?;

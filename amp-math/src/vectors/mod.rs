@@ -1,8 +1,4 @@
 //! Short vectors.
-//!
-//! Operators work on each component, with a vector or a scalar on either side; `==` gives one
-//! `bool`. A swizzle such as `zyx` or `bgr` picks distinct components, and `set_zyx` assigns to
-//! them. The components lie side by side, with no padding.
 
 mod operators;
 mod swizzles;
@@ -72,6 +68,32 @@ macro_rules! vector {
                 T: Add<Output = T> + Mul<Output = T>,
             {
                 self.$first * other.$first $(+ self.$field * other.$field)*
+            }
+        }
+
+        #[restrict]
+        impl<T: amp_core::Float> $Name<T> {
+            /// The square root of its [`dot`](Self::dot) product with itself.
+            #[doc(alias("norm", "magnitude"))]
+            #[inline]
+            pub fn length(self) -> T {
+                self.dot(self).sqrt()
+            }
+
+            /// Itself divided by its [`length`](Self::length), which for zeros gives NaNs.
+            #[inline]
+            #[must_use]
+            pub fn normalize(self) -> Self {
+                let length = self.length();
+                self.map(|component| component / length)
+            }
+        }
+
+        #[restrict]
+        impl<T: amp_core::Element> From<$Name<T>> for [T; $len] {
+            #[inline]
+            fn from(vector: $Name<T>) -> Self {
+                vector.to_array()
             }
         }
 
