@@ -13,6 +13,20 @@
 //! [`parallel_for_each!`] runs a closure once for each item of a domain, on the best
 //! [`Accelerator`] that the machine has. An [`Array`] keeps data there between loops, and an
 //! [`ArrayView`] or [`ArrayViewMut`] does so for data that the host owns.
+//!
+//! | To | Use |
+//! |---|---|
+//! | Put your own types and functions in kernels | [`derive@Element`], [`derive@Capture`], [`macro@restrict`] |
+//! | Write code that is generic over numbers or operations | [`Float`], [`Int`], [`Number`], [`ops`], [`kernel!`] |
+//! | Let items work together | [`Atomics`], [`TiledIndex`], [`Subgroup`] |
+//! | Reduce, scan, sort, and draw random numbers | [`algorithms`], [`random`] |
+//! | Call C++ AMP's and HCC's functions | [`precise_math`], [`fast_math`], [`direct3d`], [`bits`] |
+//! | Have short vectors and textures | [`graphics`] |
+//! | Move data, and wait for work | [`copy`], [`copy_async`], [`AcceleratorView`], [`CompletionFuture`] |
+//! | Find out why a kernel is wrong or slow | [`Error`], [`Accelerator::reference`], [`explain`], [`profile`] |
+//!
+//! The package's `docs` folder has the manual. The features `half`, `ndarray` and `num-complex` let
+//! kernels use those crates' types, and `link-opencl` links OpenCL instead of finding it at run time.
 
 #[doc(hidden)]
 #[path = "private.rs"]
@@ -108,10 +122,46 @@ pub use amp_macros::restrict;
 
 /// Makes a `Copy` struct or enum an [`Element`](trait@Element).
 ///
+/// ```
+/// use amp::prelude::*;
+///
+/// #[derive(Clone, Copy, Debug, PartialEq, Element)]
+/// enum Cell {
+///     Empty,
+///     Fluid { depth: f32 },
+/// }
+///
+/// let mut cells = Array::<Cell>::zeros(2)?;
+/// parallel_for_each!(1..2, |i| cells[i] = Cell::Fluid { depth: 0.5 })?;
+/// assert_eq!(cells.to_vec()?, [Cell::Empty, Cell::Fluid { depth: 0.5 }]);
+/// # Ok::<(), amp::Error>(())
+/// ```
+///
 #[doc(inline)]
 pub use amp_macros::Element;
 
 /// Lets kernels capture, make and pass a struct that holds views, slices or `Vec`s.
+///
+/// ```
+/// use amp::prelude::*;
+///
+/// #[derive(Capture)]
+/// struct Polynomial<'a> {
+///     coefficients: &'a [f32],
+/// }
+///
+/// #[restrict]
+/// impl Polynomial<'_> {
+///     fn at(&self, x: f32) -> f32 {
+///         self.coefficients.iter().fold(0.0, |sum, c| sum * x + c)
+///     }
+/// }
+///
+/// let (curve, mut values) = (Polynomial { coefficients: &[1.0, 0.0, 2.0] }, [0.0; 3]);
+/// parallel_for_each!(3, |i| values[i] = curve.at(i as f32))?;
+/// assert_eq!(values, [2.0, 3.0, 6.0]);
+/// # Ok::<(), amp::Error>(())
+/// ```
 ///
 #[doc(inline)]
 pub use amp_macros::Capture;

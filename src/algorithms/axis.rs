@@ -1,9 +1,11 @@
 //! Reduces an array along one of its dimensions.
 
-use super::data::{Input, Output, Row, check_len, mismatch, overwrite_row};
+use super::data::{Input, Output};
 use super::elementwise::fill;
+use super::errors::{check_len, mismatch};
 use super::pairwise::{RUN, fold_run};
 use super::place::Place;
+use super::rows::{Row, overwrite_row};
 use crate::{ArrayView, ArrayViewMut, Element, Kernel, Result, parallel_for_each};
 
 /// Does what [`reduce`](super::reduce()) does to each line of `input` along `axis`.
@@ -42,7 +44,7 @@ pub fn reduce_axis<T: Element, const N: usize, const M: usize>(
     let row = Row::of(input)?;
     let lines = row.view().view_as([outer, len, inner])?;
     let place = Place::of(&lines)?;
-    overwrite_row(output, |mut output| {
+    overwrite_row(output, outer * inner, |mut output| {
         shorten(
             &place,
             &lines,

@@ -1,20 +1,28 @@
-//! What the algorithms read and write, and how they come to see it as one row.
+//! What the algorithms read and write.
 
-use std::path::Path;
+use crate::{Array, ArrayView, ArrayViewMut, Element, Result};
 
-use crate::{
-    AcceleratorView, Array, ArrayView, ArrayViewMut, Element, Error, ErrorKind, Result, copy,
-};
-
-/// What an algorithm can read: an array or view of rank `N`, or a slice, `Vec` or fixed array.
+/// What an algorithm can read: an array or view of rank `N`, a slice, `Vec` or fixed array, or with
+/// the feature `ndarray` one of that crate's arrays.
+#[diagnostic::on_unimplemented(
+    message = "an algorithm cannot read `{Self}`",
+    note = "pass an array, a view, or a slice of `Element`s, as in `&data[..]`"
+)]
 pub trait Input<T: Element, const N: usize> {
     /// A view of all the elements.
+    ///
+    /// # Errors
+    /// If it is an `ndarray` array whose elements are not in row-major order, or have gaps.
+    #[track_caller]
     fn to_view(&self) -> Result<ArrayView<'_, T, N>>;
 }
 
 /// What an algorithm can write: any [`Input`] but a read-only view.
 pub trait Output<T: Element, const N: usize>: Input<T, N> {
     /// Calls `change` with a view of all the elements. A slice has the changes when this returns.
+    ///
+    /// # Errors
+    /// If `change` or the transfer fails, or as [`to_view`](Input::to_view).
     fn with_view_mut<R>(
         &mut self,
         change: impl FnOnce(ArrayViewMut<'_, T, N>) -> Result<R>,
@@ -45,6 +53,15 @@ macro_rules! containers {
 
 containers!(Array<T, N>, ArrayViewMut<'_, T, N>);
 
+fn synchronized_after<T: Element, const N: usize, R>(
+    mut view: ArrayViewMut<'_, T, N>,
+    change: impl FnOnce(ArrayViewMut<'_, T, N>) -> Result<R>,
+) -> Result<R> {
+    let outcome = change(view.view_mut());
+    let written = view.synchronize();
+    outcome.and_then(|result| written.map(|()| result))
+}
+
 macro_rules! slices {
     ($([$($parameter:tt)*] $Slice:ty),*) => {$(
         impl<T: Element, $($parameter)*> Input<T, 1> for $Slice {
@@ -55,16 +72,44 @@ macro_rules! slices {
 
         impl<T: Element, $($parameter)*> Output<T, 1> for $Slice {
             fn with_view_mut<R>(&mut self, change: impl FnOnce(ArrayViewMut<'_, T>) -> Result<R>) -> Result<R> {
-                let mut view = ArrayViewMut::new(self.len(), self)?;
-                let outcome = change(view.view_mut());
-                let written = view.synchronize();
-                outcome.and_then(|result| written.map(|()| result))
+                synchronized_after(ArrayViewMut::new(self.len(), self)?, change)
             }
         }
     )*};
 }
 
 slices!([] [T], [] Vec<T>, [] Box<[T]>, [const LEN: usize] [T; LEN]);
+
+#[cfg(feature = "ndarray")]
+mod foreign {
+    use ndarray::{ArrayBase, ArrayRef, Data, DataMut, Dim, Dimension};
+
+    use super::{ArrayView, ArrayViewMut, Element, Input, Output, Result, synchronized_after};
+
+    macro_rules! arrays {
+        ($($Array:ty $(where $S:ident)?),*) => {$(
+            impl<T: Element, $($S: Data<Elem = T>,)? const N: usize> Input<T, N> for $Array
+            where
+                Dim<[usize; N]>: Dimension,
+            {
+                fn to_view(&self) -> Result<ArrayView<'_, T, N>> {
+                    ArrayView::from_ndarray(self)
+                }
+            }
+
+            impl<T: Element, $($S: DataMut<Elem = T>,)? const N: usize> Output<T, N> for $Array
+            where
+                Dim<[usize; N]>: Dimension,
+            {
+                fn with_view_mut<R>(&mut self, change: impl FnOnce(ArrayViewMut<'_, T, N>) -> Result<R>) -> Result<R> {
+                    synchronized_after(ArrayViewMut::from_ndarray(self)?, change)
+                }
+            }
+        )*};
+    }
+
+    arrays!(ArrayRef<T, Dim<[usize; N]>>, ArrayBase<S, Dim<[usize; N]>> where S);
+}
 
 impl<T: Element, const N: usize, I: Input<T, N> + ?Sized> Input<T, N> for &I {
     fn to_view(&self) -> Result<ArrayView<'_, T, N>> {
@@ -84,112 +129,5 @@ impl<T: Element, const N: usize, O: Output<T, N> + ?Sized> Output<T, N> for &mut
         change: impl FnOnce(ArrayViewMut<'_, T, N>) -> Result<R>,
     ) -> Result<R> {
         O::with_view_mut(self, change)
-    }
-}
-
-/// An input's elements in one row, which is a copy if it has gaps between its own.
-pub(super) enum Row<'a, T> {
-    Viewed(ArrayView<'a, T>),
-    Copied(Array<T>),
-}
-
-impl<'a, T: Element> Row<'a, T> {
-    pub(super) fn of<const N: usize>(input: &'a (impl Input<T, N> + ?Sized)) -> Result<Self> {
-        let view = input.to_view()?;
-        view.view_as(view.len())
-            .map(Self::Viewed)
-            .or_else(|_| in_one_row(&view).map(Self::Copied))
-    }
-
-    pub(super) fn view(&self) -> ArrayView<'_, T> {
-        match self {
-            Self::Viewed(view) => view.clone(),
-            Self::Copied(array) => array.view(),
-        }
-    }
-}
-
-fn blank_row<T: Element, const N: usize>(view: &ArrayView<'_, T, N>) -> Result<Array<T>> {
-    Array::zeros_on(&AcceleratorView::chosen_for(view)?, view.len())
-}
-
-fn in_one_row<T: Element, const N: usize>(view: &ArrayView<'_, T, N>) -> Result<Array<T>> {
-    let mut row = blank_row(view)?;
-    copy(view, &mut row.view_as_mut(view.extent())?)?;
-    Ok(row)
-}
-
-/// Calls `work`. A fault in one of the algorithms' own kernels is placed at the user's call.
-#[track_caller]
-pub(super) fn for_caller<R>(work: impl FnOnce() -> Result<R>) -> Result<R> {
-    match work() {
-        Ok(result) => Ok(result),
-        Err(error) => Err(error.leaving(&Path::new(file!()).with_file_name(""))),
-    }
-}
-
-/// Calls `change` with a view of an output.
-#[track_caller]
-pub(super) fn with_view<T: Element, const N: usize, R>(
-    output: &mut (impl Output<T, N> + ?Sized),
-    change: impl FnOnce(ArrayViewMut<'_, T, N>) -> Result<R>,
-) -> Result<R> {
-    for_caller(|| output.with_view_mut(change))
-}
-
-/// Calls `change` with an output's elements in one row.
-#[track_caller]
-pub(super) fn with_row<T: Element, const N: usize, R>(
-    output: &mut (impl Output<T, N> + ?Sized),
-    change: impl FnOnce(ArrayViewMut<'_, T>) -> Result<R>,
-) -> Result<R> {
-    through_row(output, in_one_row, change)
-}
-
-/// The same for a `write` that sets every element, so the old ones may be poisoned.
-#[track_caller]
-pub(super) fn overwrite_row<T: Element, const N: usize>(
-    output: &mut (impl Output<T, N> + ?Sized),
-    write: impl FnOnce(ArrayViewMut<'_, T>) -> Result<()>,
-) -> Result<()> {
-    through_row(output, blank_row, write)
-}
-
-/// `stand_in` makes the row for an output that has gaps.
-#[track_caller]
-fn through_row<T: Element, const N: usize, R>(
-    output: &mut (impl Output<T, N> + ?Sized),
-    stand_in: fn(&ArrayView<'_, T, N>) -> Result<Array<T>>,
-    change: impl FnOnce(ArrayViewMut<'_, T>) -> Result<R>,
-) -> Result<R> {
-    with_view(output, |mut view| {
-        let extent = view.extent();
-        if let Ok(row) = view.view_as_mut(extent.size()) {
-            return change(row);
-        }
-        let mut row = stand_in(&view.view())?;
-        let result = change(row.view_mut())?;
-        copy(&row.view_as(extent)?, &mut view).map(|()| result)
-    })
-}
-
-/// The error for arguments whose sizes do not go together.
-#[track_caller]
-pub(super) fn mismatch<R>(message: String) -> Result<R> {
-    Err(Error::at_caller(ErrorKind::InvalidExtent, message))
-}
-
-/// Refuses an argument, which is `what`, unless it has `wanted` elements.
-#[track_caller]
-pub(super) fn check_len<T: Element, const N: usize>(
-    what: &str,
-    argument: &(impl Input<T, N> + ?Sized),
-    wanted: usize,
-) -> Result<()> {
-    match argument.to_view()?.len() {
-        len if len == wanted => Ok(()),
-        len => mismatch(format!(
-            "{what} should have {wanted} elements, and not {len}"
-        )),
     }
 }

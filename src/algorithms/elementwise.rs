@@ -1,7 +1,12 @@
 //! The algorithms that are one plain loop.
 
-use super::data::{Input, Output, Row, check_len, mismatch, overwrite_row, with_row, with_view};
-use crate::{Element, Int, Kernel, Result, Subscript, parallel_for_each};
+use super::data::{Input, Output};
+use super::errors::{check_len, mismatch};
+use super::rows::{Row, overwrite_row, with_row, with_view};
+use crate::{
+    AcceleratorView, Array, ArrayView, ArrayViewMut, Element, Int, Kernel, Result, Subscript,
+    parallel_for_each,
+};
 
 /// Sets every element to `value`.
 ///
@@ -19,6 +24,15 @@ pub fn fill<T: Element, const N: usize>(
 
 /// Sets each element of `output` to `map` of the same one of `input`.
 ///
+/// ```
+/// use amp::prelude::*;
+///
+/// let mut roots = [0.0; 3];
+/// amp::algorithms::transform(&[1, 4, 9], &mut roots, kernel!(|x: u8| f32::from(x).sqrt()))?;
+/// assert_eq!(roots, [1.0, 2.0, 3.0]);
+/// # Ok::<(), amp::Error>(())
+/// ```
+///
 /// # Errors
 /// If the two differ in size, `map` panics, or the device fails.
 #[track_caller]
@@ -30,7 +44,7 @@ pub fn transform<T: Element, R: Element, const N: usize, const M: usize>(
     let row = Row::of(input)?;
     let input = row.view();
     check_len("the output", output, input.len())?;
-    overwrite_row(output, |mut output| {
+    overwrite_row(output, input.len(), |mut output| {
         parallel_for_each!(input.len(), |i| output[i] = (map)(input[i]))
     })
 }
@@ -48,13 +62,13 @@ pub fn gather<T: Element, P: Int + Subscript<1>, const N: usize, const M: usize,
     let rows = (Row::of(input)?, Row::of(positions)?);
     let (input, positions) = (rows.0.view(), rows.1.view());
     check_len("the output", output, positions.len())?;
-    overwrite_row(output, |mut output| {
+    overwrite_row(output, positions.len(), |mut output| {
         parallel_for_each!(positions.len(), |i| output[i] = input[positions[i]])
     })
 }
 
 /// Sets `output[positions[i]]` to `input[i]`. An element that is named twice gets an unspecified value,
-/// and `reference` reports that as a race.
+/// and `reference` reports that as a race. One that is not named keeps its value.
 ///
 /// # Errors
 /// If `positions` and `input` differ in size, a position is out of bounds, or the device fails.
@@ -73,9 +87,30 @@ pub fn scatter<
     let rows = (Row::of(input)?, Row::of(positions)?);
     let (input, positions) = (rows.0.view(), rows.1.view());
     check_len("the positions", &positions, input.len())?;
-    with_row(output, |mut output| {
+    let write = |mut output: ArrayViewMut<'_, T>| {
         parallel_for_each!(input.len(), |i| output[positions[i]] = input[i])
-    })
+    };
+    let len = output.to_view()?.len();
+    match with_row(output, write) {
+        // No launch can tell that it will overwrite everything, so poison has stopped this one.
+        Err(_) if matches!(names_all(&positions, len), Ok(true)) => {
+            overwrite_row(output, len, |mut output| {
+                output.discard_data();
+                write(output)
+            })
+        }
+        outcome => outcome,
+    }
+}
+
+/// Whether each position in `0..len` is among `positions`.
+fn names_all<P: Int + Subscript<1>>(positions: &ArrayView<'_, P>, len: usize) -> Result<bool> {
+    if positions.len() < len {
+        return Ok(false);
+    }
+    let mut is_named = Array::<u8>::zeros_on(&AcceleratorView::chosen_for(positions)?, len)?;
+    parallel_for_each!(positions.len(), |i| is_named[positions[i]] = 1)?;
+    Ok(!is_named.to_vec()?.contains(&0))
 }
 
 /// Sets `output[[c, r]]` to `input[[r, c]]`.

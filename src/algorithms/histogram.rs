@@ -2,8 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use super::data::{Input, Output, Row, mismatch, overwrite_row};
+use super::data::{Input, Output};
 use super::elementwise::fill;
+use super::errors::mismatch;
+use super::rows::{Row, overwrite_row};
 use crate::{AtomicInt, Element, Float, Kernel, Number, Result, kernel, parallel_for_each};
 
 /// Sets each of `counts` to the number of elements for which `bin` gives its position.
@@ -35,7 +37,8 @@ pub fn histogram<T: Element, C: AtomicInt, const N: usize, const M: usize>(
             input.len()
         ));
     }
-    overwrite_row(counts, |mut counts| {
+    let bins = counts.to_view()?.len();
+    overwrite_row(counts, bins, |mut counts| {
         fill(&mut counts, C::zero())?;
         parallel_for_each!(input.len(), |i| {
             if let Some(bin) = (bin)(input[i]) {

@@ -5,12 +5,16 @@
 
 use std::cmp::Ordering;
 
-use super::data::{Output, with_row};
+use super::data::Output;
 use super::place::{Place, Style};
+use super::rows::with_row;
 use crate::{ArrayView, ArrayViewMut, Element, Kernel, Result, copy, kernel, parallel_for_each};
 
-/// The elements that are sorted by insertion at first, and that an item of a GPU merges.
+/// The elements that are sorted by insertion at first, and the fewest that an item merges.
 const SHORT_RUN: usize = 8;
+
+/// So that the `usize` for each run takes at most a quarter of the data's memory.
+const LEAST_RUN_BYTES: usize = 4 * size_of::<usize>();
 
 /// The most that an item of a CPU merges.
 const LONG_RUN: usize = 4096;
@@ -96,12 +100,15 @@ fn merge<T: Element>(
     is_less: &Kernel<impl Fn(T, T) -> bool + Sync>,
 ) -> Result<()> {
     let (len, pair) = (from.len(), 2 * sorted);
-    let run = if place.style == Style::Runs {
-        LONG_RUN.min(pair)
-    } else {
-        SHORT_RUN
-    };
-    let runs = len.div_ceil(run);
+    let run = pair.min(match place.style {
+        Style::Runs => LONG_RUN,
+        Style::Tiles | Style::WaitingTiles => LEAST_RUN_BYTES
+            .div_ceil(T::LAYOUT.size.max(1))
+            .next_power_of_two()
+            .max(SHORT_RUN),
+    });
+    // A run that is a whole pair needs no search.
+    let (runs, is_whole) = (len.div_ceil(run), run == pair);
     // Where the pair that has a position starts, where its second stretch does, and where it ends.
     let bounds = kernel!(|position: usize| {
         let start = position & !(pair - 1);
@@ -109,8 +116,8 @@ fn merge<T: Element>(
     });
 
     // For each run, the first element of the first stretch that is in it or after it.
-    let mut lefts = place.scratch::<usize>(runs)?;
-    parallel_for_each!(&place.view, runs, |i| {
+    let mut lefts = place.scratch::<usize>(if is_whole { 0 } else { runs })?;
+    parallel_for_each!(&place.view, lefts.len(), |i| {
         let (position, [start, middle, end]) = (i * run, (bounds)(i * run));
         let (mut low, mut high) = (
             start.max((position + middle).saturating_sub(end)),
@@ -130,7 +137,8 @@ fn merge<T: Element>(
     parallel_for_each!(&place.view, runs, |i| {
         let (position, [_, middle, end]) = (i * run, (bounds)(i * run));
         let run_end = len.min(position + run);
-        let (mut left, left_end) = (lefts[i], if run_end == end { middle } else { lefts[i + 1] });
+        let mut left = if is_whole { position } else { lefts[i] };
+        let left_end = if run_end == end { middle } else { lefts[i + 1] };
         let (mut right, right_end) = (position + middle - left, run_end + middle - left_end);
         assert!(
             left <= left_end && right <= right_end,

@@ -1,8 +1,10 @@
 //! Products of vectors and of matrices.
 
-use super::data::{Input, Output, Row, check_len, mismatch, with_view};
+use super::data::{Input, Output};
+use super::errors::{check_len, mismatch};
 use super::place::{Place, Style};
 use super::reduce::{Values, combine};
+use super::rows::{Row, with_view};
 use crate::{Number, Result, kernel, parallel_for_each, restrict};
 
 /// The columns that an item takes on a CPU, which are a few vector registers' worth.
@@ -44,6 +46,16 @@ fn multiply_add<T: Number>(a: T, b: T, sum: T) -> T {
 /// Sets `output` to the product of two matrices.
 ///
 /// Each element is summed in order with `mul_add`, so it is the same on every accelerator.
+///
+/// ```
+/// use amp::prelude::*;
+///
+/// let (a, b) = (ArrayView::new([2, 2], &[1, 2, 3, 4])?, ArrayView::new([2, 1], &[10, 1])?);
+/// let mut product = Array::zeros([2, 1])?;
+/// amp::algorithms::matrix_product(&a, &b, &mut product)?;
+/// assert_eq!(product.to_vec()?, [12, 34]);
+/// # Ok::<(), amp::Error>(())
+/// ```
 ///
 /// # Errors
 /// If the shapes do not go together, integers overflow and the build profile checks that, or the

@@ -6,9 +6,11 @@ use amp_core::bindings::Bindings;
 use amp_core::domain::checked_product;
 
 use super::block::Blocks;
-use super::data::{Input, Row, for_caller, mismatch};
+use super::data::Input;
+use super::errors::{for_caller, mismatch};
 use super::pairwise::{LONG_RUN, join, long_tree};
 use super::place::Place;
+use super::rows::Row;
 use super::tile::tile_reduce;
 use crate::{
     Accelerator, Array, ArrayView, ArrayViewMut, Capture, Element, Extent, Index, Kernel, Result,

@@ -4,11 +4,12 @@
 //! totals, or where tiles may wait for each other, from the tiles themselves in a single pass.
 
 use super::block::Blocks;
-use super::data::{Output, with_row};
+use super::data::Output;
 use super::look_back::{look_back, new_board, take_turn};
 use super::pairwise::{LONG_RUN, join};
 use super::place::{Place, Style};
 use super::reduce::{block_totals, elements};
+use super::rows::with_row;
 use super::tile::before_and_total;
 use crate::{
     ArrayViewMut, Element, Kernel, Result, TiledIndex, kernel, parallel_for_each, restrict,
@@ -30,6 +31,15 @@ pub fn inclusive_scan<T: Element, const N: usize>(
 }
 
 /// Replaces each element with `first` and those before it, combined by an associative `op`.
+///
+/// ```
+/// use amp::prelude::*;
+///
+/// let mut starts = [3, 0, 2, 4];
+/// amp::algorithms::exclusive_scan(&mut starts, 0, kernel!(|a: u32, b: u32| a + b))?;
+/// assert_eq!(starts, [0, 3, 3, 5]);
+/// # Ok::<(), amp::Error>(())
+/// ```
 ///
 /// # Errors
 /// As [`inclusive_scan`].

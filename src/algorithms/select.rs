@@ -1,23 +1,41 @@
 //! Picks out some elements, and keeps their order.
 
-use super::data::{Input, Output, Row, for_caller, mismatch, with_row};
+use super::data::{Input, Output};
+use super::errors::{for_caller, mismatch};
 use super::place::Place;
+use super::rows::{Row, overwrite_row, with_row};
 use super::scan::scan;
 use crate::{
     Array, ArrayView, ArrayViewMut, Element, Kernel, Number, Result, copy, kernel,
-    parallel_for_each,
+    parallel_for_each, restrict,
 };
 
 /// The elements that one mask has a bit for.
 const BITS: usize = u32::BITS as usize;
 
+/// The masks that share a running total. One for each would be a quarter of an input of bytes.
+const GROUP: usize = 4;
+
 /// Which of some elements are chosen.
 struct Choice {
     place: Place,
     masks: Array<u32>,
-    /// How many are chosen up to the end of each mask.
+    /// How many are chosen up to the end of each group of masks.
     ends: Array<usize>,
     chosen: usize,
+}
+
+/// How many are chosen from position `i` to the end of its group of masks.
+#[restrict]
+#[inline(always)]
+fn chosen_from(masks: ArrayView<u32>, i: usize) -> usize {
+    let (first, own) = (i / (GROUP * BITS) * GROUP, i / BITS % GROUP);
+    let mut count = (masks[i / BITS] >> (i % BITS)).count_ones();
+    for k in 1..GROUP {
+        let ones = masks[first + k].count_ones();
+        count = count.wrapping_add(if k > own { ones } else { 0 });
+    }
+    count as usize
 }
 
 impl Choice {
@@ -26,15 +44,21 @@ impl Choice {
         len: usize,
         is_chosen: Kernel<impl Fn(usize) -> bool + Sync>,
     ) -> Result<Self> {
-        let words = len.div_ceil(BITS);
-        let (mut masks, mut ends) = (place.scratch(words)?, place.scratch(words)?);
-        parallel_for_each!(&place.view, words, |word| {
+        let groups = len.div_ceil(GROUP * BITS);
+        let (mut masks, mut ends) = (
+            place.scratch::<u32>(groups * GROUP)?,
+            place.scratch(groups)?,
+        );
+        parallel_for_each!(&place.view, masks.len(), |word| {
             let mut mask = 0_u32;
             for bit in 0..BITS {
                 let i = word * BITS + bit;
                 mask |= u32::from(i < len && (is_chosen)(i)) << bit;
             }
-            (masks[word], ends[word]) = (mask, mask.count_ones() as usize);
+            masks[word] = mask;
+        })?;
+        parallel_for_each!(&place.view, groups, |group| {
+            ends[group] = chosen_from(masks.view(), group * GROUP * BITS);
         })?;
         scan(
             &place,
@@ -42,7 +66,11 @@ impl Choice {
             None,
             &kernel!(|a: usize, b: usize| a.wrapping_add(b)),
         )?;
-        let last = ends.split_at(0, words.saturating_sub(1))?.1.to_vec()?.pop();
+        let last = ends
+            .split_at(0, groups.saturating_sub(1))?
+            .1
+            .to_vec()?
+            .pop();
         Ok(Self {
             place,
             masks,
@@ -64,9 +92,8 @@ impl Choice {
             chosen,
         } = self;
         parallel_for_each!(&place.view, input.len(), |i| {
-            let from_here = masks[i / BITS] >> (i % BITS);
-            let before = ends[i / BITS].wrapping_sub(from_here.count_ones() as usize);
-            let position = if from_here & 1 == 1 {
+            let before = ends[i / (GROUP * BITS)].wrapping_sub(chosen_from(masks.view(), i));
+            let position = if masks[i / BITS] >> (i % BITS) & 1 == 1 {
                 before
             } else {
                 chosen.wrapping_add(i).wrapping_sub(before)
@@ -115,11 +142,11 @@ pub fn copy_if<T: Element, const N: usize, const M: usize>(
             "{chosen} elements pass the test, and the output has room for {room}"
         ));
     }
-    with_row(output, |mut output| {
-        let mut output = output.view_as_mut(chosen)?;
+    overwrite_row(output, chosen, |mut output| {
         output.discard_data();
-        choice.arrange(&input, output).map(|()| chosen)
-    })
+        choice.arrange(&input, output)
+    })?;
+    Ok(chosen)
 }
 
 /// Moves the elements that pass `test` before the others, and gives their number.

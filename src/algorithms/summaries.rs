@@ -1,8 +1,9 @@
 //! The reductions that have names.
 
-use super::data::{Input, Row};
+use super::data::Input;
 use super::reduce::{Values, combine};
-use crate::{Element, Kernel, Number, Result, kernel, restrict};
+use super::rows::Row;
+use crate::{Element, Kernel, Number, Result, kernel, ops, restrict};
 
 /// The total of `value` of each element, unless there are none.
 #[track_caller]
@@ -24,12 +25,24 @@ fn summarise<T: Element, R: Element, const N: usize>(
     )
 }
 
-/// The sum of the elements. Floats are added pairwise, in the same order on every accelerator.
+/// The sum of the elements, or `T::default()` if there are none. They are added pairwise, in the same
+/// order on every accelerator, and can be numbers, short vectors or anything else that kernels can add.
+///
+/// ```
+/// use amp::algorithms::sum;
+/// use amp::graphics::Float2;
+///
+/// assert_eq!(sum(&[1, 2, 3])?, 6);
+/// assert_eq!(sum(&[Float2::new(1.0, 0.5); 4])?, Float2::new(4.0, 2.0));
+/// # Ok::<(), amp::Error>(())
+/// ```
 ///
 /// # Errors
 /// If integers overflow and the build profile checks that, or the device fails.
 #[track_caller]
-pub fn sum<T: Number, const N: usize>(input: &(impl Input<T, N> + ?Sized)) -> Result<T> {
+pub fn sum<T: Element + Default + ops::Add, const N: usize>(
+    input: &(impl Input<T, N> + ?Sized),
+) -> Result<T> {
     let total = summarise(
         input,
         kernel!(|_: usize, x: T| x),

@@ -227,3 +227,21 @@ fn an_error_names_the_algorithm_briefly() {
         "{error}"
     );
 }
+
+#[test]
+fn whatever_can_be_added_has_a_sum() -> amp::Result<()> {
+    use amp::graphics::Float2;
+    use num_complex::Complex32;
+
+    for view in crate::accelerators::views() {
+        let waves = on(view, &[Complex32::new(1.0, -0.5); 40]);
+        assert_eq!(sum(&waves)?, Complex32::new(40.0, -20.0));
+        let mut steps = on(view, &[Float2::new(3.0, 0.0), Float2::new(0.0, -8.0)]);
+        parallel_for_each!(2, |i| {
+            let [x, y]: [f32; 2] = steps[i].into();
+            steps[i] = Float2::new(y, x).normalize() * (steps[i].length() + 1.0);
+        })?;
+        assert_eq!(sum(&steps)?, Float2::new(-9.0, 4.0));
+    }
+    Ok(())
+}

@@ -130,3 +130,18 @@ fn a_bad_comparison_loses_no_element() -> amp::Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn bytes_are_merged_in_longer_runs() {
+    for_some_lens(|view, len, rng| {
+        let mut bytes = made(len, || rng.u8(..));
+        let (mut array, by_high_half) = (
+            on(view, &bytes),
+            kernel!(|a: u8, b: u8| (a >> 4).cmp(&(b >> 4))),
+        );
+        bytes.sort_by(|&a, &b| by_high_half(a, b));
+        sort_by(&mut array, by_high_half)?;
+        assert!(array.to_vec()? == bytes);
+        Ok(())
+    });
+}

@@ -8,8 +8,10 @@ mod tiles;
 
 use amp_core::Scalar;
 
-use super::data::{Input, Output, check_len, mismatch, with_row};
+use super::data::{Input, Output};
+use super::errors::{check_len, mismatch};
 use super::place::{Place, Style};
+use super::rows::with_row;
 use super::scan::scan;
 use crate::{Array, ArrayView, ArrayViewMut, Element, Int, Number, Result, copy, kernel, restrict};
 use runs::Word;
