@@ -69,6 +69,8 @@ pub enum Fact {
     Reinterpretation(Result<(Type, usize), Misfit>),
     /// The text of a panic or a print.
     Format(Format),
+    /// Whether the host takes a field through a `Deref` that may give another target each time.
+    Doubt(bool),
 }
 
 /// What a call, operator or subscript does.

@@ -8,7 +8,8 @@ use crate::Element;
 use crate::bindings::Words;
 use crate::description::{Fact, HalfFormat, Meaning};
 use crate::layout::Layout;
-use crate::support::operators::{Compare, Operator, op};
+use crate::support::operators::{Compare, Defaulted, Operator, constant_default, op};
+use crate::support::twins::generic::ClonedInPlace;
 use crate::support::twins::{HalfMethod, HalfTwins, Hint, Method};
 use crate::types::TypeKind;
 
@@ -41,6 +42,14 @@ macro_rules! half_element {
         crate::capture_as_element!([] $ty);
 
         impl HalfTwins for $ty {}
+        impl ClonedInPlace for $ty {}
+
+        #[diagnostic::do_not_recommend]
+        impl Defaulted for $ty {
+            fn meaning() -> Meaning {
+                constant_default::<Self>()
+            }
+        }
 
         impl Hint for $ty {
             fn fact() -> Option<Fact> {

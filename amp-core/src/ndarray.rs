@@ -314,6 +314,8 @@ unsafe impl<T, I: Subscript<N>, const N: usize> Locate<Spaced<N>, T> for I {
 
 macro_rules! tuples {
     ($($N:literal: $Tuple:ty),*) => {$(
+        impl crate::subscript::sealed::Sealed for $Tuple {}
+
         // SAFETY: it does what the array of its components does.
         unsafe impl<T> Locate<Spaced<$N>, T> for $Tuple {
             type Output = T;

@@ -70,7 +70,7 @@ impl Capture {
         self.path.to_token_stream().to_string().replace(' ', "")
     }
 
-    fn may_be_constant(&self) -> bool {
+    pub fn may_be_constant(&self) -> bool {
         self.uses.written.is_none()
             && self
                 .root

@@ -37,7 +37,10 @@ pub fn expand(input: Expr) -> syn::Result<TokenStream> {
         shadow,
         function,
         ..
-    } = Body::new(Source::of_closure(closure.clone())?)?;
+    } = Body::new(Source {
+        runs_as_written: true,
+        ..Source::of_closure(closure.clone())?
+    })?;
     for span in captures.iter().filter_map(|capture| capture.uses.written) {
         let message =
             "a `kernel!` only reads what it captures; take what it writes as a `&mut` parameter";

@@ -67,6 +67,7 @@ impl Lowerer {
         lambda: &Lambda,
         arguments: Vec<Value>,
     ) -> Flow<Value> {
+        self.presumes_calls |= frame.unit.is_doubted();
         let caller = mem::replace(&mut self.frame, frame);
         let result = self.labelled(|this, exit| {
             this.frame.exit = Some(exit.clone());

@@ -36,6 +36,13 @@ impl Unit {
         })
     }
 
+    /// Whether the host may find other values in it than were described.
+    pub fn is_doubted(&self) -> bool {
+        self.facts
+            .iter()
+            .any(|fact| matches!(fact, Fact::Doubt(true)))
+    }
+
     pub fn start(&self) -> Location {
         self.location(self.tree.at)
     }

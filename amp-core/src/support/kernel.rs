@@ -1,11 +1,12 @@
 //! Closures as values.
 #![expect(unsafe_code, reason = "implements `Capture`")]
 
+use std::any::type_name;
 use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
 
-use crate::bindings::{Access, Bindings, Read};
+use crate::bindings::{Access, Bindings, Read, Source, Words};
 use crate::capture::{Capture, CaptureType};
 use crate::description::Function;
 
@@ -14,7 +15,6 @@ use crate::description::Function;
 /// It dereferences to the closure `F`, so the host calls it as any other. A kernel that captures
 /// one calls it with its name in brackets, `(op)(a, b)`. Generic code takes it as
 /// `Kernel<impl Fn(u32, u32) -> u32 + Sync>`.
-#[derive(Clone)]
 pub struct Kernel<'a, F> {
     closure: F,
     describe: Arc<dyn Fn() -> Function + Send + Sync + 'a>,
@@ -49,8 +49,33 @@ pub fn enclose<'a, C: Capture>(capture: &'a C) -> Arc<dyn Enclosed + 'a> {
 }
 
 /// Keeps a clone of a capture of a `move` closure, which is about to take the original.
+///
+/// # Panics
+///
+/// If what is proved about the clone might not hold for the original.
+#[track_caller]
 pub fn enclose_moved<'a, C: Capture + Clone + Send + 'a>(capture: &C) -> Arc<dyn Enclosed + 'a> {
-    Arc::new(Borrowed(Box::new(capture.clone())))
+    let clone = Box::new(capture.clone());
+    assert!(
+        numbers_in(capture) == numbers_in(&*clone),
+        "`kernel!(move ..)` captures a `{}` whose clone differs from it",
+        type_name::<C>()
+    );
+    Arc::new(Borrowed(clone))
+}
+
+/// The scalars, lengths and shapes in a capture, which are all that the analysis sees of it.
+fn numbers_in(capture: &impl Capture) -> Words {
+    let mut bindings = Bindings::default();
+    capture.bind(&mut bindings);
+    let mut words = Words::from_slice(bindings.words());
+    // A view's clone may lie elsewhere in a device's buffer.
+    for binding in bindings.buffers() {
+        if let Source::Storage(_) = binding.source {
+            words[binding.shape_at.0 as usize] = 0;
+        }
+    }
+    words
 }
 
 impl<'a, F> Kernel<'a, F> {
@@ -67,6 +92,17 @@ impl<'a, F> Kernel<'a, F> {
             closure,
             describe: Arc::new(describe),
             captures,
+        }
+    }
+}
+
+/// The closure is copied. Its `clone` could run the user's, and differ from its description.
+impl<F: Copy> Clone for Kernel<'_, F> {
+    fn clone(&self) -> Self {
+        Self {
+            closure: self.closure,
+            describe: Arc::clone(&self.describe),
+            captures: self.captures.clone(),
         }
     }
 }

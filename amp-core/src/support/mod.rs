@@ -16,4 +16,5 @@ pub mod operators;
 pub mod rivals;
 pub mod slots;
 pub mod twins;
+pub mod unseen;
 pub mod variants;

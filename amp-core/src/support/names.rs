@@ -23,6 +23,7 @@ pub use crate::support::twins::results::NarrowingTwins;
 pub use crate::support::twins::{
     Call, Never, Restricted, Twin, UnmarkedFunction, in_scope, marked, marked_operator,
 };
+pub use crate::support::unseen;
 pub use crate::support::variants::{Variants, decoded_samples};
 pub use crate::tile::declared_at;
 pub use crate::types::{Field, TypeKind, Variant, VariantName};

@@ -6,6 +6,7 @@ use std::slice::SliceIndex;
 
 use crate::container::View;
 use crate::description::{Geometry, Meaning};
+use crate::subscript::sealed::Sealed;
 use crate::support::twins::{Method, Twin};
 use crate::types::Constant;
 use crate::{Element, Extent, Index, Scalar};
@@ -185,18 +186,19 @@ fn elementwise<Op, A: Compare<Op, B>, B>() -> Meaning {
     Meaning::Elementwise(Box::new(A::meaning()))
 }
 
+// With a type of the user's on the right, an operator on one of ours could be the user's impl.
 means! {
     impl[Op, L: Primitive, R: Primitive] Operator<Op, R>, L = Meaning::Primitive(L::SCALAR);
-    impl[Op, R, const N: usize] Operator<Op, R>, Index<N> = Meaning::Geometric(Geometry::Index);
-    impl[Op, R, const N: usize] Operator<Op, R>, Extent<N> = Meaning::Geometric(Geometry::Extent);
+    impl[Op, R: Sealed, const N: usize] Operator<Op, R>, Index<N> = Meaning::Geometric(Geometry::Index);
+    impl[Op, R: Sealed, const N: usize] Operator<Op, R>, Extent<N> = Meaning::Geometric(Geometry::Extent);
     impl[Op, const N: usize] Operator<Op, Index<N>>, usize = Meaning::Geometric(Geometry::Index);
     impl[Op, const N: usize] Operator<Op, Extent<N>>, usize = Meaning::Geometric(Geometry::Extent);
 
     impl[T, I: SliceIndex<[T]>, M] Indexed<I, M>, [T] = Meaning::BuiltIn;
     impl[T, I: SliceIndex<[T]>, M, const N: usize] Indexed<I, M>, [T; N] = Meaning::BuiltIn;
-    impl[C: View + ?Sized, I, M] Indexed<I, M>, C = Meaning::BuiltIn;
-    impl[I, M, const N: usize] Indexed<I, M>, Index<N> = Meaning::BuiltIn;
-    impl[I, M, const N: usize] Indexed<I, M>, Extent<N> = Meaning::BuiltIn;
+    impl[C: View + ?Sized, I: Sealed, M] Indexed<I, M>, C = Meaning::BuiltIn;
+    impl[M, const N: usize] Indexed<usize, M>, Index<N> = Meaning::BuiltIn;
+    impl[M, const N: usize] Indexed<usize, M>, Extent<N> = Meaning::BuiltIn;
 
     impl[Op, A: Compare<Op, B> + ?Sized, B: ?Sized] Compare<Op, &B>, &A = A::meaning();
     impl[Op, A: Compare<Op, B> + ?Sized, B: ?Sized] Compare<Op, &mut B>, &A = A::meaning();
@@ -224,6 +226,8 @@ macro_rules! tuples {
     ($First:ident $($T:ident)*) => {
         means! {
             impl[Op, $($T: Compare<Op>),*] Compare<Op>, ($($T,)*) = Meaning::Fieldwise(vec![vec![$($T::meaning()),*]]);
+            impl[$($T: Element + Defaulted + Default),*] Defaulted, ($($T,)*) =
+                constant_default::<Self>();
         }
         tuples!($($T)*);
     };

@@ -39,7 +39,7 @@ pub trait Declared {
     /// Its fields and variants.
     const DECLARATION: Declaration;
 
-    /// Where an impl checks that the type has no `Deref`.
+    /// Where an impl checks that the type has no `Deref` or `Drop`.
     fn check() {}
 }
 
@@ -263,37 +263,6 @@ pub mod see {
 
     #[diagnostic::do_not_recommend]
     impl<T> Agree for (T, T) {}
-
-    /// A type that does not implement `Deref`, or one that does.
-    pub struct Dereferencing<T: ?Sized>(pub Slot<T>);
-
-    impl<T: std::ops::Deref + ?Sized> Dereferencing<T> {
-        /// Preferred to [`Direct::__amp_direct`] when it applies.
-        pub fn __amp_direct(&self) -> &T {
-            never()
-        }
-    }
-
-    /// The fallback for [`Dereferencing::__amp_direct`].
-    pub trait Direct {
-        /// Says that the type has no `Deref`.
-        fn __amp_direct(&self) {}
-    }
-
-    impl<T: ?Sized> Direct for Dereferencing<T> {}
-
-    /// The result for a type with no `Deref`.
-    #[diagnostic::on_unimplemented(
-        message = "a kernel cannot use a type that implements `Deref`, because Rust calls it unseen",
-        note = "remove the impl, and name the field instead"
-    )]
-    pub trait NoDeref {}
-
-    #[diagnostic::do_not_recommend]
-    impl NoDeref for () {}
-
-    /// Compiles only for a type with no `Deref`.
-    pub fn no_deref(_: impl NoDeref) {}
 
     /// Compiles only if a kernel would call what the host calls.
     pub fn agree(_: impl Agree) {}

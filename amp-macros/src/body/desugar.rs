@@ -18,6 +18,8 @@ use crate::errors::Errors;
 pub struct Desugar<'a> {
     pub errors: &'a mut Errors,
     pub messages: Vec<Message>,
+    /// See [`Source::runs_as_written`](super::Source::runs_as_written).
+    pub runs_as_written: bool,
 }
 
 impl VisitMut for Desugar<'_> {
@@ -138,11 +140,17 @@ impl Desugar<'_> {
                 input.parse::<Option<Token![,]>>()?;
                 Ok(quote_spanned!(hidden(span)=> (match (#value) { #pattern #keyword #guard => true, _ => false })))
             })?,
-            "cfg" | "line" | "column" => quote_spanned!(hidden(span)=> const { #call }),
+            "cfg" | "line" | "column" => return syn::parse2(quote_spanned!(hidden(span)=> const { #call })),
             "vec" | "format" => return Err(syn::Error::new_spanned(call, refuse::HEAP)),
             _ => return Err(syn::Error::new_spanned(&call.path, refuse::MACRO)),
         };
-        syn::parse2(tokens)
+        syn::parse2(match call.path.get_ident() {
+            // The host would run another macro of this name, if one were in scope.
+            Some(name) if self.runs_as_written => quote_spanned! {hidden(span)=>
+                ({ use ::amp::__private::unseen::standard_macros::*; use #name as _; #tokens })
+            },
+            _ => tokens,
+        })
     }
 
     fn message(&mut self, destination: Destination, text: Formatting, span: Span) -> TokenStream {

@@ -45,6 +45,8 @@ pub struct Source {
     pub tracks_caller: bool,
     /// See [`Tree::may_be_hidden`].
     pub may_be_hidden: bool,
+    /// Whether the host runs the user's own tokens, and not the [`host`] copy.
+    pub runs_as_written: bool,
 }
 
 pub struct Parameter {
@@ -73,6 +75,7 @@ impl Source {
             fast_math: wants_fast_math(&closure.attrs)?,
             tracks_caller: false,
             may_be_hidden: false,
+            runs_as_written: false,
         })
     }
 }
@@ -142,6 +145,7 @@ impl Body {
         let mut desugar = Desugar {
             errors: &mut errors,
             messages: Vec::new(),
+            runs_as_written: source.runs_as_written,
         };
         desugar.visit_expr_mut(&mut source.body);
         let messages = desugar.messages;
@@ -150,7 +154,7 @@ impl Body {
 
         let (outside, captures) = Resolver::run(&mut source);
         let marked = source.body.clone();
-        let mut translator = Translator::new(&outside, &messages, captures);
+        let mut translator = Translator::new(&outside, &messages, captures, source.runs_as_written);
         let at = translator.position(source.span);
         let lambda = translator.function(&mut source);
         let keeps_to_own_item = translator.keeps_to_own_item(&lambda);

@@ -104,8 +104,8 @@ impl<'a> Shape<'a> {
             quote!(__amp::Declaration::Struct(#(#fields)*))
         };
         let (name, (generics, arguments, bounds)) = (&input.ident, input.generics.split_for_impl());
-        let no_deref = quote_spanned! {hidden(name.span())=>
-            __amp::see::no_deref(__amp::see::Dereferencing::<Self>(__amp::Slot::NEW).__amp_direct());
+        let nothing_unseen = quote_spanned! {hidden(name.span())=>
+            __amp::unseen::neither(__amp::Slot::<Self>::NEW.__amp_deref(), __amp::Slot::<Self>::NEW.__amp_drop());
         };
         let samples = self.is_enum.then(|| {
             quote!(
@@ -129,8 +129,8 @@ impl<'a> Shape<'a> {
                 const DECLARATION: __amp::Declaration = #declaration;
 
                 fn check() {
-                    use __amp::see::Direct as _;
-                    #no_deref
+                    use __amp::unseen::Unseen as _;
+                    #nothing_unseen
                 }
             }
             impl #generics __amp::Operator<__amp::op::From> for #name #arguments #bounds {

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
-use syn::{DeriveInput, Path, Token};
+use syn::{DeriveInput, Field, Path, Token, WherePredicate};
 
 use super::traits::standard_origin;
 use crate::body::hidden;
@@ -57,6 +57,16 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
                 .make_where_clause()
                 .predicates
                 .push(syn::parse_quote!(for<'__amp> Self: #bound + #derived));
+            // The value is made once, so each field's `default` must be one that always gives the same.
+            if let ("Default", syn::Data::Struct(data)) = (&*derived.to_string(), &input.data) {
+                let bounds = data
+                    .fields
+                    .iter()
+                    .map(|Field { ty, .. }| -> WherePredicate {
+                        syn::parse_quote!(for<'__amp> #ty: #counterpart)
+                    });
+                generics.make_where_clause().predicates.extend(bounds);
+            }
             return Some((generics, counterpart, item));
         }
         let compare = quote!(#private::Compare<#private::op::#derived>);

@@ -359,6 +359,7 @@ impl Function<'_> {
                 .iter()
                 .any(|attribute| attribute.path().is_ident("track_caller")),
             may_be_hidden: self.may_be_hidden(),
+            runs_as_written: true,
         })?;
         let samples: Vec<_> = (0..inputs.len()).map(parameter_slot).collect();
         let bounds = mentions_impl_trait(output).then(|| {

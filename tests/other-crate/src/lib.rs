@@ -12,6 +12,8 @@
 
 #[cfg(test)]
 mod host;
+#[cfg(test)]
+mod unseen;
 
 use amp::prelude::*;
 

@@ -14,7 +14,7 @@ use crate::description::Meaning;
 use crate::support::operators::{Compare, DefaultTwin, IntoTwin, OperatorTwin, Primitive, op};
 use crate::support::rivals::{Receives, Screened, key};
 use crate::support::slots::never;
-use crate::{Float, Int, Number};
+use crate::{Extent, Float, Index, Int, Number};
 
 twins! {
     Conversion(Conversion): trait GenericNumber [: Primitive + Sized] {
@@ -152,5 +152,11 @@ impl<T: ClonedInPlace> ClonedInPlace for Option<T> {}
 impl<T: ClonedInPlace, const N: usize> ClonedInPlace for [T; N] {}
 impl<A: ClonedInPlace, B: ClonedInPlace> ClonedInPlace for (A, B) {}
 impl<A: ClonedInPlace, B: ClonedInPlace, C: ClonedInPlace> ClonedInPlace for (A, B, C) {}
+impl<A: ClonedInPlace, B: ClonedInPlace, C: ClonedInPlace, D: ClonedInPlace> ClonedInPlace
+    for (A, B, C, D)
+{
+}
+impl<const N: usize> ClonedInPlace for Index<N> {}
+impl<const N: usize> ClonedInPlace for Extent<N> {}
 impl<T: ClonedInPlace> ClonedInPlace for Range<T> {}
 impl<T: ClonedInPlace> ClonedInPlace for RangeInclusive<T> {}

@@ -113,6 +113,7 @@ pub mod in_scope {
     pub use crate::support::rivals::{StartScreened as _, StartUnscreened as _};
     pub use crate::support::slots::fact::CalledAssign as _;
     pub use crate::support::slots::see::{Formatted as _, FormattedSlice as _};
+    pub use crate::support::unseen::Unseen as _;
     pub use crate::support::variants::Variants as _;
 }
 

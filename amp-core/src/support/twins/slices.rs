@@ -4,6 +4,7 @@ use std::slice::{
     Chunks, ChunksExact, ChunksExactMut, ChunksMut, Iter, IterMut, SliceIndex, Windows,
 };
 
+use super::generic::ClonedInPlace;
 use crate::support::operators::Primitive;
 use crate::support::rivals::screen;
 
@@ -29,7 +30,7 @@ twins! {
         Contains: Read __amp_contains(&self, _: &T) -> bool [where T: Primitive];
         Swap: Write __amp_swap(&mut self, _: usize, _: usize) -> ();
         Reverse: Write __amp_reverse(&mut self) -> ();
-        Fill: Write __amp_fill(&mut self, _: T) -> () [where T: Copy];
+        Fill: Write __amp_fill(&mut self, _: T) -> () [where T: ClonedInPlace];
         CopyFromSlice: Write __amp_copy_from_slice(&mut self, _: &[T]) -> ();
     }
 }

@@ -30,6 +30,8 @@ use places::Usage;
 pub struct Translator<'a> {
     outside: &'a [Outside],
     messages: &'a [Message],
+    /// See [`Source::runs_as_written`].
+    runs_as_written: bool,
     pub errors: Errors,
     pub captures: Vec<Capture>,
     pub symbols: Symbols,
@@ -58,8 +60,14 @@ struct Probe {
 }
 
 impl<'a> Translator<'a> {
-    pub fn new(outside: &'a [Outside], messages: &'a [Message], captures: Vec<Capture>) -> Self {
+    pub fn new(
+        outside: &'a [Outside],
+        messages: &'a [Message],
+        captures: Vec<Capture>,
+        runs_as_written: bool,
+    ) -> Self {
         Self {
+            runs_as_written,
             outside,
             messages,
             captures,

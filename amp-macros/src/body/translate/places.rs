@@ -130,6 +130,10 @@ impl Translator<'_> {
     pub(super) fn outside(&mut self, expr: &mut Expr, number: usize, usage: Usage<'_>) -> ExprKind {
         let outside = &self.outside[number];
         *expr = outside.expr.clone();
+        let is_constant = |(capture, _): &(usize, _)| self.captures[*capture].may_be_constant();
+        if self.runs_as_written || outside.capture.as_ref().is_none_or(is_constant) {
+            self.doubt_fields(expr);
+        }
         let Some((capture, fields)) = &outside.capture else {
             return self.item(expr);
         };
@@ -154,6 +158,18 @@ impl Translator<'_> {
                     member(field),
                 )
             })
+    }
+
+    /// For a path that the host evaluates again, asks whether it goes through a `Deref` of the user's.
+    fn doubt_fields(&mut self, mut path: &Expr) {
+        while let Expr::Field(field) = path {
+            let (slot, base) = (self.slot(), &*field.base);
+            self.hoisted
+                .push(quote!(__amp::see::receiver(#slot, &#base);));
+            // Beyond so many pointers, even steady ones are doubted.
+            self.fact(quote!(#slot.__amp_target().__amp_target().__amp_target().__amp_doubt()));
+            path = base;
+        }
     }
 
     fn note_use(&mut self, capture: usize, expr: &Expr, Usage { action, route }: Usage<'_>) {

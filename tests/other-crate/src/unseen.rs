@@ -1,0 +1,82 @@
+//! The user's code that `host` runs and the compiler cannot see. In this optimised crate, trusting it
+//! would write out of bounds.
+#![allow(clippy::pedantic)]
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock};
+
+use amp::prelude::*;
+use amp::ErrorKind;
+
+const FAR: usize = 1 << 40;
+
+struct Settings {
+    gap: usize,
+}
+
+/// Gives a gap of zero only at first.
+struct Fickle(AtomicUsize);
+
+impl std::ops::Deref for Fickle {
+    type Target = Settings;
+
+    fn deref(&self) -> &Settings {
+        &[Settings { gap: 0 }, Settings { gap: FAR }][self.0.fetch_add(1, Ordering::Relaxed).min(1)]
+    }
+}
+
+#[test]
+fn a_field_behind_the_users_deref_is_checked() {
+    static IN_CLOSURE: Fickle = Fickle(AtomicUsize::new(0));
+    static IN_FUNCTION: Fickle = Fickle(AtomicUsize::new(0));
+
+    #[restrict]
+    fn shifted(i: usize) -> usize {
+        i + IN_FUNCTION.gap
+    }
+
+    let (on, mut y) = (Accelerator::host().default_view(), [0; 4]);
+    let local = &Box::new(Fickle(AtomicUsize::new(0)));
+    let shift = kernel!(|i: usize| i + local.gap);
+
+    let outcomes = [
+        parallel_for_each!(&on, 4, |i| y[(shift)(i)] = 1),
+        parallel_for_each!(&on, 4, |i| y[shifted(i)] = 1),
+        parallel_for_each!(&on, 4, |i| y[i + IN_CLOSURE.gap] = 1),
+    ];
+    let kinds = outcomes.map(|outcome| outcome.unwrap_err().kind());
+    assert_eq!(kinds, [ErrorKind::OutOfBounds; 3]);
+}
+
+#[test]
+fn a_field_behind_a_standard_pointer_keeps_all_threads() {
+    static LAZY: LazyLock<Settings> = LazyLock::new(|| Settings { gap: 1 });
+
+    let (on, mut y) = (Accelerator::host().default_view(), [0; 6]);
+    let shared = &Arc::new(Settings { gap: 1 });
+    let shift = kernel!(|i: usize| i + shared.gap);
+    let explanations =
+        amp::explain(|| parallel_for_each!(&on, 4, |i| y[(shift)(i) + LAZY.gap] = 1));
+    assert!(explanations.unwrap()[0].method().contains("on all threads"));
+    assert_eq!(y, [0, 0, 1, 1, 1, 1]);
+}
+
+#[test]
+#[should_panic = "whose clone differs from it"]
+fn a_moved_capture_must_equal_its_clone() {
+    #[derive(Copy, Element)]
+    struct Gap(usize);
+
+    #[expect(clippy::non_canonical_clone_impl, reason = "that is what is tested")]
+    impl Clone for Gap {
+        fn clone(&self) -> Self {
+            Self(0)
+        }
+    }
+
+    let gap = Gap(FAR);
+    _ = kernel!(move |i: usize| {
+        let whole = gap;
+        i + whole.0
+    });
+}
