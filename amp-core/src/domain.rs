@@ -11,6 +11,7 @@ use crate::{Extent, Index};
 pub const SIZE_OVERFLOW: &str = "the size of the extent overflows usize";
 
 /// The size of an extent, unless it overflows.
+#[inline]
 pub fn checked_product(lengths: &[usize]) -> Option<usize> {
     if lengths.contains(&0) {
         return Some(0);

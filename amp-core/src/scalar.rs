@@ -32,6 +32,7 @@ impl Scalar {
     pub const ISIZE: Self = Self::USIZE.signed();
 
     /// The bytes that it takes in memory, which is also its alignment on a device.
+    #[inline]
     pub const fn size(self) -> usize {
         match self {
             Self::Bool | Self::I8 | Self::U8 => 1,
@@ -89,6 +90,7 @@ impl Scalar {
     }
 
     /// The zero-extended bits of the value that `bytes` start with.
+    #[inline]
     pub fn read_bits(self, bytes: &[u8]) -> u64 {
         let mut word = [0; 8];
         word[..self.size()].copy_from_slice(&bytes[..self.size()]);

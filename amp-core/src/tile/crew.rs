@@ -11,6 +11,8 @@ use std::ptr::NonNull;
 use std::rc::Rc;
 use std::slice;
 
+use corosensei::Yielder;
+
 use super::SUBGROUP_SIZE;
 use crate::domain::split_item;
 use crate::element::zero;
@@ -70,13 +72,16 @@ pub struct Crew<'a> {
     items: usize,
     tile: Cell<usize>,
     round: Cell<usize>,
+    /// Why the last item gave up its turn.
+    pause: Cell<Pause>,
     memory: RefCell<Vec<Instance>>,
 }
 
 struct Member<'a> {
     crew: &'a Crew<'a>,
     number: usize,
-    pause: &'a dyn Fn(Pause),
+    /// Not behind a call, since the processor would mispredict its return after every switch.
+    yielder: Option<&'a Yielder<(), ()>>,
 }
 
 thread_local! {
@@ -92,6 +97,7 @@ impl<'a> Crew<'a> {
             items: extent.iter().product(),
             tile: Cell::new(0),
             round: Cell::new(0),
+            pause: Cell::new(Pause::NextTile),
             memory: RefCell::default(),
         }
     }
@@ -100,6 +106,12 @@ impl<'a> Crew<'a> {
     #[inline]
     pub fn items(&self) -> usize {
         self.items
+    }
+
+    /// Why the last item to give up its turn did so.
+    #[inline]
+    pub fn last_pause(&self) -> Pause {
+        self.pause.get()
     }
 
     /// Notes that every item has paused for this reason.
@@ -113,9 +125,14 @@ impl<'a> Crew<'a> {
         count.set(count.get().wrapping_add(1));
     }
 
-    /// Runs `work` as the item with this number in its tile. `pause` returns at its next turn.
+    /// Runs `work` as the item with this number in its tile. With no `yielder`, it never waits.
     #[inline]
-    pub fn run_as<R>(&self, number: usize, pause: &dyn Fn(Pause), work: impl FnOnce() -> R) -> R {
+    pub fn run_as<R>(
+        &self,
+        number: usize,
+        yielder: Option<&Yielder<(), ()>>,
+        work: impl FnOnce() -> R,
+    ) -> R {
         struct Leave;
         impl Drop for Leave {
             fn drop(&mut self) {
@@ -127,7 +144,7 @@ impl<'a> Crew<'a> {
             Member {
                 crew: self,
                 number,
-                pause,
+                yielder,
             },
             Leave,
         );
@@ -136,7 +153,7 @@ impl<'a> Crew<'a> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn with_running<R>(action: impl FnOnce(&Member<'_>) -> R) -> R {
     let member = RUNNING
         .get()
@@ -146,18 +163,23 @@ fn with_running<R>(action: impl FnOnce(&Member<'_>) -> R) -> R {
 }
 
 impl Member<'_> {
-    #[inline]
+    #[inline(always)]
     fn pause(&self, reason: Pause) {
+        let Some(yielder) = self.yielder else { return };
         let this = RUNNING.take();
-        (self.pause)(reason);
+        self.crew.pause.set(reason);
+        yielder.suspend(());
         RUNNING.set(this);
     }
 }
 
 /// Waits until the other items have finished the last tile.
-#[inline]
+#[inline(always)]
 pub fn next_tile() {
-    with_running(|member| member.pause(Pause::NextTile));
+    with_running(
+        #[inline(always)]
+        |member| member.pause(Pause::NextTile),
+    );
 }
 
 /// [`next_tile`], and then where the running item is in a tile of what extent.
@@ -177,9 +199,12 @@ pub(super) fn start_item<const N: usize>() -> (Index<N>, Extent<N>) {
 }
 
 /// Waits until every item of the tile is here.
-#[inline]
+#[inline(always)]
 pub fn meet(meeting: Meeting) {
-    with_running(|member| member.pause(Pause::At(meeting)));
+    with_running(
+        #[inline(always)]
+        |member| member.pause(Pause::At(meeting)),
+    );
 }
 
 /// The first of the `len` elements that this tile has for a declaration. They stay where they are

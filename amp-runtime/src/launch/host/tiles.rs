@@ -23,7 +23,7 @@ use crate::launch::site::Instance;
 /// Runs one item, given its number in a tile, in each of some tiles.
 type Items<'a> = &'a dyn Fn(usize, Range<usize>) -> Result<(), Caught>;
 
-struct Member<'a>(Coroutine<(), Pause, Result<(), Caught>, &'a mut DefaultStack>);
+struct Member<'a>(Coroutine<(), (), Result<(), Caught>, &'a mut DefaultStack>);
 
 impl Drop for Member<'_> {
     fn drop(&mut self) {
@@ -133,10 +133,8 @@ impl Tiles<'_> {
         } = self;
         let mut members = Vec::with_capacity(stacks.len());
         for (number, stack) in stacks.iter_mut().enumerate() {
-            let work = move |yielder: &Yielder<(), Pause>, ()| {
-                crew.run_as(number, &|pause| yielder.suspend(pause), || {
-                    items(number, numbers.clone())
-                })
+            let work = move |yielder: &Yielder<(), ()>, ()| {
+                crew.run_as(number, Some(yielder), || items(number, numbers.clone()))
             };
             // SAFETY: the coroutine is dropped in this call, before anything that it borrows.
             members.push(Member(unsafe {
@@ -150,7 +148,7 @@ impl Tiles<'_> {
             for (number, Member(member)) in members.iter_mut().enumerate() {
                 running.set(tile.wrapping_mul(crew.items()).wrapping_add(number));
                 let pause = match member.resume(()) {
-                    CoroutineResult::Yield(pause) => Some(pause),
+                    CoroutineResult::Yield(()) => Some(crew.last_pause()),
                     CoroutineResult::Return(outcome) => outcome.map(|()| None)?,
                 };
                 let first = *first.get_or_insert(pause);
@@ -188,7 +186,7 @@ impl Tiles<'_> {
             for number in 0..self.crew.items() {
                 self.running.set(tile * self.crew.items() + number);
                 self.crew
-                    .run_as(number, &|_| (), || (self.items)(number, tile..tile + 1))?;
+                    .run_as(number, None, || (self.items)(number, tile..tile + 1))?;
             }
         }
         Ok(())
