@@ -18,6 +18,7 @@
 
 mod axis;
 mod block;
+mod choice;
 mod data;
 mod elementwise;
 mod errors;

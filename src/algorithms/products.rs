@@ -5,10 +5,13 @@ use super::errors::{check_len, mismatch};
 use super::place::{Place, Style};
 use super::reduce::{Values, combine};
 use super::rows::{Row, with_view};
-use crate::{Number, Result, kernel, parallel_for_each, restrict};
+use crate::{ArrayView, ArrayViewMut, Number, Result, kernel, parallel_for_each, restrict};
 
-/// The columns that an item takes on a CPU, which are a few vector registers' worth.
-const COLUMNS: usize = 32;
+/// The rows that an item takes on a CPU, which share each load of the right-hand matrix.
+const ROWS: usize = 4;
+/// Its columns, which are a few vector registers' worth; or fewer, if the matrix is narrow.
+const WIDE: usize = 32;
+const NARROW: usize = 8;
 
 /// The sum of the products of corresponding elements, added as in [`sum`](super::sum).
 ///
@@ -76,32 +79,53 @@ pub fn matrix_product<T: Number>(
         return mismatch(format!("{a:?} times {b:?} cannot give {output:?}"));
     }
     let place = Place::of(&a)?;
-    with_view(output, |mut output| {
-        let strips = if place.style == Style::Runs {
-            columns / COLUMNS
-        } else {
-            0
-        };
-        parallel_for_each!(&place.view, [strips, rows], |[strip, r]| {
-            let (first, mut sums) = (strip * COLUMNS, [T::zero(); COLUMNS]);
-            for k in 0..depth {
-                let factor = a[[r, k]];
-                for (c, sum) in sums.iter_mut().enumerate() {
-                    *sum = multiply_add(factor, b[[k, first + c]], *sum);
-                }
-            }
-            for (c, sum) in sums.into_iter().enumerate() {
-                output[[r, first + c]] = sum;
-            }
-        })?;
+    with_view(output, |mut output| match (place.style, columns) {
+        (Style::Runs, WIDE..) => in_strips::<T, WIDE>(&place, &a, &b, output),
+        (Style::Runs, NARROW..) => in_strips::<T, NARROW>(&place, &a, &b, output),
         // On a GPU the compiler makes blocks of this loop, and stages its operands.
-        let first = strips * COLUMNS;
-        parallel_for_each!(&place.view, [rows, columns - first], |[r, c]| {
+        _ => parallel_for_each!(&place.view, [rows, columns], |[r, c]| {
             let mut sum = T::zero();
             for k in 0..depth {
-                sum = multiply_add(a[[r, k]], b[[k, first + c]], sum);
+                sum = multiply_add(a[[r, k]], b[[k, c]], sum);
             }
-            output[[r, first + c]] = sum;
-        })
+            output[[r, c]] = sum;
+        }),
     })
+}
+
+/// The product on a CPU, if it has at least `WIDTH` columns. The last strip overlaps the one before.
+fn in_strips<T: Number, const WIDTH: usize>(
+    place: &Place,
+    a: &ArrayView<'_, T, 2>,
+    b: &ArrayView<'_, T, 2>,
+    mut output: ArrayViewMut<'_, T, 2>,
+) -> Result<()> {
+    let ([rows, depth], columns) = (a.extent().to_array(), b.extent()[1]);
+    let last = (columns - WIDTH, usize::from(columns % WIDTH > 0));
+    [(0, columns / WIDTH), last]
+        .into_iter()
+        .try_for_each(|(left, strips)| {
+            parallel_for_each!(&place.view, [strips, rows.div_ceil(ROWS)], |[
+                strip,
+                band,
+            ]| {
+                let (top, first) = (band * ROWS, left + strip * WIDTH);
+                let mut sums = [[T::zero(); WIDTH]; ROWS];
+                for k in 0..depth {
+                    for (r, row) in sums.iter_mut().enumerate() {
+                        let factor = a[[(top + r).min(rows - 1), k]];
+                        for (c, sum) in row.iter_mut().enumerate() {
+                            *sum = multiply_add(factor, b[[k, first + c]], *sum);
+                        }
+                    }
+                }
+                for (r, row) in sums.into_iter().enumerate() {
+                    for (c, sum) in row.into_iter().enumerate() {
+                        if top + r < rows {
+                            output[[top + r, first + c]] = sum;
+                        }
+                    }
+                }
+            })
+        })
 }

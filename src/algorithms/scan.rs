@@ -103,7 +103,7 @@ pub(super) fn scan<T: Element>(
 
 /// Scans the `most` elements from `start`, or those before `end`. `earlier` is the total before them.
 #[restrict]
-#[inline]
+#[inline(always)]
 fn scan_run<T: Element>(
     mut data: ArrayViewMut<T>,
     (start, end, most): (usize, usize, usize),

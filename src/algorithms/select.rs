@@ -1,116 +1,10 @@
 //! Picks out some elements, and keeps their order.
 
+use super::choice::Choice;
 use super::data::{Input, Output};
 use super::errors::{for_caller, mismatch};
-use super::place::Place;
 use super::rows::{Row, overwrite_row, with_row};
-use super::scan::scan;
-use crate::{
-    Array, ArrayView, ArrayViewMut, Element, Kernel, Number, Result, copy, kernel,
-    parallel_for_each, restrict,
-};
-
-/// The elements that one mask has a bit for.
-const BITS: usize = u32::BITS as usize;
-
-/// The masks that share a running total. One for each would be a quarter of an input of bytes.
-const GROUP: usize = 4;
-
-/// Which of some elements are chosen.
-struct Choice {
-    place: Place,
-    masks: Array<u32>,
-    /// How many are chosen up to the end of each group of masks.
-    ends: Array<usize>,
-    chosen: usize,
-}
-
-/// How many are chosen from position `i` to the end of its group of masks.
-#[restrict]
-#[inline(always)]
-fn chosen_from(masks: ArrayView<u32>, i: usize) -> usize {
-    let (first, own) = (i / (GROUP * BITS) * GROUP, i / BITS % GROUP);
-    let mut count = (masks[i / BITS] >> (i % BITS)).count_ones();
-    for k in 1..GROUP {
-        let ones = masks[first + k].count_ones();
-        count = count.wrapping_add(if k > own { ones } else { 0 });
-    }
-    count as usize
-}
-
-impl Choice {
-    fn new(
-        place: Place,
-        len: usize,
-        is_chosen: Kernel<impl Fn(usize) -> bool + Sync>,
-    ) -> Result<Self> {
-        let groups = len.div_ceil(GROUP * BITS);
-        let (mut masks, mut ends) = (
-            place.scratch::<u32>(groups * GROUP)?,
-            place.scratch(groups)?,
-        );
-        parallel_for_each!(&place.view, masks.len(), |word| {
-            let mut mask = 0_u32;
-            for bit in 0..BITS {
-                let i = word * BITS + bit;
-                mask |= u32::from(i < len && (is_chosen)(i)) << bit;
-            }
-            masks[word] = mask;
-        })?;
-        parallel_for_each!(&place.view, groups, |group| {
-            ends[group] = chosen_from(masks.view(), group * GROUP * BITS);
-        })?;
-        scan(
-            &place,
-            ends.view_mut(),
-            None,
-            &kernel!(|a: usize, b: usize| a.wrapping_add(b)),
-        )?;
-        let last = ends
-            .split_at(0, groups.saturating_sub(1))?
-            .1
-            .to_vec()?
-            .pop();
-        Ok(Self {
-            place,
-            masks,
-            ends,
-            chosen: last.unwrap_or(0),
-        })
-    }
-
-    /// Copies the chosen elements to `output`, and then the others if it has room for them all.
-    fn arrange<T: Element>(
-        &self,
-        input: &ArrayView<'_, T>,
-        mut output: ArrayViewMut<'_, T>,
-    ) -> Result<()> {
-        let Self {
-            place,
-            masks,
-            ends,
-            chosen,
-        } = self;
-        parallel_for_each!(&place.view, input.len(), |i| {
-            let before = ends[i / (GROUP * BITS)].wrapping_sub(chosen_from(masks.view(), i));
-            let position = if masks[i / BITS] >> (i % BITS) & 1 == 1 {
-                before
-            } else {
-                chosen.wrapping_add(i).wrapping_sub(before)
-            };
-            if position < output.len() {
-                output[position] = input[i];
-            }
-        })
-    }
-
-    /// Replaces the first `len` elements with those of the arrangement.
-    fn rearrange<T: Element>(&self, mut data: ArrayViewMut<'_, T>, len: usize) -> Result<usize> {
-        let mut arranged = self.place.scratch(len)?;
-        self.arrange(&data.view(), arranged.view_mut())?;
-        copy(&arranged, &mut data.view_as_mut(len)?).map(|()| self.chosen)
-    }
-}
+use crate::{Element, Kernel, Number, Result, kernel};
 
 /// Copies the elements that pass `test` to the start of `output`, and gives their number.
 ///
@@ -134,8 +28,7 @@ pub fn copy_if<T: Element, const N: usize, const M: usize>(
 ) -> Result<usize> {
     let row = Row::of(input)?;
     let input = row.view();
-    let passes = kernel!(|i: usize| (test)(input[i]));
-    let choice = for_caller(|| Choice::new(Place::of(&input)?, input.len(), passes))?;
+    let choice = for_caller(|| Choice::passing(&input, test))?;
     let (chosen, room) = (choice.chosen, output.to_view()?.len());
     if chosen > room {
         return mismatch(format!(
@@ -161,8 +54,7 @@ pub fn partition<T: Element, const N: usize>(
 ) -> Result<usize> {
     with_row(data, |data| {
         let len = data.len();
-        let choice = Choice::new(Place::of(&data)?, len, kernel!(|i: usize| (test)(data[i])))?;
-        choice.rearrange(data, len)
+        Choice::passing(&data.view(), test)?.rearrange(data, len)
     })
 }
 
@@ -186,8 +78,7 @@ pub fn unique_by<T: Element, const N: usize>(
     is_same: Kernel<impl Fn(T, T) -> bool + Sync>,
 ) -> Result<usize> {
     with_row(data, |data| {
-        let is_first = kernel!(|i: usize| i == 0 || !(is_same)(data[i - 1], data[i]));
-        let choice = Choice::new(Place::of(&data)?, data.len(), is_first)?;
+        let choice = Choice::starting_runs(&data.view(), is_same)?;
         choice.rearrange(data, choice.chosen)
     })
 }

@@ -56,9 +56,18 @@ fn histograms_start_from_zero() {
 #[test]
 fn matrices_are_multiplied_and_transposed() -> amp::Result<()> {
     let mut rng = fastrand::Rng::with_seed(3);
+    let shapes = [
+        [5, 19, 70],
+        [4, 3, 32],
+        [7, 2, 13],
+        [1, 4, 8],
+        [3, 0, 9],
+        [2, 0, 3],
+        [0, 3, 40],
+    ];
     for (view, [rows, depth, columns]) in views()
         .iter()
-        .flat_map(|view| [[5, 19, 70], [2, 0, 3], [0, 3, 3]].map(|shape| (view, shape)))
+        .flat_map(|view| shapes.map(|shape| (view, shape)))
     {
         let [a, b] = [rows * depth, depth * columns].map(|len| made(len, || rng.f32()));
         let element = |r: usize, c: usize| {

@@ -59,3 +59,35 @@ fn unique_is_dedup() {
         Ok(())
     });
 }
+
+#[test]
+fn long_stretches_with_nothing_chosen_are_passed_over() {
+    for_some_lens(|view, len, _| {
+        let values = Vec::from_iter(0..len);
+        let test = kernel!(|i: usize| i % 20_000 >= 15_000 || i % 9_001 == 5);
+        let mut array = on(view, &values);
+        partition(&mut array, test.clone())?;
+        let (first, rest): (Vec<usize>, Vec<usize>) = values.iter().partition(|&&i| test(i));
+        assert!(array.to_vec()? == [first, rest].concat());
+        Ok(())
+    });
+}
+
+#[test]
+fn the_host_selects_and_multiplies_on_all_its_threads() -> amp::Result<()> {
+    let host = Accelerator::host().default_view();
+    let (mut values, square) = (
+        on(&host, &[1_u32; 10_000]),
+        Array::<f32, 2>::zeros_on(&host, [41, 41])?,
+    );
+    let mut product = square.try_clone()?;
+    let launches = amp::explain(|| {
+        partition(&mut values, kernel!(|x: u32| x > 0))?;
+        matrix_product(&square, &square, &mut product)
+    })?;
+    assert!(launches.len() > 4);
+    for launch in launches {
+        assert!(launch.to_string().contains("on all threads"), "{launch}");
+    }
+    Ok(())
+}

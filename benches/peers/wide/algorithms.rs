@@ -88,6 +88,24 @@ fn sorted<K: amp::Number>(data: &Data, keys: &[K]) -> Result<Times> {
     in_place(data, keys, sort, |keys| keys.par_sort_unstable_by(order))
 }
 
+/// Small whole numbers make the order of the additions immaterial.
+fn product(data: &Data, [rows, depth, columns]: [usize; 3]) -> Result<Times> {
+    let matrix = |shape: [usize; 2], shift: u32| {
+        let keys = data.keys.iter().cycle().take(shape[0] * shape[1]);
+        Array::from_slice(
+            shape,
+            &Vec::from_iter(keys.map(|key| (key >> shift & 3) as f32)),
+        )
+    };
+    let (a, b) = (matrix([rows, depth], 0)?, matrix([depth, columns], 2)?);
+    let peers = [a.to_ndarray()?, b.to_ndarray()?];
+    data.time_output(
+        rows * columns,
+        |y| matrix_product(&a, &b, &mut y.view_as_mut([rows, columns])?),
+        |y| *y = peers[0].dot(&peers[1]).into_raw_vec_and_offset().0,
+    )
+}
+
 pub(super) const CASES: &[Case] = &[
     ("fill", ONCE, |data| {
         data.time_output(
@@ -329,29 +347,11 @@ pub(super) const CASES: &[Case] = &[
         )
     }),
     ("matrix_product, by 50 columns", ONCE, |data| {
-        const COLUMNS: usize = 50;
-        let [rows, depth] = data.shape;
-        let (left, right) = (
-            Vec::from_iter(data.floats.iter().map(|x| x.round())),
-            small_keys(data),
-        );
-        let right = Vec::from_iter(
-            right
-                .iter()
-                .cycle()
-                .take(depth * COLUMNS)
-                .map(|&key| key as f32),
-        );
-        let (a, b) = (
-            Array::from_slice(data.shape, &left)?,
-            Array::from_slice([depth, COLUMNS], &right)?,
-        );
-        let peers = [a.to_ndarray()?, b.to_ndarray()?];
-        data.time_output(
-            rows * COLUMNS,
-            |y| matrix_product(&a, &b, &mut y.view_as_mut([rows, COLUMNS])?),
-            |y| *y = peers[0].dot(&peers[1]).into_raw_vec_and_offset().0,
-        )
+        product(data, [data.shape[0], data.shape[1], 50])
+    }),
+    ("matrix_product, square", ONCE, |data| {
+        let side = data.len().isqrt().min(1203);
+        product(data, [side; 3])
     }),
     ("random", ONCE, |data| {
         let draw = |(i, y): (usize, &mut f32)| *y = Random::new(7, i as u64).uniform();

@@ -185,8 +185,11 @@ impl Lowerer {
     /// An integer that orders as `total_cmp` does.
     fn total_order_key(&self, x: Operand) -> Operand {
         let bits = self.signed_bits(x);
-        let magnitude = self.like(bits, self.ty(bits).greatest());
-        self.select(self.is_negative(bits), self.xor(bits, magnitude), bits)
+        let ty = self.ty(bits);
+        // Shifts alone: PoCL makes a select or a constant into a masked load, which can take 100 ns.
+        let signs = self.shr(bits, self.like(bits, i128::from(ty.bits()) - 1));
+        let signs = self.cast(signs, ty.unsigned());
+        self.xor(bits, self.cast(self.shr(signs, self.like(signs, 1)), ty))
     }
 
     fn next_up(&self, x: Operand, infinity: Operand) -> Operand {
