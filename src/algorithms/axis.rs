@@ -3,8 +3,8 @@
 use super::data::{Input, Output};
 use super::elementwise::fill;
 use super::errors::{check_len, mismatch};
-use super::pairwise::{RUN, fold_run};
-use super::place::Place;
+use super::pairwise::{LONG_RUN, RUN, fold_run, long_tree};
+use super::place::{Place, Style};
 use super::rows::{Row, overwrite_row};
 use crate::{ArrayView, ArrayViewMut, Element, Kernel, Result, parallel_for_each};
 
@@ -55,21 +55,59 @@ pub fn reduce_axis<T: Element, const N: usize, const M: usize>(
     })
 }
 
-/// Makes each line, which runs along the middle dimension, as short as those of `totals`.
+/// Makes each line, which runs along the middle dimension, into one total.
 fn shorten<T: Element>(
+    place: &Place,
+    lines: &ArrayView<'_, T, 3>,
+    totals: ArrayViewMut<'_, T, 3>,
+    first: Option<T>,
+    op: &Kernel<impl Fn(T, T) -> T + Sync>,
+) -> Result<()> {
+    let [outer, len, inner] = lines.extent().to_array();
+    // A CPU vectorises across lines, unless each is a row of its own.
+    let is_long_row = place.style == Style::Runs && inner == 1 && len >= 2 * LONG_RUN;
+    let shape = [
+        outer,
+        len.div_ceil(if is_long_row { LONG_RUN } else { RUN }),
+        inner,
+    ];
+    if shape[1] == 1 {
+        return fold_lines(place, lines, totals, first, op);
+    }
+    let mut shorter = place.scratch(shape.iter().product())?;
+    if is_long_row {
+        let rows = lines.view_as([outer, len])?;
+        fold_rows(place, &rows, shorter.view_as_mut([outer, shape[1]])?, op)?;
+    } else {
+        fold_lines(place, lines, shorter.view_as_mut(shape)?, None, op)?;
+    }
+    shorten(place, &shorter.view_as(shape)?, totals, first, op)
+}
+
+/// Combines each [`LONG_RUN`] elements of each row.
+fn fold_rows<T: Element>(
+    place: &Place,
+    rows: &ArrayView<'_, T, 2>,
+    mut totals: ArrayViewMut<'_, T, 2>,
+    op: &Kernel<impl Fn(T, T) -> T + Sync>,
+) -> Result<()> {
+    let (len, filler) = (rows.extent()[1], amp_core::element::zero::<T>());
+    parallel_for_each!(&place.view, totals.extent().to_array(), |[row, run]| {
+        let start = run * LONG_RUN;
+        let value = |k: usize| rows[[row, start + k]];
+        totals[[row, run]] = long_tree(len - start, filler, value, |a: T, b: T| (op)(a, b));
+    })
+}
+
+/// Combines each [`RUN`] elements of each line, after `first`.
+fn fold_lines<T: Element>(
     place: &Place,
     lines: &ArrayView<'_, T, 3>,
     mut totals: ArrayViewMut<'_, T, 3>,
     first: Option<T>,
     op: &Kernel<impl Fn(T, T) -> T + Sync>,
 ) -> Result<()> {
-    let [outer, len, inner] = lines.extent().to_array();
-    let shape = [outer, len.div_ceil(RUN), inner];
-    if shape != totals.extent().to_array() {
-        let mut shorter = place.scratch(shape.iter().product())?;
-        shorten(place, lines, shorter.view_as_mut(shape)?, None, op)?;
-        return shorten(place, &shorter.view_as(shape)?, totals, first, op);
-    }
+    let (len, shape) = (lines.extent()[1], totals.extent().to_array());
     parallel_for_each!(&place.view, shape, |[a, run, b]| {
         let total = fold_run(
             run * RUN,

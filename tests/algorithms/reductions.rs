@@ -176,6 +176,23 @@ fn each_axis_is_reduced() -> amp::Result<()> {
 }
 
 #[test]
+fn long_rows_are_added_as_a_whole_array_is() -> amp::Result<()> {
+    let ([rows, len], mut rng) = ([2, 1301], fastrand::Rng::with_seed(2));
+    let (values, add) = (
+        made(rows * len, || rng.f32()),
+        kernel!(|a: f32, b: f32| a + b),
+    );
+    let expected = values.chunks(len).map(|row| reduce(row, 0.25, add.clone()));
+    let expected = expected.collect::<amp::Result<Vec<f32>>>()?;
+    for view in views() {
+        let (table, mut found) = (Array::from_slice_on(view, [rows, len], &values)?, [0.0; 2]);
+        reduce_axis(&table, 1, &mut found, 0.25, add.clone())?;
+        assert_eq!(found[..], expected);
+    }
+    Ok(())
+}
+
+#[test]
 fn tiles_of_any_shape_reduce_and_scan() -> amp::Result<()> {
     let mut rng = fastrand::Rng::with_seed(2);
     for (view, shape) in views()
