@@ -4,6 +4,7 @@
 use std::ptr::NonNull;
 
 use crate::capture::Capture;
+use crate::index::for_dimensions;
 use crate::{Element, Extent, Index, OutOfBounds, Subscript};
 
 /// A slice, array or view.
@@ -67,7 +68,7 @@ impl<const N: usize> Strided<N> {
     /// # Panics
     ///
     /// If `subscript` is out of bounds.
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub fn position(&self, subscript: impl Subscript<N>) -> usize {
         let index = subscript.to_index();
@@ -76,26 +77,22 @@ impl<const N: usize> Strided<N> {
     }
 
     /// The same for an index that is known to be in bounds.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn position_unchecked(&self, Index(index): Index<N>) -> usize {
         let mut position = index[N - 1];
-        for (component, stride) in index.iter().zip(&self.strides).take(N - 1) {
-            position += component * stride;
-        }
+        for_dimensions!(k in 0..N - 1 => position += index[k] * self.strides[k]);
         position
     }
 }
 
 impl<const N: usize> Extent<N> {
     /// Panics if `index` is out of bounds.
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub(crate) fn check(self, Index(index): Index<N>) {
-        for k in 0..N {
-            if index[k] >= self.0[k] {
-                out_of_bounds(self.0, index);
-            }
-        }
+        for_dimensions!(k in 0..N => if index[k] >= self.0[k] {
+            out_of_bounds(self.0, index)
+        });
     }
 }
 

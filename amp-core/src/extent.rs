@@ -1,6 +1,6 @@
 use std::fmt;
 
-use crate::index::component_access;
+use crate::index::{component_access, for_dimensions};
 use crate::{Index, Subscript};
 
 /// The shape of an array or of a loop: a length in each of `N` dimensions, row-major.
@@ -46,7 +46,10 @@ impl<const N: usize> Extent<N> {
     #[inline]
     pub fn contains(self, index: impl Subscript<N>) -> bool {
         let Index(index) = index.to_index();
-        (0..N).all(|k| index[k] < self.0[k])
+        for_dimensions!(k in 0..N => if index[k] >= self.0[k] {
+            return false;
+        });
+        true
     }
 }
 

@@ -32,6 +32,18 @@ impl<const N: usize> Index<N> {
     }
 }
 
+/// A `for` loop for what every subscript runs. An iterator costs an unoptimised build ten times as much.
+macro_rules! for_dimensions {
+    ($k:ident in 0..$end:expr => $body:expr) => {
+        let mut $k = 0;
+        while $k < $end {
+            $body;
+            $k += 1;
+        }
+    };
+}
+pub(crate) use for_dimensions;
+
 /// What `Index` and `Extent` share as wrappers of `[usize; N]`.
 macro_rules! component_access {
     ($Type:ident) => {

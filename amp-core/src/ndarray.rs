@@ -19,6 +19,7 @@ use crate::capture::{Capture, CaptureType};
 use crate::chunk::{Chunk, Mode};
 use crate::container::{Container, Strided, View, Writable};
 use crate::domain::{Domain, Space};
+use crate::index::for_dimensions;
 use crate::support::borrowing::Written;
 use crate::support::lending::{Lend, Lender, Locate};
 use crate::support::rivals::Serves;
@@ -302,13 +303,13 @@ unsafe impl<T, I: Subscript<N>, const N: usize> Locate<Spaced<N>, T> for I {
 
     #[inline]
     unsafe fn locate(self, first: NonNull<T>, shape: &Spaced<N>, mode: Mode) -> *mut T {
-        let index = self.to_index();
-        if mode == Mode::Checked {
+        let (index, mut position) = (self.to_index(), 0);
+        if let Mode::Checked = mode {
             shape.extent.check(index);
         }
-        let steps = (0..N).map(|k| index[k].cast_signed() * shape.strides[k]);
+        for_dimensions!(k in 0..N => position += index.0[k].cast_signed() * shape.strides[k]);
         // SAFETY: it is one of the shape's elements.
-        unsafe { first.as_ptr().offset(steps.sum()) }
+        unsafe { first.as_ptr().offset(position) }
     }
 }
 

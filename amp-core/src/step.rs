@@ -1,10 +1,11 @@
 //! The arithmetic of indices and extents.
 
-use std::{array, ops};
+use std::ops;
 
+use crate::index::for_dimensions;
 use crate::subscript::sealed::Sealed;
 use crate::tile::TiledIndex;
-use crate::{Component, Extent, Index};
+use crate::{Component, Extent, Index, Subscript};
 
 /// The panic message of arithmetic on an [`Extent`].
 pub const BAD_LENGTH: &str = "attempt to give an extent a negative or overflowing length";
@@ -36,7 +37,7 @@ macro_rules! steps {
 
 steps! {
     [C] C: |each: C| [each.to_component(); N];
-    [C] [C; N]: |all: Self| array::from_fn(|k| all[k].to_component());
+    [C] [C; N]: |all: Self| all.to_index().0;
     [] Index<N>: Index::to_array;
     [] Extent<N>: Extent::to_array;
     [] TiledIndex<N>: |tiled: Self| tiled.global.0;
@@ -50,10 +51,9 @@ impl<F: Fn(isize, isize) -> (isize, bool)> Overflowing for F {}
 
 impl<const N: usize> Index<N> {
     #[inline]
-    fn combining(a: [usize; N], b: [usize; N], op: impl Overflowing) -> Self {
-        Self(array::from_fn(|k| {
-            op(a[k].cast_signed(), b[k].cast_signed()).0.cast_unsigned()
-        }))
+    fn combining(mut a: [usize; N], b: [usize; N], op: impl Overflowing) -> Self {
+        for_dimensions!(k in 0..N => a[k] = op(a[k].cast_signed(), b[k].cast_signed()).0.cast_unsigned());
+        Self(a)
     }
 }
 

@@ -1,6 +1,7 @@
 use std::fmt;
 
 use crate::Index;
+use crate::index::for_dimensions;
 use crate::tile::TiledIndex;
 
 pub(crate) mod sealed {
@@ -30,16 +31,16 @@ macro_rules! components {
         impl Sealed for $int {}
 
         impl Component for $int {
-            #[inline]
+            #[inline(always)]
             fn to_component(self) -> usize {
                 // Truncating on a narrow host could land a bad subscript back in range.
-                let fits = usize::try_from(self).is_ok() || isize::try_from(self).is_ok();
+                let fits = Self::BITS <= usize::BITS || usize::try_from(self).is_ok() || isize::try_from(self).is_ok();
                 if fits { self as usize } else { usize::MAX }
             }
         }
 
         impl Subscript<1> for $int {
-            #[inline]
+            #[inline(always)]
             fn to_index(self) -> Index<1> {
                 Index([self.to_component()])
             }
@@ -52,16 +53,18 @@ components!(i8, i16, i32, i64, isize, u8, u16, u32, u64, usize);
 impl<C: Component, const N: usize> Sealed for [C; N] {}
 
 impl<C: Component, const N: usize> Subscript<N> for [C; N] {
-    #[inline]
+    #[inline(always)]
     fn to_index(self) -> Index<N> {
-        Index(std::array::from_fn(|k| self[k].to_component()))
+        let mut index = [0; N];
+        for_dimensions!(k in 0..N => index[k] = self[k].to_component());
+        Index(index)
     }
 }
 
 impl<const N: usize> Sealed for Index<N> {}
 
 impl<const N: usize> Subscript<N> for Index<N> {
-    #[inline]
+    #[inline(always)]
     fn to_index(self) -> Self {
         self
     }
@@ -70,7 +73,7 @@ impl<const N: usize> Subscript<N> for Index<N> {
 impl<const N: usize> Sealed for TiledIndex<N> {}
 
 impl<const N: usize> Subscript<N> for TiledIndex<N> {
-    #[inline]
+    #[inline(always)]
     fn to_index(self) -> Index<N> {
         self.global
     }

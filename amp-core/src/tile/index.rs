@@ -1,7 +1,6 @@
-use std::array;
-
 use super::{Lengths, TileBarrier, TileStatic, crew};
 use crate::domain::{Item, ItemKind};
+use crate::index::for_dimensions;
 use crate::{Element, Extent, Index};
 
 /// An item of a [`TiledExtent`](super::TiledExtent). As a subscript it stands for `global`.
@@ -44,12 +43,16 @@ impl<const N: usize> Item<N> for TiledIndex<N> {
     #[inline]
     fn at(tile: [usize; N]) -> Self {
         let (local, tile_extent) = crew::start_item::<N>();
-        let tile_origin = Index(array::from_fn(|k| tile[k] * tile_extent[k]));
+        let (mut origin, mut global) = (tile, local.0);
+        for_dimensions!(k in 0..N => {
+            origin[k] *= tile_extent.0[k];
+            global[k] += origin[k];
+        });
         Self {
-            global: tile_origin + local,
+            global: Index(global),
             local,
             tile: Index(tile),
-            tile_origin,
+            tile_origin: Index(origin),
             tile_extent,
             barrier: TileBarrier(()),
         }
