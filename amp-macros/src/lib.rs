@@ -46,7 +46,7 @@ pub fn restrict(options: TokenStream, input: TokenStream) -> TokenStream {
         quote!(#original #error)
     };
     let expand = |input| restrict::expand(options.into(), input).unwrap_or_else(fallback);
-    with_sites(original.clone(), expand).into()
+    with_sites(body::with_messages(original.clone()), expand).into()
 }
 
 /// Implemented in `amp-macros`.

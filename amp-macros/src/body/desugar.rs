@@ -2,13 +2,14 @@
 
 use amp_core::tree::Destination;
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{quote, quote_spanned};
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Macro, Pat, Stmt, Token};
 
+use super::assertions::{failure_of, text_of};
 use super::marker::{Marker, path_to};
 use super::message::{Formatting, Message};
 use super::refuse;
@@ -80,24 +81,6 @@ fn trailing_message(input: ParseStream<'_>) -> syn::Result<Option<Formatting>> {
     (!input.is_empty()).then(|| input.parse()).transpose()
 }
 
-/// The text of `expr`, which is the only argument of `call` if that `is_alone`. Tokens lose their
-/// spacing in a macro, so the source is used where it holds the whole expression.
-fn stringified(expr: &Expr, call: &Macro, is_alone: bool) -> syn::Result<Expr> {
-    let source = call
-        .delimiter
-        .span()
-        .join()
-        .source_text()
-        .filter(|text| is_alone && !text.contains(['$', '\n']));
-    match source
-        .as_deref()
-        .and_then(|text| text.get(1..text.len().checked_sub(1)?))
-    {
-        Some(text) => syn::parse2(text.trim().trim_end_matches(',').to_token_stream()),
-        None => syn::parse2(quote!(::core::stringify!(#expr))),
-    }
-}
-
 impl Desugar<'_> {
     fn expand(&mut self, call: &Macro) -> syn::Result<Expr> {
         let name = call
@@ -165,9 +148,10 @@ impl Desugar<'_> {
         call.parse_body_with(|input: ParseStream<'_>| {
             let first: Expr = input.parse()?;
             if name == "assert" {
+                let failure = failure_of(&first, call.delimiter.span().join());
                 let source = Formatting::empty(span)
-                    .under("assertion failed: {condition}")
-                    .with_argument("condition", stringified(&first, call, true)?);
+                    .under("{failure}")
+                    .with_argument("failure", syn::parse_quote!(#failure));
                 let panic = self.message(
                     Destination::Panic,
                     trailing_message(input)?.unwrap_or(source),
@@ -210,9 +194,13 @@ impl Desugar<'_> {
         let operands = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)?;
         for operand in &operands {
             let value = Ident::new("value", own);
+            let source = text_of(
+                operand,
+                (operands.len() == 1).then(|| call.delimiter.span().join()),
+            );
             let text = heading()?
                 .followed_by(" {source} = {value:#?}\n")
-                .with_argument("source", stringified(operand, call, operands.len() == 1)?)
+                .with_argument("source", syn::parse_quote!(#source))
                 .with_argument("value", path_to(value.clone()));
             let print = self.message(Destination::Stderr, text, span);
             printed.push(quote_spanned!(own=> match (#operand) { #value => { #print; #value } }));

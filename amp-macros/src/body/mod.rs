@@ -4,6 +4,7 @@
 //! the names that come from outside. Each leaves [`marker`]s, which [`translate`] replaces in the
 //! shadow and [`host`] in the host copy.
 
+mod assertions;
 mod desugar;
 pub mod host;
 mod marker;
@@ -23,6 +24,7 @@ use syn::{Attribute, Expr, Pat, ReturnType};
 use crate::captures::Capture;
 use crate::errors::Errors;
 use crate::options;
+pub use assertions::with_messages;
 use desugar::Desugar;
 use message::Message;
 pub use refuse::types as refuse_types;
@@ -104,7 +106,7 @@ pub struct Body {
     pub shadow_parameters: Vec<Pat>,
     /// A block that is dead code.
     pub shadow: TokenStream,
-    /// An expression of type `Function`, which captures only slots.
+    /// The inside of a block of type `Function`, which captures only slots.
     pub function: TokenStream,
     /// The body with its markers, from which the host copy is made.
     marked: Expr,
@@ -184,7 +186,7 @@ impl Body {
         };
         let tree = Literal::byte_string(&tree.encode());
         let overflow_checks = options::overflow_checks();
-        let shadow = source.body;
+        let (shadow, [slots, openings]) = (source.body, slots.declarations());
         // An impl that never applies, so that rustc gives its message for a missing twin.
         let fallback = (!unmarked.is_empty()).then(|| {
             quote! {
@@ -194,10 +196,10 @@ impl Body {
         });
         Ok(Self {
             captures,
-            slots: quote!(#(let #slots = __amp::Slot::NEW;)*),
+            slots,
             shadow_parameters: source.parameters.into_iter().map(|p| p.pattern).collect(),
             shadow: quote!({ #fallback #shadow }),
-            function: quote!(__amp::fact::function(#tree, #overflow_checks, &[#(#facts),*])),
+            function: quote!(#openings __amp::fact::function(#tree, #overflow_checks, &[#(#facts),*])),
             marked,
             outside,
             messages,

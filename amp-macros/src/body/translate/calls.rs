@@ -248,7 +248,8 @@ impl Translator<'_> {
             }
             Callee::Free => {
                 let turbofish = take_turbofish(&mut callee.path);
-                let alias = format_ident!("{}_{}", twin_name(&name), self.slots.len(), span = span);
+                let alias =
+                    format_ident!("{}_{}", twin_name(&name), self.slots.made(), span = span);
                 let twin = quote_spanned!(span=> #alias::__amp_twin #turbofish);
                 let (fallback, check) = (quote!(UnmarkedFunction), None);
                 return (

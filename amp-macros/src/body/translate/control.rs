@@ -118,10 +118,13 @@ impl Translator<'_> {
         cast: Option<FactId>,
     ) -> ExprKind {
         let count = block.stmts.len();
-        let (kind, hoisted) = self.hoisting(|this| {
-            let (mut statements, mut tail) = (Vec::new(), None);
-            for (position, statement) in block.stmts.iter_mut().enumerate() {
-                match statement {
+        let (mut statements, mut tail, mut shadow) = (Vec::new(), None, Vec::new());
+        let verbatim = |tokens| Stmt::Expr(Expr::Verbatim(tokens), None);
+        let ((), first) = self.hoisting(|this| {
+            // The statements since the last bundle.
+            let (mut run, mark) = (Vec::new(), this.slots.mark());
+            for (position, mut statement) in block.stmts.drain(..).enumerate() {
+                match &mut statement {
                     Stmt::Expr(expr, None) if position + 1 == count => {
                         tail = Some(this.hinted(expr, cast))
                     }
@@ -129,16 +132,17 @@ impl Translator<'_> {
                     Stmt::Local(local) => statements.push(this.local(local)),
                     Stmt::Item(_) | Stmt::Macro(_) => {}
                 }
+                run.push(statement);
+                if let Some(opening) = this.slots.bundle(mark) {
+                    shadow.push(verbatim(opening));
+                    shadow.extend(this.hoisted.drain(..).map(verbatim));
+                    shadow.append(&mut run);
+                }
             }
-            ExprKind::Block(label, statements, tail)
+            shadow.append(&mut run);
         });
-        block.stmts.splice(
-            0..0,
-            hoisted
-                .into_iter()
-                .map(|tokens| Stmt::Expr(Expr::Verbatim(tokens), None)),
-        );
-        kind
+        block.stmts = first.into_iter().map(verbatim).chain(shadow).collect();
+        ExprKind::Block(label, statements, tail)
     }
 
     fn local(&mut self, local: &mut syn::Local) -> Statement {

@@ -7,13 +7,14 @@ mod operators;
 mod patterns;
 mod places;
 mod rivals;
+mod slots;
 mod variants;
 
 use std::collections::VecDeque;
 
 use amp_core::tree::{self, ExprKind, FactId, Position, Symbol};
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, Pat, RangeLimits, ReturnType, Type, UnOp};
 
 use super::Source;
@@ -26,6 +27,7 @@ use super::symbols::Symbols;
 use crate::captures::Capture;
 use crate::errors::Errors;
 use places::Usage;
+use slots::Slots;
 
 pub struct Translator<'a> {
     outside: &'a [Outside],
@@ -36,7 +38,7 @@ pub struct Translator<'a> {
     pub captures: Vec<Capture>,
     pub symbols: Symbols,
     pub files: Vec<String>,
-    pub slots: Vec<Ident>,
+    pub slots: Slots,
     /// An expression for each fact.
     pub facts: Vec<TokenStream>,
     /// The twins that may turn out to be missing.
@@ -74,7 +76,7 @@ impl<'a> Translator<'a> {
             errors: Errors::default(),
             symbols: Symbols::default(),
             files: Vec::new(),
-            slots: Vec::new(),
+            slots: Slots::default(),
             facts: Vec::new(),
             unmarked: Vec::new(),
             hoisted: Vec::new(),
@@ -168,9 +170,7 @@ impl<'a> Translator<'a> {
     }
 
     fn slot(&mut self) -> Ident {
-        let slot = format_ident!("__amp_{}", self.slots.len());
-        self.slots.push(slot.clone());
-        slot
+        self.slots.add()
     }
 
     /// A new slot, read by `__amp::fact::reader`. If that fails, the error is at `span`.

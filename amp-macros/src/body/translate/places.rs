@@ -200,6 +200,7 @@ impl Translator<'_> {
                 uses.written_if_slice = true;
             }
             (Action::Receiver(_, slot), Route::Subscripted) => {
+                self.slots.share(slot);
                 uses.element_methods.push(slot.clone())
             }
             (Action::Receiver(..), _) | (Action::Argument, Route::Direct | Route::Projected) => {
