@@ -92,7 +92,7 @@ impl Launch {
 
     /// The zero-extended bits of a parameter of the specialised kernel, given the kernel's own.
     #[inline]
-    pub fn word(&self, parameter: ParameterId, words: &[u64]) -> u64 {
+    pub(crate) fn word(&self, parameter: ParameterId, words: &[u64]) -> u64 {
         match words.get(parameter.index()) {
             Some(&word) => word,
             None => self.added_words[parameter.index() - words.len()],

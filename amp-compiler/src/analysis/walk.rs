@@ -139,9 +139,9 @@ impl<'a> Walk<'a> {
                 ref otherwise,
             } => {
                 let condition = self.condition(condition, &state.facts);
-                let middle = self.analyser.outline.after(then, position + 1);
+                let [start, middle] = self.analyser.outline.starts(&statement.action, position);
                 let taken = state.clone().assume(&condition, true);
-                let taken = taken.and_then(|state| self.block(then, position + 1, state));
+                let taken = taken.and_then(|state| self.block(then, start, state));
                 let other = state.assume(&condition, false);
                 let other = other.and_then(|state| self.block(otherwise, middle, state));
                 State::either(taken, other)

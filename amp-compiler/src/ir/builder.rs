@@ -9,17 +9,40 @@ use super::{
 
 /// Writes a new body for a kernel, one statement after another.
 #[derive(Debug)]
-pub struct Builder {
+pub(crate) struct Builder {
     /// Its body is the block being written.
-    pub kernel: Kernel,
+    pub(crate) kernel: Kernel,
     /// Given to each new statement.
-    pub location: Location,
+    pub(crate) location: Location,
     next_label: u32,
+}
+
+/// A pass that keeps its [`Builder`] among its other state.
+pub(crate) trait Building {
+    fn builder(&mut self) -> &mut Builder;
+
+    /// The statements that `write` appends, as a block of their own, and its result.
+    fn apart<R>(&mut self, write: impl FnOnce(&mut Self) -> R) -> (Block, R) {
+        let outer = mem::take(&mut self.builder().kernel.body);
+        let result = write(self);
+        (mem::replace(&mut self.builder().kernel.body, outer), result)
+    }
+
+    /// See [`Builder::nested`].
+    fn nested(&mut self, write: impl FnOnce(&mut Self)) -> Block {
+        self.apart(write).0
+    }
+}
+
+impl Building for Builder {
+    fn builder(&mut self) -> &mut Builder {
+        self
+    }
 }
 
 impl Builder {
     /// Starts an empty body for `kernel`, and returns the old one.
-    pub fn new(mut kernel: Kernel) -> (Self, Block) {
+    pub(crate) fn new(mut kernel: Kernel) -> (Self, Block) {
         let old = mem::take(&mut kernel.body);
         let labels = statements(&old).filter_map(|statement| statement.action.label());
         let builder = Self {
@@ -32,7 +55,10 @@ impl Builder {
 
     /// Changes a kernel statement by statement, inner ones first. `write` is given each one's
     /// position and action, and appends what is to take its place.
-    pub fn rewrite(kernel: Kernel, mut write: impl FnMut(&mut Self, usize, Action)) -> Kernel {
+    pub(crate) fn rewrite(
+        kernel: Kernel,
+        mut write: impl FnMut(&mut Self, usize, Action),
+    ) -> Kernel {
         let (mut builder, mut body) = Self::new(kernel);
         super::rewrite(
             &mut body,
@@ -48,44 +74,42 @@ impl Builder {
     }
 
     /// Appends a statement.
-    pub fn push(&mut self, action: Action) {
+    pub(crate) fn push(&mut self, action: Action) {
         let location = self.location.clone();
         self.kernel.body.push(Statement { action, location });
     }
 
     /// The statements that `write` appends, as a block of their own.
-    pub fn nested(&mut self, write: impl FnOnce(&mut Self)) -> Block {
-        let outer = mem::take(&mut self.kernel.body);
-        write(self);
-        mem::replace(&mut self.kernel.body, outer)
+    pub(crate) fn nested(&mut self, write: impl FnOnce(&mut Self)) -> Block {
+        self.apart(write).0
     }
 
     /// A label that is not yet used.
-    pub fn label(&mut self) -> Label {
+    pub(crate) fn label(&mut self) -> Label {
         self.next_label += 1;
         Label(self.next_label - 1)
     }
 
     /// A value that is not yet defined.
-    pub fn value(&mut self, ty: Scalar) -> ValueId {
+    pub(crate) fn value(&mut self, ty: Scalar) -> ValueId {
         self.kernel.values.push(Value { name: None, ty })
     }
 
     /// A new scalar variable.
-    pub fn variable(&mut self, name: &str, ty: Scalar) -> VariableId {
+    pub(crate) fn variable(&mut self, name: &str, ty: Scalar) -> VariableId {
         let (name, len) = (name.to_owned(), None);
         self.kernel.variables.push(Variable { name, ty, len })
     }
 
     /// The value of a new parameter.
-    pub fn parameter(&mut self, name: &str, ty: Scalar) -> Operand {
+    pub(crate) fn parameter(&mut self, name: &str, ty: Scalar) -> Operand {
         let name = name.to_owned();
         let parameter = self.kernel.parameters.push(Parameter { name, ty });
         self.define(Expression::Parameter(parameter), ty)
     }
 
     /// The value of `expression`, folded if it can be.
-    pub fn define(&mut self, expression: Expression, ty: Scalar) -> Operand {
+    pub(crate) fn define(&mut self, expression: Expression, ty: Scalar) -> Operand {
         fold(&expression, ty).unwrap_or_else(|| {
             let value = self.value(ty);
             self.push(Action::Let(value, expression));
@@ -94,26 +118,26 @@ impl Builder {
     }
 
     /// See [`Expression::Binary`].
-    pub fn binary(&mut self, op: Binary, a: Operand, b: Operand) -> Operand {
+    pub(crate) fn binary(&mut self, op: Binary, a: Operand, b: Operand) -> Operand {
         let ty = op.result(self.kernel.type_of(a));
         self.define(Expression::Binary(op, a, b), ty)
     }
 
     /// `x * factor + offset`, wrapping in the type of `x`.
-    pub fn linear(&mut self, x: Operand, factor: i128, offset: Operand) -> Operand {
+    pub(crate) fn linear(&mut self, x: Operand, factor: i128, offset: Operand) -> Operand {
         let factor = Constant::integer(self.kernel.type_of(x), factor).into();
         let product = self.binary(Binary::Multiply, x, factor);
         self.binary(Binary::Add, product, offset)
     }
 
     /// `x + step`, wrapping.
-    pub fn offset(&mut self, x: Operand, step: i128) -> Operand {
+    pub(crate) fn offset(&mut self, x: Operand, step: i128) -> Operand {
         let step = Constant::integer(self.kernel.type_of(x), step).into();
         self.binary(Binary::Add, x, step)
     }
 
     /// The coordinates of the item with this number in `extent`, all as `usize`s.
-    pub fn unflatten(&mut self, number: Operand, extent: &[usize]) -> Vec<Operand> {
+    pub(crate) fn unflatten(&mut self, number: Operand, extent: &[usize]) -> Vec<Operand> {
         let size = extent
             .iter()
             .try_fold(1_u32, |size, &len| size.checked_mul(len.try_into().ok()?));
@@ -135,7 +159,7 @@ impl Builder {
     }
 
     /// Appends `block` with these in place of its coordinates. It may end in a panic.
-    pub fn inline(&mut self, mut block: Block, coordinates: &[Operand]) {
+    pub(crate) fn inline(&mut self, mut block: Block, coordinates: &[Operand]) {
         for_each_mut(&mut block, &mut |statement| {
             if let Action::Let(_, expression) = &mut statement.action
                 && let Expression::Coordinate(k) = *expression
@@ -148,24 +172,24 @@ impl Builder {
     }
 
     /// The values of the kernel's first `rank` coordinates.
-    pub fn coordinates(&mut self, rank: usize) -> Vec<Operand> {
+    pub(crate) fn coordinates(&mut self, rank: usize) -> Vec<Operand> {
         (0..rank)
             .map(|k| self.define(Expression::Coordinate(k), Scalar::USIZE))
             .collect()
     }
 
     /// See [`Expression::Compare`].
-    pub fn compare(&mut self, op: Comparison, a: Operand, b: Operand) -> Operand {
+    pub(crate) fn compare(&mut self, op: Comparison, a: Operand, b: Operand) -> Operand {
         self.define(Expression::Compare(op, a, b), Scalar::Bool)
     }
 
     /// See [`Expression::Select`].
-    pub fn select(&mut self, condition: Operand, a: Operand, b: Operand) -> Operand {
+    pub(crate) fn select(&mut self, condition: Operand, a: Operand, b: Operand) -> Operand {
         self.define(Expression::Select(condition, a, b), self.kernel.type_of(a))
     }
 
     /// See [`Expression::Cast`].
-    pub fn cast(&mut self, x: Operand, to: Scalar) -> Operand {
+    pub(crate) fn cast(&mut self, x: Operand, to: Scalar) -> Operand {
         if self.kernel.type_of(x) == to {
             return x;
         }
@@ -173,18 +197,18 @@ impl Builder {
     }
 
     /// The contents of a scalar variable.
-    pub fn load(&mut self, variable: VariableId) -> Operand {
+    pub(crate) fn load(&mut self, variable: VariableId) -> Operand {
         let ty = self.kernel.variables[variable].ty;
         self.define(Expression::Load(Address::Variable(variable, None)), ty)
     }
 
     /// Sets a scalar variable.
-    pub fn store(&mut self, variable: VariableId, value: Operand) {
+    pub(crate) fn store(&mut self, variable: VariableId, value: Operand) {
         self.push(Action::Store(Address::Variable(variable, None), value));
     }
 
     /// Appends an `If`.
-    pub fn branch(&mut self, condition: Operand, then: Block, otherwise: Block) {
+    pub(crate) fn branch(&mut self, condition: Operand, then: Block, otherwise: Block) {
         self.push(Action::If {
             condition,
             then,
@@ -193,13 +217,13 @@ impl Builder {
     }
 
     /// Appends an `If` with nothing to do otherwise.
-    pub fn when(&mut self, condition: Operand, then: impl FnOnce(&mut Self)) {
+    pub(crate) fn when(&mut self, condition: Operand, then: impl FnOnce(&mut Self)) {
         let then = self.nested(then);
         self.branch(condition, then, Block::new());
     }
 
     /// Appends a loop over `start..end`. `body` is given its label and its counter.
-    pub fn count(
+    pub(crate) fn count(
         &mut self,
         start: Operand,
         end: Operand,
@@ -216,7 +240,7 @@ impl Builder {
     }
 
     /// A copy of `block` that defines values and labels of its own.
-    pub fn copy(&mut self, block: &[Statement]) -> Block {
+    pub(crate) fn copy(&mut self, block: &[Statement]) -> Block {
         let mut copy = block.to_vec();
         let (mut values, mut labels) = (HashMap::new(), HashMap::new());
         for_each_mut(&mut copy, &mut |Statement { action, .. }| {

@@ -25,7 +25,7 @@ impl Constant {
     }
 
     /// `value` in the float type `ty`, rounded to the nearest.
-    pub fn float(ty: Scalar, value: f64) -> Self {
+    pub(crate) fn float(ty: Scalar, value: f64) -> Self {
         match ty {
             Scalar::F32 => Self::from_bits(ty, (value as f32).to_bits().into()),
             _ => Self::from_bits(ty, value.to_bits()),
@@ -53,7 +53,7 @@ impl Constant {
     }
 
     /// Its value, if it is an integer or a `bool`.
-    pub fn to_integer(self) -> Option<i128> {
+    pub(crate) fn to_integer(self) -> Option<i128> {
         let unsigned = i128::from(self.bits);
         match self.ty {
             ty if ty.is_float() => None,
@@ -63,7 +63,7 @@ impl Constant {
     }
 
     /// Its value, if it is a float.
-    pub fn to_float(self) -> Option<f64> {
+    pub(crate) fn to_float(self) -> Option<f64> {
         match self.ty {
             Scalar::F32 => Some(f32::from_bits(self.bits as u32).into()),
             Scalar::F64 => Some(f64::from_bits(self.bits)),

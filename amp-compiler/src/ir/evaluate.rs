@@ -10,7 +10,7 @@ use super::{Binary, Comparison, Constant, Expression, Operand, Scalar, Unary};
 ///
 /// There is none for an operand without a value, an undefined division, [`Expression::Math`], or
 /// an expression that reads the launch's state.
-pub fn evaluate(
+pub(crate) fn evaluate(
     expression: &Expression,
     result: Scalar,
     value_of: impl Fn(Operand) -> Option<Constant>,

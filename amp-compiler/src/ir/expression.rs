@@ -13,7 +13,7 @@ pub enum Operand {
 
 impl Operand {
     /// The literal, if it is one.
-    pub fn constant(self) -> Option<Constant> {
+    pub(crate) fn constant(self) -> Option<Constant> {
         match self {
             Self::Value(_) => None,
             Self::Constant(constant) => Some(constant),
@@ -66,7 +66,7 @@ pub enum Expression {
 
 impl Expression {
     /// An expression of the same value as `operand`, which is of type `ty`.
-    pub fn same_as(operand: Operand, ty: Scalar) -> Self {
+    pub(crate) fn same_as(operand: Operand, ty: Scalar) -> Self {
         match ty {
             Scalar::Bool => Self::Select(Constant::bool(true).into(), operand, operand),
             _ => Self::Cast(operand),
@@ -177,7 +177,7 @@ pub enum Binary {
 
 impl Binary {
     /// The type of the result, given that of the left operand.
-    pub fn result(self, left: Scalar) -> Scalar {
+    pub(crate) fn result(self, left: Scalar) -> Scalar {
         if self.tests_overflow() {
             Scalar::Bool
         } else {
@@ -186,7 +186,7 @@ impl Binary {
     }
 
     /// Whether it says if another operation wraps.
-    pub fn tests_overflow(self) -> bool {
+    pub(crate) fn tests_overflow(self) -> bool {
         matches!(
             self,
             Self::AddOverflows | Self::SubtractOverflows | Self::MultiplyOverflows
@@ -208,7 +208,7 @@ pub enum Comparison {
 
 impl Comparison {
     /// The same test with its operands exchanged.
-    pub fn mirrored(self) -> Self {
+    pub(crate) fn mirrored(self) -> Self {
         match self {
             Self::Equal | Self::NotEqual => self,
             Self::Less => Self::Greater,
@@ -219,7 +219,7 @@ impl Comparison {
     }
 
     /// The test that holds of two integers when this one does not.
-    pub fn negated(self) -> Self {
+    pub(crate) fn negated(self) -> Self {
         match self {
             Self::Equal => Self::NotEqual,
             Self::NotEqual => Self::Equal,
@@ -284,7 +284,7 @@ pub enum Math {
 
 impl Math {
     /// How many operands it takes.
-    pub fn arity(self) -> usize {
+    pub(crate) fn arity(self) -> usize {
         let takes_two = matches!(
             self,
             Self::Atan2 | Self::Hypot | Self::Ldexp | Self::Powf | Self::Remainder

@@ -6,7 +6,7 @@ use super::{Binary, Comparison, Constant, Expression, Operand, Scalar, Unary, ev
 ///
 /// Results that Rust leaves open, which are `powi`, the bits of a computed NaN and the lesser of
 /// two zeros, are not folded: what the analysis proves must also hold for the closure on the host.
-pub fn fold(expression: &Expression, result: Scalar) -> Option<Operand> {
+pub(crate) fn fold(expression: &Expression, result: Scalar) -> Option<Operand> {
     if let Some(value) = evaluate(expression, result, Operand::constant) {
         return is_specified(expression, value).then_some(value.into());
     }

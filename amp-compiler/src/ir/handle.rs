@@ -127,7 +127,7 @@ impl<T> Arena<T> {
     }
 
     /// The entries in order, to change.
-    pub fn entries_mut(&mut self) -> &mut [T] {
+    pub(crate) fn entries_mut(&mut self) -> &mut [T] {
         &mut self.0
     }
 }

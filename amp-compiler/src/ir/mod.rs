@@ -20,6 +20,7 @@ mod expression;
 mod fold;
 mod handle;
 mod image;
+mod literals;
 mod outline;
 mod print;
 mod statement;
@@ -27,20 +28,21 @@ mod validate;
 mod walk;
 
 pub use amp_core::{Location, Scalar};
-pub use builder::Builder;
+pub(crate) use builder::{Builder, Building};
 pub use constant::Constant;
 pub use cooperation::{Atomic, AtomicOp, Fences, Meeting, TileMemory};
-pub use evaluate::evaluate;
+pub(crate) use evaluate::evaluate;
 pub use expression::{Address, Binary, Comparison, Expression, Math, Operand, Unary};
-pub use fold::fold;
+pub(crate) use fold::fold;
 pub use handle::{
     Arena, BufferId, Handle, Label, MessageId, ParameterId, TableId, ValueId, VariableId,
 };
 pub use image::{ImageFormat, Texel};
+pub(crate) use literals::{boolean, known, number, usize};
 pub(crate) use outline::{Memory, Outline};
 use serde::{Deserialize, Serialize};
 pub use statement::{Action, Block, Counter, Record, Statement, WordAddress};
-pub use validate::validate;
+pub(crate) use validate::validate;
 pub use walk::statements;
 pub(crate) use walk::{depth, ends_in_jump, for_each_mut, rewrite, used_operands};
 

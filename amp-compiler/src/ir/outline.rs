@@ -67,9 +67,13 @@ impl Outline {
         position..self.ends[position]
     }
 
-    /// The position after `block`, which starts at `start`.
-    pub(crate) fn after(&self, block: &Block, start: usize) -> usize {
-        block.iter().fold(start, |position, _| self.ends[position])
+    /// Where the first block inside the statement at `position` starts, and where any second does.
+    pub(crate) fn starts(&self, action: &Action, position: usize) -> [usize; 2] {
+        let first = action.blocks().into_iter().take(1).flatten();
+        [
+            position + 1,
+            first.fold(position + 1, |next, _| self.ends[next]),
+        ]
     }
 
     /// Whether `memory` can change while the statements at these positions run.

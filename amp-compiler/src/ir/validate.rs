@@ -10,7 +10,7 @@ use crate::CompilerBug;
 use crate::stack::Nesting;
 
 /// Checks the types, scopes and labels of a kernel that `stage` has produced.
-pub fn validate(kernel: &Kernel, stage: &'static str) -> Result<(), CompilerBug> {
+pub(crate) fn validate(kernel: &Kernel, stage: &'static str) -> Result<(), CompilerBug> {
     Nesting::of(&kernel.body).with_room(|| {
         let mut validator = Validator {
             kernel,

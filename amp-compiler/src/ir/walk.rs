@@ -128,7 +128,7 @@ impl Action {
     }
 
     /// What it tells the host.
-    pub fn record_mut(&mut self) -> Option<&mut super::Record> {
+    pub(crate) fn record_mut(&mut self) -> Option<&mut super::Record> {
         match self {
             Self::Check(_, record) | Self::Fail(record) | Self::Print(record) => Some(record),
             _ => None,
@@ -136,7 +136,7 @@ impl Action {
     }
 
     /// Whether it is defined whatever its operands, and changes nothing but a scalar variable.
-    pub fn needs_no_guard(&self) -> bool {
+    pub(crate) fn needs_no_guard(&self) -> bool {
         if let Some(address) = self.address() {
             return matches!(address, Address::Variable(_, None));
         }
@@ -150,7 +150,7 @@ impl Action {
     }
 
     /// Whether it is a jump or a panic, which nothing may follow.
-    pub fn ends_block(&self) -> bool {
+    pub(crate) fn ends_block(&self) -> bool {
         match self {
             Self::Break(_) | Self::Continue(_) => true,
             Self::Check(Operand::Constant(condition), _) => condition.bits() == 0,

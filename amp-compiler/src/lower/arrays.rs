@@ -1,12 +1,11 @@
 //! Fixed arrays and slices: where their elements are, and how they are copied.
 
-use super::builder::{known, usize};
 use super::cells::Shape;
 use super::memory;
 use super::places::Outline;
 use super::value::{Array, Enum, Place, Sequence, Value};
 use super::{Flow, Lowerer};
-use crate::ir::Operand;
+use crate::ir::{Operand, known, usize};
 
 /// Arrays with more scalars than this are copied by loops.
 pub(super) const MAX_LISTED: usize = 32;

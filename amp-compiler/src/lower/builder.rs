@@ -6,8 +6,8 @@ use super::loans::Loans;
 use super::messages::{Messages, Stream, Text};
 use super::{Flow, Likeness, LowerError, Lowered, Stop};
 use crate::ir::{
-    self, Action, Binary, Block, Comparison, Constant, Expression, Label, Location, Operand,
-    Record, Scalar, Statement, Unary,
+    self, Action, Binary, Block, Comparison, Expression, Label, Location, Operand, Record, Scalar,
+    Statement, Unary, boolean, known, number,
 };
 
 pub(super) struct Builder {
@@ -25,29 +25,6 @@ macro_rules! operations {
             self.$method($Op::$Variant, a, b)
         }
     )*};
-}
-
-pub(super) fn usize(value: usize) -> Operand {
-    Constant::usize(value).into()
-}
-
-pub(super) fn boolean(value: bool) -> Operand {
-    Constant::bool(value).into()
-}
-
-/// `value` in any number type.
-pub(super) fn number(ty: Scalar, value: i128) -> Operand {
-    if ty.is_float() {
-        Constant::float(ty, value as f64)
-    } else {
-        Constant::integer(ty, value)
-    }
-    .into()
-}
-
-/// The value of an integer or `bool` that is known.
-pub(super) fn known(operand: Operand) -> Option<i128> {
-    operand.constant()?.to_integer()
 }
 
 impl Builder {
@@ -149,7 +126,7 @@ impl Builder {
     }
 
     pub fn binary(&self, op: Binary, a: Operand, b: Operand) -> Operand {
-        self.emit(self.ty(a), Expression::Binary(op, a, b))
+        self.emit(op.result(self.ty(a)), Expression::Binary(op, a, b))
     }
 
     pub fn relation(&self, op: Comparison, a: Operand, b: Operand) -> Operand {

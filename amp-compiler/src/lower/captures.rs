@@ -7,13 +7,12 @@ use amp_core::capture::CaptureType;
 use amp_core::domain::ItemKind;
 use amp_core::types::{Field, Type, TypeKind};
 
-use super::builder::usize;
 use super::calls::Code;
 use super::frame::Unit;
 use super::memory::Memory;
 use super::value::{Enum, Kind, Place, RangeKind, Sequence, TAG, Value};
 use super::{Flow, Lowerer};
-use crate::ir::{self, BufferId, Expression, Operand, Scalar};
+use crate::ir::{self, BufferId, Expression, Operand, Scalar, usize};
 
 fn data_size(ty: &Type) -> usize {
     let mut size = 0;

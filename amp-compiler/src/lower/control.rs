@@ -2,10 +2,11 @@
 
 use amp_core::tree::{Arm, Expr, ExprKind, Pattern, Statement, Symbol};
 
+use super::choices::Choices;
 use super::expressions::Access;
 use super::flow::{Exit, Jump};
 use super::frame::Target;
-use super::patterns::{Choices, borrows_mutably};
+use super::patterns::borrows_mutably;
 use super::value::{Place, Value};
 use super::{Flow, Lowerer, Stop};
 use crate::ir::Action;

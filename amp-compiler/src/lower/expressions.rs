@@ -5,14 +5,13 @@ use amp_core::support::twins::Method;
 use amp_core::tree::{Expr, ExprKind, FactId, Literal, LiteralType, Member, VariantKey};
 use amp_core::types;
 
-use super::builder::{boolean, number};
 use super::calls::Passed;
 use super::memory::Memory;
 use super::operators::Prefix;
 use super::places::{Outline, Part};
 use super::value::{self, Array, Kind, Place, RangeKind, Value};
 use super::{Flow, Lowerer};
-use crate::ir::{Constant, Operand, Scalar};
+use crate::ir::{Constant, Operand, Scalar, boolean, number};
 
 /// Whether a place may be written.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -91,6 +90,7 @@ impl Lowerer {
     }
 
     pub(super) fn value(&mut self, expr: &Expr) -> Flow<Value> {
+        self.count_expression()?;
         self.at(expr.at, |this| this.evaluate(expr))
     }
 

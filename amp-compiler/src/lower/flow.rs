@@ -3,13 +3,26 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use super::builder::{boolean, known};
 use super::value::{Place, Value};
 use super::{Flow, Lowerer, Stop};
-use crate::ir::{Action, Binary, Block, Counter, Expression, Label, Operand, Statement};
+use crate::ir::{
+    Action, Binary, Block, Counter, Expression, Label, Operand, Statement, boolean, known,
+};
 
 /// How often a loop is lowered before its variables are taken never to settle.
 const MAX_ATTEMPTS: usize = 16;
+
+/// How deeply loops can nest. Each is a pair of braces, of which drivers allow 256 in all.
+const MAX_LOOPS: usize = 128;
+
+/// An attempt at a loop in which the loops inside are lowered only once. Were each to repeat itself
+/// in every attempt, the time would double with each level of nesting.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Draft {
+    Sound,
+    /// Some loop inside needed another attempt.
+    Void,
+}
 
 /// Somewhere that control can jump to.
 #[derive(Clone)]
@@ -353,17 +366,36 @@ impl Lowerer {
         counter: Option<Counter>,
         turn: &mut dyn FnMut(&mut Self, &Exit) -> Flow<()>,
     ) -> Flow<()> {
+        if self.loops == MAX_LOOPS {
+            return Err(self.error(format!(
+                "loops nest more than {MAX_LOOPS} deep here, with those of the callers; make some \
+                 of them one loop"
+            )));
+        }
+        let is_in_draft = self.draft.is_some();
+        let mut is_draft = true;
         for _ in 0..MAX_ATTEMPTS {
-            let watch = self.cells.watch();
-            let (body, _) = self.nested(|this| turn(this, exit))?;
-            if !self.cells.grew_since(watch) {
-                self.push(Action::Loop {
-                    label: exit.jump.label,
-                    counter,
-                    body,
-                });
-                return Ok(());
+            if !is_in_draft {
+                self.draft = is_draft.then_some(Draft::Sound);
             }
+            let watch = self.cells.watch();
+            self.loops += 1;
+            let (body, _) = self.nested(|this| turn(this, exit))?;
+            self.loops -= 1;
+            let grew = self.cells.grew_since(watch);
+            if is_in_draft {
+                self.draft = self.draft.max(grew.then_some(Draft::Void));
+            } else if self.draft.take() == Some(Draft::Void) || grew {
+                // Once this loop's own variables have settled, those inside can settle theirs.
+                is_draft &= grew;
+                continue;
+            }
+            self.push(Action::Loop {
+                label: exit.jump.label,
+                counter,
+                body,
+            });
+            return Ok(());
         }
         Err(self.error(
             "a variable from outside this loop is made to refer to one inside it, which a kernel \

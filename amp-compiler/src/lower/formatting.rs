@@ -4,13 +4,12 @@ use amp_core::description::Fact;
 use amp_core::tree::{Destination, Expr, FactId};
 use amp_core::types::{Type, TypeKind};
 
-use super::builder::{boolean, usize};
 use super::memory;
 use super::messages::{Stream, Text};
 use super::places::{Outline, Part};
 use super::value::{Place, Value};
 use super::{Flow, Lowerer, Stop};
-use crate::ir::{Action, Constant, Operand};
+use crate::ir::{Action, Constant, Operand, boolean, usize};
 
 /// The most scalars in one panic or print.
 const MAX_FORMATTED: usize = 256;

@@ -6,14 +6,14 @@ use std::sync::Arc;
 use amp_core::description::{Fact, Function, Meaning};
 use amp_core::tree::{FactId, Position, Symbol, Tree};
 
+use super::choices::Choices;
 use super::flow::Exit;
-use super::patterns::Choices;
 use super::value::Place;
-use super::{Flow, Lowerer};
+use super::{Flow, LowerError, Lowerer, Stop};
 use crate::ir::{Location, Scalar};
 
-/// The most IR values in a kernel; drivers give up long before.
-const MAX_VALUES: usize = 4_000_000;
+/// The most expressions in a kernel, and the most IR values; drivers give up long before.
+const MAX_OPERATIONS: usize = 1_000_000;
 
 /// A closure or marked function, decoded.
 #[derive(Debug)]
@@ -108,17 +108,28 @@ impl Frame {
 }
 
 impl Lowerer {
+    /// Counts an expression. One that makes no value counts too, since it takes time all the same.
+    pub(super) fn count_expression(&mut self) -> Flow<()> {
+        self.expressions += 1;
+        let kernel = self.builder.kernel.borrow();
+        if self.expressions.max(kernel.values.len()) <= MAX_OPERATIONS {
+            return Ok(());
+        }
+        Err(Stop::Error(LowerError {
+            message: format!(
+                "the kernel has more than {MAX_OPERATIONS} operations once its calls are written \
+                 out; split it, or make repeated calls in a loop"
+            ),
+            location: kernel.location.clone(),
+        }))
+    }
+
     /// Attributes what `lower` emits to a position in the current function.
     pub(super) fn at<T>(
         &mut self,
         position: Position,
         lower: impl FnOnce(&mut Self) -> Flow<T>,
     ) -> Flow<T> {
-        if self.kernel.borrow().values.len() > MAX_VALUES {
-            return Err(self.error(
-                "the kernel is too large once its calls are inlined; split it, or use loops",
-            ));
-        }
         let location = self.frame.caller.clone();
         let location = location.unwrap_or_else(|| self.frame.unit.location(position));
         let outer = self.location.replace(location);

@@ -6,13 +6,15 @@ use std::rc::Rc;
 
 use amp_core::types::{self, Type, TypeKind};
 
-use super::builder::{Builder, known, usize};
+use super::builder::Builder;
 use super::expressions::Access;
 use super::loans::Loan;
 use super::places::{Outline, Part};
 use super::reinterpreted::Reinterpreted;
 use super::value::{Kind, Place, Sequence};
-use crate::ir::{self, Action, Address, BufferId, Constant, Expression, Operand, Scalar, TableId};
+use crate::ir::{
+    self, Action, Address, BufferId, Constant, Expression, Operand, Scalar, TableId, known, usize,
+};
 
 #[derive(Clone, Debug)]
 pub(super) struct Memory {

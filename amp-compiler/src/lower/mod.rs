@@ -10,6 +10,7 @@ mod builder;
 mod calls;
 mod captures;
 mod cells;
+mod choices;
 mod compare;
 mod control;
 mod expressions;
@@ -42,6 +43,7 @@ use amp_core::domain::ItemKind;
 use crate::{ir, stack};
 use builder::Builder;
 use cells::Cells;
+use flow::Draft;
 use frame::{Frame, Unit};
 pub use messages::{DIVERGENT_BARRIER, Fault, FaultKind, Messages, Printed, Stream};
 
@@ -103,6 +105,11 @@ struct Lowerer {
     builder: Builder,
     cells: Cells,
     frame: Frame,
+    /// How many enclose the expression at hand.
+    loops: usize,
+    draft: Option<Draft>,
+    /// How many have been lowered.
+    expressions: usize,
     units: HashMap<TypeId, Rc<Unit>>,
     /// The marked functions that are being inlined.
     call_stack: Vec<TypeId>,
@@ -137,6 +144,9 @@ impl Lowerer {
             ),
             cells: Cells::default(),
             frame: Frame::new(Rc::clone(&unit), Rc::default()),
+            loops: 0,
+            draft: None,
+            expressions: 0,
             units: HashMap::new(),
             call_stack: Vec::new(),
             presumes_calls: false,

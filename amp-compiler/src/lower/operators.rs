@@ -3,11 +3,10 @@
 use amp_core::description::{Fact, Meaning};
 use amp_core::tree::{Expr, FactId, Operator};
 
-use super::builder::{boolean, number};
 use super::expressions::Access;
 use super::value::Value;
 use super::{Flow, Lowerer};
-use crate::ir::{self, Binary, Expression, Operand, Scalar, Unary};
+use crate::ir::{self, Binary, Expression, Operand, Scalar, Unary, boolean, number};
 
 pub(super) const NEGATE_OVERFLOW: &str = "attempt to negate with overflow";
 

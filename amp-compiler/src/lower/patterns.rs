@@ -2,14 +2,13 @@
 
 use amp_core::tree::{Binding, Bound, FieldKey, Pattern, PatternKind, Symbol};
 
-use super::builder::{boolean, usize};
 use super::expressions::{Access, literal_as};
 use super::places::{Outline, Part};
 use super::value::{Place, Sequence, Value};
 use super::{Flow, Lowerer, Stop};
-use crate::ir::Operand;
+use crate::ir::{Operand, boolean, usize};
 
-fn children(pattern: &Pattern) -> Vec<&Pattern> {
+pub(super) fn children(pattern: &Pattern) -> Vec<&Pattern> {
     match &*pattern.kind {
         PatternKind::Bind { inner, .. } => inner.iter().collect(),
         PatternKind::Deref(inner) | PatternKind::Coerce(inner, _) => vec![inner],
@@ -44,34 +43,6 @@ pub(super) fn borrows_mutably(pattern: &Pattern) -> bool {
             }
         )
     })
-}
-
-/// The most ways in which an arm with a guard can match; each is a copy of the arm.
-const MAX_CHOICES: usize = 1024;
-
-/// One alternative of each of some `|` patterns, which are known by their addresses.
-#[derive(Clone, Default)]
-pub(super) struct Choices(Vec<(*const Pattern, usize)>);
-
-/// Every way to pick among the alternatives in `pattern`, the leftmost `|` varying slowest.
-fn choices(pattern: &Pattern) -> Option<Vec<Choices>> {
-    let mut all = Vec::new();
-    if let PatternKind::Or(alternatives) = &*pattern.kind {
-        for (position, alternative) in alternatives.iter().enumerate() {
-            for Choices(mut chosen) in choices(alternative)? {
-                chosen.push((pattern, position));
-                all.push(Choices(chosen));
-            }
-        }
-        return Some(all);
-    }
-    all.push(Choices::default());
-    for child in children(pattern) {
-        let inner = choices(child).filter(|inner| all.len() * inner.len() <= MAX_CHOICES)?;
-        let join = |a: &Choices, b: &Choices| Choices([&a.0[..], &b.0[..]].concat());
-        all = (all.iter().flat_map(|a| inner.iter().map(|b| join(a, b)))).collect();
-    }
-    Some(all)
 }
 
 /// The variables that a pattern makes, and whether each is `mut`.
@@ -111,34 +82,6 @@ impl Lowerer {
         for (symbol, _) in names(pattern) {
             let place = self.cells.variable(&self.frame.unit.tree.symbols[symbol.0]);
             self.frame.scope.push((symbol, place));
-        }
-    }
-
-    /// The ways in which `pattern` can match, in the order in which Rust tries a guard on them.
-    pub(super) fn choices(&mut self, pattern: &Pattern) -> Flow<Vec<Choices>> {
-        let message = "this arm's guard would be tried for too many alternatives; test some in the guard, with `matches!`";
-        self.at(pattern.at, |this| {
-            choices(pattern).ok_or_else(|| this.error(message))
-        })
-    }
-
-    /// Runs `lower` with each of the `choices` standing for its whole `|` pattern.
-    pub(super) fn choosing<T>(
-        &mut self,
-        choices: &Choices,
-        lower: impl FnOnce(&mut Self) -> T,
-    ) -> T {
-        self.frame.choices = choices.clone();
-        let result = lower(self);
-        self.frame.choices = Choices::default();
-        result
-    }
-
-    fn chosen<'p>(&self, pattern: &Pattern, alternatives: &'p [Pattern]) -> &'p [Pattern] {
-        let mut choices = self.frame.choices.0.iter();
-        match choices.find(|(choice, _)| std::ptr::eq(*choice, pattern)) {
-            Some(&(_, position)) => &alternatives[position..=position],
-            None => alternatives,
         }
     }
 

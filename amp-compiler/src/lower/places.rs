@@ -5,11 +5,10 @@ use std::rc::Rc;
 use amp_core::tree::Member;
 use amp_core::types::VariantName;
 
-use super::builder::{known, usize};
 use super::cells::Shape;
 use super::value::{self, Enum, Kind, Name, Place, TAG, Value};
 use super::{Flow, Lowerer, Stop};
-use crate::ir::{Action, Address, Expression, Operand, Scalar};
+use crate::ir::{Action, Address, Expression, Operand, Scalar, known, usize};
 
 const CHANGED_CAPTURE: &str = "a kernel cannot change a captured value, because its items run at the \
                                same time; write to an element of a buffer instead";

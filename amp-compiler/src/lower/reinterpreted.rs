@@ -6,10 +6,10 @@
 use amp_core::types::Type;
 
 use super::Flow;
-use super::builder::{Builder, number, usize};
+use super::builder::Builder;
 use super::memory::Memory;
 use super::value::Place;
-use crate::ir::{Action, Address, BufferId, Expression, Operand, Scalar};
+use crate::ir::{Action, Address, BufferId, Expression, Operand, Scalar, number, usize};
 
 const ON_THE_HOST: &str = "call `reinterpret_as` before the launch, and capture the result";
 

@@ -2,13 +2,12 @@
 
 use amp_core::OutOfBounds;
 
-use super::builder::{boolean, usize};
 use super::expressions::Access;
 use super::messages::Text;
 use super::places::{Outline, Part};
 use super::value::{Kind, Place, RangeKind, Value};
 use super::{Flow, Lowerer};
-use crate::ir::{Operand, Scalar};
+use crate::ir::{Operand, Scalar, boolean, usize};
 
 /// A range inside a slice, not yet known to fit.
 pub(super) struct Span {

@@ -4,12 +4,11 @@ use std::rc::Rc;
 
 use amp_core::types::{OPTION_VARIANTS, ORDERING_VARIANTS, RESULT_VARIANTS, VariantName};
 
-use super::builder::number;
 use super::calls::{Code, Passed};
 use super::cells::CellId;
 use super::memory::Memory;
 use super::methods::{Adapter, Failure, Generator};
-use crate::ir::{Operand, Scalar};
+use crate::ir::{Operand, Scalar, number};
 
 /// The type of an enum's tag, which is the position of its variant.
 pub(super) const TAG: Scalar = Scalar::U32;

@@ -32,6 +32,26 @@ struct Line<'a> {
     origin: Option<&'a Location>,
 }
 
+/// What has been declared in one kind of memory.
+#[derive(Default)]
+struct Usage<'a> {
+    bytes: usize,
+    largest: Option<(usize, &'a Location)>,
+}
+
+impl<'a> Usage<'a> {
+    fn add(&mut self, bytes: usize, location: &'a Location) {
+        self.bytes = self.bytes.saturating_add(bytes);
+        if self.largest.is_none_or(|(largest, _)| bytes > largest) {
+            self.largest = Some((bytes, location));
+        }
+    }
+
+    fn where_most(&self) -> Option<Location> {
+        self.largest.map(|(_, location)| location.clone())
+    }
+}
+
 pub(super) struct Writer<'a> {
     pub(super) kernel: &'a Kernel,
     pub(super) target: &'a Target,
@@ -67,10 +87,8 @@ pub(super) struct Writer<'a> {
     locals: Vec<Line<'a>>,
     body: Vec<Line<'a>>,
     requirements: Vec<Requirement>,
-    tile_bytes: usize,
-    largest_tile_memory: Option<(usize, &'a Location)>,
-    private_bytes: usize,
-    largest_variable: Option<(usize, &'a Location)>,
+    tile_memory: Usage<'a>,
+    private_memory: Usage<'a>,
 }
 
 impl<'a> Writer<'a> {
@@ -102,10 +120,8 @@ impl<'a> Writer<'a> {
             locals: Vec::new(),
             body: Vec::new(),
             requirements: Vec::new(),
-            tile_bytes: 0,
-            largest_tile_memory: None,
-            private_bytes: 0,
-            largest_variable: None,
+            tile_memory: Usage::default(),
+            private_memory: Usage::default(),
         }
     }
 
@@ -138,13 +154,11 @@ impl<'a> Writer<'a> {
     }
 
     pub(super) fn count_tile(&mut self, bytes: usize) {
-        self.tile_bytes = self.tile_bytes.saturating_add(bytes);
-        if self
-            .largest_tile_memory
-            .is_none_or(|(largest, _)| bytes > largest)
-        {
-            self.largest_tile_memory = Some((bytes, self.location));
-        }
+        self.tile_memory.add(bytes, self.location);
+    }
+
+    pub(super) fn count_private(&mut self, bytes: usize) {
+        self.private_memory.add(bytes, self.location);
     }
 
     pub(super) fn line(&mut self, text: impl AsRef<str>) {
@@ -172,16 +186,6 @@ impl<'a> Writer<'a> {
     pub(super) fn argument(&mut self, argument: Argument, declaration: String) {
         if self.arguments.iter().all(|&(other, _)| other != argument) {
             self.arguments.push((argument, declaration));
-        }
-    }
-
-    pub(super) fn count_private(&mut self, bytes: usize) {
-        self.private_bytes = self.private_bytes.saturating_add(bytes);
-        if self
-            .largest_variable
-            .is_none_or(|(largest, _)| bytes > largest)
-        {
-            self.largest_variable = Some((bytes, self.location));
         }
     }
 
@@ -300,12 +304,10 @@ impl<'a> Writer<'a> {
             fault_bytes: self.fault_words * size_of::<u64>(),
             requirements: self.requirements,
             tile_items: self.kernel.tile_items,
-            tile_bytes: self.tile_bytes,
-            largest_tile_memory: self
-                .largest_tile_memory
-                .map(|(_, location)| location.clone()),
-            private_bytes: self.private_bytes,
-            largest_variable: self.largest_variable.map(|(_, location)| location.clone()),
+            tile_bytes: self.tile_memory.bytes,
+            largest_tile_memory: self.tile_memory.where_most(),
+            private_bytes: self.private_memory.bytes,
+            largest_variable: self.private_memory.where_most(),
             lines,
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::ir::{self, Action, Constant, Expression, Kernel, Operand, Unary};
+use crate::ir::{self, Action, Expression, Kernel, Operand, Unary, boolean};
 
 /// Disarms each check and print whose position is not in `kept`, which is sorted. They become
 /// checks of `true`, so that no position changes until the next clean-up.
@@ -12,7 +12,7 @@ pub(crate) fn keep_only_reports(mut kernel: Kernel, kept: &[usize]) -> Kernel {
         if let Action::Check(_, record) | Action::Print(record) = &statement.action
             && kept.binary_search(&position).is_err()
         {
-            statement.action = Action::Check(Constant::bool(true).into(), record.clone());
+            statement.action = Action::Check(boolean(true), record.clone());
         }
         position += 1;
     });

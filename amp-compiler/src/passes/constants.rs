@@ -1,6 +1,6 @@
 //! Builds into a kernel what its variant fixes.
 
-use crate::ir::{self, Action, Constant, Expression, Kernel, ParameterId};
+use crate::ir::{self, Action, Constant, Expression, Kernel, ParameterId, usize};
 use crate::schedule::Tile;
 
 /// Gives these parameters these bits.
@@ -24,7 +24,7 @@ pub(crate) fn fix_tile(mut kernel: Kernel, tile: &Tile) -> Kernel {
         if let Action::Let(_, expression) = &mut statement.action
             && let Expression::TileExtent(k) = *expression
         {
-            *expression = Expression::Cast(Constant::usize(tile.extent[k - outer_rank]).into());
+            *expression = Expression::Cast(usize(tile.extent[k - outer_rank]));
         }
     });
     let buffers = kernel.buffers.entries_mut().iter_mut();

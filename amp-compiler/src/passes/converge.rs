@@ -11,9 +11,9 @@ use super::scopes::restore_scopes;
 use super::steering::steering;
 use crate::analysis::{Failures, Spine, Spread, Uniformity};
 use crate::ir::{
-    self, Action, Address, Binary, Block, Buffer, BufferId, Builder, Comparison, Constant, Counter,
-    Expression, Fences, Kernel, Label, Meeting, MessageId, Operand, Outline, Record, Scalar,
-    Statement, TileMemory, VariableId,
+    self, Action, Address, Binary, Block, Buffer, BufferId, Builder, Building, Comparison,
+    Constant, Counter, Expression, Fences, Kernel, Label, Meeting, MessageId, Operand, Outline,
+    Record, Scalar, Statement, TileMemory, VariableId, boolean, usize,
 };
 
 /// A loop of so few turns may as well be run to its end after a failure.
@@ -52,13 +52,9 @@ pub(crate) fn converge(kernel: Kernel) -> Kernel {
         watches: false,
         builder,
     };
-    keeper
-        .builder
-        .store(keeper.is_well, Constant::bool(true).into());
-    keeper
-        .builder
-        .store(keeper.parity, Constant::usize(0).into());
-    let body = keeper.nested(body, 0);
+    keeper.builder.store(keeper.is_well, boolean(true));
+    keeper.builder.store(keeper.parity, usize(0));
+    let body = keeper.nested(|keeper| keeper.block(body, 0));
     keeper.builder.push(Action::Block(keeper.end, body));
     restore_scopes(keeper.builder.kernel)
 }
@@ -88,13 +84,13 @@ struct Keeper<'a> {
     watches: bool,
 }
 
-impl Keeper<'_> {
-    fn nested(&mut self, block: Block, position: usize) -> Block {
-        let outer = mem::take(&mut self.builder.kernel.body);
-        self.block(block, position);
-        mem::replace(&mut self.builder.kernel.body, outer)
+impl Building for Keeper<'_> {
+    fn builder(&mut self) -> &mut Builder {
+        &mut self.builder
     }
+}
 
+impl Keeper<'_> {
     fn block(&mut self, block: Block, mut position: usize) {
         let mut run = Block::new();
         for statement in block {
@@ -111,7 +107,7 @@ impl Keeper<'_> {
 
     fn fail(builder: &mut Builder, is_well: VariableId, record: Record) {
         builder.push(Action::Fail(record));
-        builder.store(is_well, Constant::bool(false).into());
+        builder.store(is_well, boolean(false));
     }
 
     fn unless_failed(&mut self, mut run: Block) {
@@ -167,14 +163,12 @@ impl Keeper<'_> {
                 };
                 return self.end_if_any_failed(fences, *message);
             }
-            Action::If {
-                then, otherwise, ..
-            } => {
-                let middle = self.outline.after(then, position + 1);
-                *then = self.nested(mem::take(then), position + 1);
-                *otherwise = self.nested(mem::take(otherwise), middle);
+            Action::If { .. } | Action::Block(..) => {
+                let starts = self.outline.starts(&action, position);
+                for (inner, start) in action.blocks_mut().into_iter().zip(starts) {
+                    *inner = self.nested(|this| this.block(mem::take(inner), start));
+                }
             }
-            Action::Block(_, body) => *body = self.nested(mem::take(body), position + 1),
             Action::Loop {
                 label,
                 counter,
@@ -187,11 +181,9 @@ impl Keeper<'_> {
                 let mut turn = Block::new();
                 if let Some(message) = message.filter(|_| is_long && !meets_or_leaves(body, *label))
                 {
-                    turn = mem::take(&mut self.builder.kernel.body);
-                    self.end_if_any_failed(Fences::Tile, message);
-                    mem::swap(&mut turn, &mut self.builder.kernel.body);
+                    turn = self.nested(|this| this.end_if_any_failed(Fences::Tile, message));
                 }
-                turn.extend(self.nested(mem::take(body), position + 1));
+                turn.extend(self.nested(|this| this.block(mem::take(body), position + 1)));
                 (*body, self.watches) = (turn, outer);
             }
             Action::Let(_, Expression::Binary(Binary::Divide | Binary::Remainder, a, b)) => {
@@ -227,7 +219,7 @@ impl Keeper<'_> {
             len: 1,
             needs_zeros: false,
         };
-        let zero = Constant::usize(0).into();
+        let zero = usize(0);
         let [slot, vouched] = [("agreed", ty), ("vouched", Scalar::Bool)]
             .map(|(name, ty)| Address::element(tile_buffer(builder, name, ty, memory), zero));
         // Only the first item speaks, since stores of different values would race.
@@ -269,7 +261,7 @@ impl Keeper<'_> {
         let raised = builder.define(Expression::Load(flag), Scalar::U32);
         let has_failed = builder.compare(Comparison::NotEqual, raised, no);
         builder.when(has_failed, |builder| builder.push(Action::Break(self.end)));
-        let other = builder.binary(Binary::Xor, parity, Constant::usize(1).into());
+        let other = builder.binary(Binary::Xor, parity, usize(1));
         builder.store(self.parity, other);
     }
 }

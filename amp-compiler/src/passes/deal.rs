@@ -7,8 +7,8 @@ use std::collections::HashMap;
 
 use super::{tiles, widen};
 use crate::ir::{
-    self, Action, Address, Binary, Block, Builder, Comparison, Constant, Expression, Kernel,
-    Operand, Scalar, Statement,
+    self, Action, Address, Binary, Block, Builder, Comparison, Expression, Kernel, Operand, Scalar,
+    Statement, usize,
 };
 use crate::schedule::{Quantity, Schedule, Share};
 
@@ -40,10 +40,6 @@ pub(crate) fn deal_items(kernel: Kernel, schedule: &Schedule) -> Kernel {
         rank: 1,
         ..builder.kernel
     }
-}
-
-pub(super) fn usize(value: usize) -> Operand {
-    Constant::usize(value).into()
 }
 
 pub(super) struct Dealer<'a> {

@@ -8,8 +8,8 @@ use std::mem;
 
 use super::scopes::restore_scopes;
 use crate::ir::{
-    Action, Block, Builder, Comparison, Constant, Kernel, Label, Operand, Scalar, Statement,
-    VariableId,
+    Action, Block, Builder, Building, Comparison, Constant, Kernel, Label, Operand, Scalar,
+    Statement, VariableId,
 };
 
 pub(crate) fn replace_jumps_with_flags(kernel: Kernel) -> Kernel {
@@ -53,6 +53,12 @@ struct Flagger {
     pending: VariableId,
 }
 
+impl Building for Flagger {
+    fn builder(&mut self) -> &mut Builder {
+        &mut self.builder
+    }
+}
+
 impl Flagger {
     fn set(&mut self, jump: Option<Jump>) {
         self.builder.store(self.pending, code(jump));
@@ -73,19 +79,13 @@ impl Flagger {
         }
     }
 
-    fn nested(&mut self, write: impl FnOnce(&mut Self) -> Jumps) -> (Block, Jumps) {
-        let outer = mem::take(&mut self.builder.kernel.body);
-        let jumps = write(self);
-        (mem::replace(&mut self.builder.kernel.body, outer), jumps)
-    }
-
     /// The guards follow one another, so that many jumps do not make deep nesting.
     fn block(&mut self, block: Block) -> Jumps {
         let mut rest = block.into_iter();
         let mut jumps = self.until_jump(&mut rest);
         while rest.len() > 0 {
             let running = self.is_pending(None);
-            let (guarded, more) = self.nested(|flagger| flagger.until_jump(&mut rest));
+            let (guarded, more) = self.apart(|flagger| flagger.until_jump(&mut rest));
             self.builder.branch(running, guarded, Block::new());
             jumps = unite(jumps, more);
         }
@@ -108,8 +108,8 @@ impl Flagger {
                 then,
                 otherwise,
             } => {
-                let (then, some) = self.nested(|flagger| flagger.block(then));
-                let (otherwise, others) = self.nested(|flagger| flagger.block(otherwise));
+                let (then, some) = self.apart(|flagger| flagger.block(then));
+                let (otherwise, others) = self.apart(|flagger| flagger.block(otherwise));
                 (
                     Action::If {
                         condition,
@@ -120,7 +120,7 @@ impl Flagger {
                 )
             }
             Action::Block(label, body) => {
-                let (body, jumps) = self.nested(|flagger| flagger.block(body));
+                let (body, jumps) = self.apart(|flagger| flagger.block(body));
                 (Action::Block(label, body), jumps)
             }
             Action::Loop {
@@ -128,7 +128,7 @@ impl Flagger {
                 counter,
                 body,
             } => {
-                let (body, jumps) = self.nested(|flagger| flagger.turn(label, body));
+                let (body, jumps) = self.apart(|flagger| flagger.turn(label, body));
                 (
                     Action::Loop {
                         label,

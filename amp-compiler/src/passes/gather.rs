@@ -3,11 +3,10 @@
 //!
 //! So that this is seldom, each work-group does the work of several.
 
-use super::deal::usize;
 use crate::ir::{
     self, Action, Address, Atomic, AtomicOp, Binary, Buffer, BufferId, Builder, Comparison,
     Constant, Expression, Fences, Kernel, Meeting, MessageId, Operand, Scalar, TileMemory,
-    VariableId,
+    VariableId, usize,
 };
 use crate::schedule::Tally;
 

@@ -9,12 +9,12 @@ use std::mem;
 
 use amp_core::tile::SUBGROUP_SIZE;
 
-use super::deal::usize;
 use super::steering::steering;
 use crate::analysis::{Failures, Spine, Uniformity};
 use crate::ir::{
-    self, Action, Address, Binary, Block, Builder, Comparison, Constant, Expression, Kernel, Label,
-    Meeting, MessageId, Operand, Outline, Record, Scalar, Statement, ValueId, Variable, VariableId,
+    self, Action, Address, Binary, Block, Builder, Building, Comparison, Constant, Expression,
+    Kernel, Label, Meeting, MessageId, Operand, Outline, Record, Scalar, Statement, ValueId,
+    Variable, VariableId, boolean, usize,
 };
 
 /// A value that takes no more operations is computed again in each run, so that the driver can see
@@ -100,6 +100,12 @@ struct Turn {
     imported: HashMap<ValueId, Operand>,
 }
 
+impl Building for Serialiser<'_> {
+    fn builder(&mut self) -> &mut Builder {
+        &mut self.builder
+    }
+}
+
 impl Serialiser<'_> {
     fn array(&mut self, name: &str, ty: Scalar, in_each: usize) -> VariableId {
         let len = Some(self.items.saturating_mul(in_each));
@@ -120,14 +126,13 @@ impl Serialiser<'_> {
                 if let Action::Meet(..) = action {
                     self.note_results(action, Run(position));
                 }
-                let mut start = position + 1;
-                for inner in action.blocks() {
+                let starts = self.outline.starts(action, position);
+                for (inner, start) in action.blocks().into_iter().zip(starts) {
                     self.survey(
                         inner,
                         start,
                         repeats || matches!(action, Action::Loop { .. }),
                     );
-                    start = self.outline.after(inner, start);
                 }
                 run = Run(end);
             } else {
@@ -216,12 +221,6 @@ impl Serialiser<'_> {
             position = end;
         }
         self.run(statements, run);
-    }
-
-    fn nested(&mut self, write: impl FnOnce(&mut Self)) -> Block {
-        let outer = mem::take(&mut self.builder.kernel.body);
-        write(self);
-        mem::replace(&mut self.builder.kernel.body, outer)
     }
 
     fn each_item(&mut self, write: impl FnOnce(&mut Self, &mut Turn)) {
@@ -325,7 +324,7 @@ impl Serialiser<'_> {
             Action::Break(to) | Action::Continue(to)
                 if let Some(&(_, flags)) = self.left.iter().find(|(label, _)| label == to) =>
             {
-                self.store(flags, turn.item, Constant::bool(true).into());
+                self.store(flags, turn.item, boolean(true));
                 action = Action::Continue(turn.label);
             }
             Action::Fence(_) => return,
@@ -361,27 +360,21 @@ impl Serialiser<'_> {
                 *operand = self.agree(*operand, message);
             }
         }
-        let (label, mut start) = (
-            action
-                .label()
-                .filter(|label| self.left_early.contains(label)),
-            position + 1,
-        );
-        for inner in action.blocks_mut() {
-            let end = self.outline.after(inner, start);
+        let label = action
+            .label()
+            .filter(|label| self.left_early.contains(label));
+        let starts = self.outline.starts(&action, position);
+        for (inner, start) in action.blocks_mut().into_iter().zip(starts) {
             *inner = self.nested(|this| {
                 let outer = this.left.len();
                 if let Some(label) = label {
                     let flags = this.array("has left", Scalar::Bool, 1);
-                    this.each_item(|this, turn| {
-                        this.store(flags, turn.item, Constant::bool(false).into())
-                    });
+                    this.each_item(|this, turn| this.store(flags, turn.item, boolean(false)));
                     this.left.push((label, flags));
                 }
                 this.block(mem::take(inner), start);
                 this.left.truncate(outer);
             });
-            start = end;
         }
         self.builder.location = location;
         self.builder.push(action);

@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::peephole::Definitions;
 use crate::ir::{
     self, Action, Address, Binary, Block, Constant, Expression, Kernel, Memory, Operand, Outline,
-    Scalar, Statement, Table, Unary, ValueId, ends_in_jump,
+    Scalar, Statement, Table, Unary, ValueId, boolean, ends_in_jump,
 };
 
 pub(super) fn simplify(mut kernel: Kernel) -> Kernel {
@@ -91,6 +91,7 @@ impl Simplifier {
         for operand in statement.action.operands_mut() {
             *operand = self.resolve(*operand);
         }
+        let starts = self.outline.starts(&statement.action, position);
         match &mut statement.action {
             Action::Let(
                 value,
@@ -118,14 +119,11 @@ impl Simplifier {
                 condition,
                 then,
                 otherwise,
-            } => {
-                let starts = [position + 1, self.outline.after(then, position + 1)];
-                match condition.constant().map(Constant::bits) {
-                    Some(0) => return self.append(mem::take(otherwise), starts[1], to),
-                    Some(_) => return self.append(mem::take(then), starts[0], to),
-                    None => self.branch(condition, [then, otherwise], starts),
-                }
-            }
+            } => match condition.constant().map(Constant::bits) {
+                Some(0) => return self.append(mem::take(otherwise), starts[1], to),
+                Some(_) => return self.append(mem::take(then), starts[0], to),
+                None => self.branch(condition, [then, otherwise], starts),
+            },
             Action::Block(_, body) => *body = self.scope(mem::take(body), position + 1, None),
             Action::Loop { counter, body, .. } => {
                 if counter.and_then(ir::Counter::turns) == Some(0) {
@@ -237,7 +235,7 @@ impl Simplifier {
             let Operand::Value(value) = self.resolve(condition) else {
                 continue;
             };
-            self.replacements[value.index()] = Some(Constant::bool(truth).into());
+            self.replacements[value.index()] = Some(boolean(truth));
             self.undo.push(Undo::Truth(value));
             match (self.definitions.of(value.into()), truth) {
                 (Some(&Expression::Unary(Unary::Not, x)), _) => settled.push((x, !truth)),

@@ -2,10 +2,10 @@
 //!
 //! The result has two coordinates, the group's number and the work-item's number in it.
 
-use super::deal::{Dealer, usize};
+use super::deal::Dealer;
 use crate::ir::{
     Action, Binary, Builder, Comparison, Constant, Expression, Fences, Kernel, Meeting, MessageId,
-    Operand, Scalar, WordAddress,
+    Operand, Scalar, WordAddress, usize,
 };
 use crate::schedule::{Tile, WORD};
 

@@ -3,14 +3,13 @@
 
 use crate::ir::{
     self, Action, Address, Atomic, AtomicOp, Block, Builder, Comparison, Constant, Kernel, Record,
+    boolean,
 };
 
 pub(super) fn give_up_waits(kernel: Kernel) -> Kernel {
     // Only the first failure is reported, so any message will do.
     let Some(record) = ir::statements(&kernel.body).find_map(|statement| match &statement.action {
-        Action::Check(holds, record) if *holds != Constant::bool(true).into() => {
-            Some(blank(&kernel, record))
-        }
+        Action::Check(holds, record) if *holds != boolean(true) => Some(blank(&kernel, record)),
         _ => None,
     }) else {
         return kernel;
@@ -59,7 +58,7 @@ fn polled(kernel: &Kernel, body: &Block) -> Option<Atomic> {
                 ..
             },
         ) if kernel.buffers[buffer].tile.is_none() => {
-            let start = super::deal::usize(0);
+            let start = ir::usize(0);
             Some(Atomic {
                 address: Address::Buffer {
                     buffer,

@@ -8,11 +8,11 @@
 
 use std::collections::BTreeSet;
 
-use super::deal::{Dealer, Row, usize};
+use super::deal::{Dealer, Row};
 use super::words::{extract, join, parts, word};
 use crate::ir::{
-    self, Action, Address, Binary, BufferId, Builder, Comparison, Constant, Operand, Scalar,
-    ValueId, VariableId, WordAddress,
+    self, Action, Address, Binary, BufferId, Builder, Comparison, Operand, Scalar, ValueId,
+    VariableId, WordAddress, boolean, usize,
 };
 use crate::schedule::{Quantity, Transfer, WORD, transfer_bytes};
 
@@ -161,7 +161,7 @@ impl Window {
             builder.store(window.words[k], contents);
             builder.store(window.known[k], word(u32::from_le_bytes(known)));
         }
-        builder.store(window.changed, Constant::bool(false).into());
+        builder.store(window.changed, boolean(false));
         Some(window)
     }
 
@@ -247,7 +247,7 @@ impl Window {
             let known = builder.binary(Binary::Or, known, word(mask));
             builder.store(self.known[index + k], known);
         }
-        builder.store(self.changed, Constant::bool(true).into());
+        builder.store(self.changed, boolean(true));
     }
 
     /// Where every item stores, or none does, the tests here fold away.

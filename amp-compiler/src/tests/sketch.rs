@@ -3,8 +3,8 @@
 use amp_core::domain::Grid;
 
 use crate::ir::{
-    Action, Address, Buffer, BufferId, Builder, Comparison, Constant, Expression, Kernel, Location,
-    MessageId, Operand, Record, Scalar,
+    Action, Address, Buffer, BufferId, Builder, Comparison, Expression, Kernel, Location,
+    MessageId, Operand, Record, Scalar, usize,
 };
 use crate::{Numbers, Planner, Processor, Program, Target};
 
@@ -36,10 +36,6 @@ pub fn sketch() -> (Builder, Operand) {
     let (mut builder, _) = Builder::new(Kernel::new("app::example::{{closure}}", location, 1));
     let i = builder.define(Expression::Coordinate(0), Scalar::USIZE);
     (builder, i)
-}
-
-pub fn usize(value: usize) -> Operand {
-    Constant::usize(value).into()
 }
 
 /// The program for a launch in which every parameter is [`LEN`].

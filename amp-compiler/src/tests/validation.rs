@@ -1,8 +1,10 @@
 //! Each broken rule is an error that names it, and never a panic.
 
-use super::sketch::{Slice, sketch, usize};
+use super::sketch::{Slice, sketch};
 use crate::Planner;
-use crate::ir::{Action, Address, Binary, Builder, Constant, Expression, Label, Operand, Scalar};
+use crate::ir::{
+    Action, Address, Binary, Builder, Constant, Expression, Label, Operand, Scalar, usize,
+};
 
 #[track_caller]
 fn assert_refused(expected: &str, write: impl FnOnce(&mut Builder, Operand)) {

@@ -2,10 +2,10 @@
 
 use amp_core::domain::Grid;
 
-use super::sketch::{CPU, GPU, Slice, program, sketch, usize};
+use super::sketch::{CPU, GPU, Slice, program, sketch};
 use crate::ir::{
     Action, Address, Binary, Comparison, Constant, Expression, FloatMode, Kernel, Math, Scalar,
-    Table,
+    Table, usize,
 };
 use crate::{Argument, Feature, Planner, Target, anonymise, locations, shrink, write_opencl};
 

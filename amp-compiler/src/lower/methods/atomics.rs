@@ -3,8 +3,7 @@
 use amp_core::support::twins::AtomicMethod;
 
 use super::{exactly, with_receiver};
-use crate::ir::{Action, Atomic, AtomicOp, Expression, Operand, Scalar, Unary};
-use crate::lower::builder::number;
+use crate::ir::{Action, Atomic, AtomicOp, Expression, Operand, Scalar, Unary, number};
 use crate::lower::places::Outline;
 use crate::lower::value::{Kind, Place, Value};
 use crate::lower::{Flow, Lowerer};

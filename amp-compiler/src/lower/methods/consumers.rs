@@ -6,8 +6,7 @@ use amp_core::tree::Operator;
 
 use super::adapters::for_folding;
 use super::{Hint, exactly, with_receiver};
-use crate::ir::{Constant, Operand};
-use crate::lower::builder::{boolean, number, usize};
+use crate::ir::{Constant, Operand, boolean, number, usize};
 use crate::lower::compare::Verdict;
 use crate::lower::value::{Place, Value};
 use crate::lower::{Flow, Lowerer};

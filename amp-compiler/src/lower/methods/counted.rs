@@ -3,8 +3,8 @@
 
 use super::adapters::Adapter;
 use super::geometry::Bounds;
-use crate::ir::{Binary, Operand, Scalar};
-use crate::lower::builder::{Builder, boolean, known, number};
+use crate::ir::{Binary, Operand, Scalar, boolean, known, number};
+use crate::lower::builder::Builder;
 use crate::lower::places::Outline;
 use crate::lower::value::{Kind, Name, Place, Value};
 use crate::lower::{Flow, Lowerer};

@@ -3,8 +3,7 @@
 use amp_core::support::twins::{FloatMethod, LibraryFunction};
 
 use super::Hint;
-use crate::ir::{Binary, Constant, Expression, Math, Operand, Scalar, Unary};
-use crate::lower::builder::number;
+use crate::ir::{Binary, Constant, Expression, Math, Operand, Scalar, Unary, number};
 use crate::lower::messages::Text;
 use crate::lower::value::Value;
 use crate::lower::{Flow, Lowerer};

@@ -7,8 +7,7 @@ use amp_core::support::twins::{ComponentsMethod, DimensionMethod, RangeMethod, V
 use amp_core::tree::Operator;
 
 use super::{exactly, with_receiver};
-use crate::ir::{Operand, Scalar};
-use crate::lower::builder::{boolean, usize};
+use crate::ir::{Operand, Scalar, boolean, usize};
 use crate::lower::places::Outline;
 use crate::lower::value::{Kind, Place, RangeKind, Value};
 use crate::lower::{Flow, Lowerer};

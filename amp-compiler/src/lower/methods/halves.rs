@@ -4,8 +4,7 @@ use amp_core::description::{HalfFormat, Meaning};
 use amp_core::support::twins::{FloatMethod, HalfMethod};
 
 use super::Hint;
-use crate::ir::{Constant, Expression, Operand, Scalar, Unary};
-use crate::lower::builder::number;
+use crate::ir::{Constant, Expression, Operand, Scalar, Unary, number};
 use crate::lower::value::Value;
 use crate::lower::{Flow, Lowerer};
 

@@ -4,8 +4,7 @@ use amp_core::support::twins::{CheckedByReference, IntMethod};
 use amp_core::tree::Operator;
 
 use super::{Hint, exactly};
-use crate::ir::{Binary, Operand, Scalar, Unary};
-use crate::lower::builder::{boolean, number};
+use crate::ir::{Binary, Operand, Scalar, Unary, boolean, number};
 use crate::lower::operators::NEGATE_OVERFLOW;
 use crate::lower::value::Value;
 use crate::lower::{Flow, Lowerer};

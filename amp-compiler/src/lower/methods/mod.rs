@@ -11,6 +11,7 @@ mod halves;
 mod integers;
 mod numbers;
 mod options;
+mod pulling;
 mod results;
 mod shapes;
 mod slices;

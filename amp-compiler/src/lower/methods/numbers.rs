@@ -3,8 +3,7 @@
 use amp_core::support::twins::{BoolMethod, NumberMethod, OrderMethod, OrderingMethod};
 
 use super::{Hint, exactly};
-use crate::ir::{Constant, Operand, Scalar, Unary};
-use crate::lower::builder::{boolean, known, number};
+use crate::ir::{Constant, Operand, Scalar, Unary, boolean, known, number};
 use crate::lower::compare::Verdict;
 use crate::lower::messages::Text;
 use crate::lower::value::{Place, Value};

@@ -3,8 +3,7 @@
 use amp_core::support::twins::OptionMethod;
 
 use super::{Hint, with_receiver};
-use crate::ir::Operand;
-use crate::lower::builder::{boolean, number};
+use crate::ir::{Operand, boolean, number};
 use crate::lower::messages::Text;
 use crate::lower::value::{Kind, Place, Value};
 use crate::lower::{Flow, Lowerer, Stop};

@@ -5,8 +5,7 @@ use amp_core::support::twins::ResultMethod;
 use amp_core::types::{OPTION_VARIANTS, RESULT_VARIANTS};
 
 use super::{Hint, exactly, with_receiver};
-use crate::ir::Operand;
-use crate::lower::builder::{boolean, number, usize};
+use crate::ir::{Operand, boolean, number, usize};
 use crate::lower::flow::reached;
 use crate::lower::messages::Text;
 use crate::lower::places::Outline;

@@ -6,8 +6,7 @@ use amp_core::support::twins::ShapeMethod;
 
 use super::results::Failure;
 use super::{Hint, exactly, with_receiver};
-use crate::ir::Operand;
-use crate::lower::builder::{boolean, usize};
+use crate::ir::{Operand, boolean, usize};
 use crate::lower::value::{Kind, Place, Value};
 use crate::lower::{Flow, Lowerer};
 

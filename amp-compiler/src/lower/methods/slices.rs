@@ -4,8 +4,7 @@ use amp_core::support::twins::SliceMethod;
 
 use super::counted::{self, Generator};
 use super::{exactly, with_receiver};
-use crate::ir::Binary;
-use crate::lower::builder::{boolean, usize};
+use crate::ir::{Binary, boolean, usize};
 use crate::lower::messages::Text;
 use crate::lower::value::{Place, Sequence, Value};
 use crate::lower::{Flow, Lowerer};

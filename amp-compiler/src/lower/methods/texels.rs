@@ -3,8 +3,7 @@
 use amp_core::support::twins::TexelsMethod;
 
 use super::exactly;
-use crate::ir::{Action, Address, Expression, Operand, Scalar, Texel};
-use crate::lower::builder::{known, usize};
+use crate::ir::{Action, Address, Expression, Operand, Scalar, Texel, known, usize};
 use crate::lower::value::Value;
 use crate::lower::{Flow, Lowerer, Stop};
 

@@ -8,8 +8,7 @@ use amp_core::support::twins::{BarrierMethod, LanesMethod};
 use amp_core::tree::{Expr, FactId};
 
 use super::exactly;
-use crate::ir::{Action, Expression, Fences, Meeting, Operand, Scalar, TileMemory};
-use crate::lower::builder::number;
+use crate::ir::{Action, Expression, Fences, Meeting, Operand, Scalar, TileMemory, number};
 use crate::lower::memory::Memory;
 use crate::lower::messages::{DIVERGENT_BARRIER, Stream};
 use crate::lower::value::{Array, Enum, Kind, Place, Value};

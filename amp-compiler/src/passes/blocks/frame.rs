@@ -1,7 +1,6 @@
 //! Adds the work-groups that run the items which no block has, one to a work-item.
 
-use crate::ir::{Binary, Block, Builder, Comparison, Kernel, Operand};
-use crate::passes::deal::usize;
+use crate::ir::{Binary, Block, Builder, Comparison, Kernel, Operand, usize};
 use crate::schedule::Blocks;
 
 /// `kernel` runs the blocks, and `one_item` is what any item does.

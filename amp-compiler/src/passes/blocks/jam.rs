@@ -8,8 +8,8 @@ use std::{mem, slice};
 
 use crate::analysis::{Failures, Spine, Spread, Uniformity};
 use crate::ir::{
-    self, Action, Address, Binary, Block, Builder, Comparison, Constant, Expression, Kernel, Label,
-    Operand, Outline, Statement, ValueId, VariableId,
+    self, Action, Address, Binary, Block, Builder, Building, Comparison, Expression, Kernel, Label,
+    Operand, Outline, Statement, ValueId, VariableId, boolean, usize,
 };
 use crate::schedule::Blocks;
 
@@ -69,14 +69,10 @@ pub(super) fn jam(kernel: Kernel, blocks: &Blocks, common: &[VariableId]) -> Ker
         ..kernel
     });
     let coordinates = builder.coordinates(2 * rank);
-    let (mut is_inside, mut local) = (Constant::bool(true).into(), Constant::usize(0).into());
+    let (mut is_inside, mut local) = (boolean(true), usize(0));
     let (mut firsts, mut origins) = (Vec::new(), Vec::new());
     for (k, (axis, stretch)) in axes.iter().zip(&blocks.stretches).enumerate() {
-        let before = builder.linear(
-            coordinates[k],
-            axis.span() as i128,
-            Constant::usize(0).into(),
-        );
+        let before = builder.linear(coordinates[k], axis.span() as i128, usize(0));
         let position = builder.linear(coordinates[rank + k], axis.lanes as i128, before);
         let bounds = [
             (Comparison::GreaterOrEqual, stretch.lead),
@@ -86,7 +82,7 @@ pub(super) fn jam(kernel: Kernel, blocks: &Blocks, common: &[VariableId]) -> Ker
             .into_iter()
             .filter(|_| stretch.lead > 0 || !stretch.items.len().is_multiple_of(axis.span()))
         {
-            let holds = builder.compare(op, position, Constant::usize(bound).into());
+            let holds = builder.compare(op, position, usize(bound));
             is_inside = builder.binary(Binary::And, is_inside, holds);
         }
         let start = stretch.items.start as i128 - stretch.lead as i128;
@@ -120,7 +116,7 @@ pub(super) fn jam(kernel: Kernel, blocks: &Blocks, common: &[VariableId]) -> Ker
         shared,
         items,
     };
-    let body = jammer.nested(body, 0);
+    let body = jammer.nested(|jammer| jammer.block(body, 0));
     jammer.builder.branch(is_inside, body, Block::new());
     jammer.builder.kernel
 }
@@ -163,9 +159,14 @@ struct Jammer {
     items: Vec<Item>,
 }
 
+impl Building for Jammer {
+    fn builder(&mut self) -> &mut Builder {
+        &mut self.builder
+    }
+}
+
 impl Jammer {
-    fn nested(&mut self, block: Block, mut position: usize) -> Block {
-        let outer = mem::take(&mut self.builder.kernel.body);
+    fn block(&mut self, block: Block, mut position: usize) {
         for statement in block {
             self.builder.location = statement.location.clone();
             match statement.action {
@@ -179,15 +180,16 @@ impl Jammer {
             }
             position = self.outline.span(position).end;
         }
-        mem::replace(&mut self.builder.kernel.body, outer)
     }
 
     fn together(&mut self, mut action: Action, position: usize) {
-        let (location, mut start) = (self.builder.location.clone(), position + 1);
+        let (location, starts) = (
+            self.builder.location.clone(),
+            self.outline.starts(&action, position),
+        );
         self.items[0].rename(&mut action, &mut self.builder.kernel);
-        for inner in action.blocks_mut() {
-            let end = self.outline.after(inner, start);
-            *inner = self.nested(mem::take(inner), mem::replace(&mut start, end));
+        for (inner, start) in action.blocks_mut().into_iter().zip(starts) {
+            *inner = self.nested(|this| this.block(mem::take(inner), start));
         }
         self.builder.location = location;
         self.builder.push(action);

@@ -7,10 +7,9 @@ use std::ops::Range;
 
 use crate::analysis::{Access, Survey};
 use crate::ir::{
-    self, Action, Address, Binary, Block, BufferId, Builder, Expression, Kernel, Memory, Operand,
-    Outline, Scalar, Statement, WordAddress,
+    self, Action, Address, Binary, Block, BufferId, Builder, Building, Expression, Kernel, Memory,
+    Operand, Outline, Scalar, Statement, WordAddress, usize,
 };
-use crate::passes::deal::usize;
 use crate::passes::words::{extract, parts, word};
 use crate::schedule::{Sizes, WIDEST, WORD};
 
@@ -59,6 +58,12 @@ struct Merger<'a> {
     survey: &'a Survey,
     sizes: &'a Sizes,
     stored: Vec<BufferId>,
+}
+
+impl Building for Merger<'_> {
+    fn builder(&mut self) -> &mut Builder {
+        &mut self.builder
+    }
 }
 
 impl<'a> Merger<'a> {
@@ -165,14 +170,9 @@ impl<'a> Merger<'a> {
                     }
                 }
                 (_, action) => {
-                    let mut start = position + 1;
-                    for inner in action.blocks_mut() {
-                        let (end, outer) = (
-                            self.outline.after(inner, start),
-                            mem::take(&mut self.builder.kernel.body),
-                        );
-                        self.block(mem::take(inner), mem::replace(&mut start, end));
-                        *inner = mem::replace(&mut self.builder.kernel.body, outer);
+                    let starts = self.outline.starts(action, position);
+                    for (inner, start) in action.blocks_mut().into_iter().zip(starts) {
+                        *inner = self.nested(|this| this.block(mem::take(inner), start));
                     }
                     self.builder.kernel.body.push(statement);
                 }

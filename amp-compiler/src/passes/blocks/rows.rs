@@ -1,6 +1,6 @@
 //! Builds a domain into its kernel, and cuts a flat one into the rows that the kernel looks for.
 
-use crate::ir::{self, Action, Binary, Builder, Constant, Expression, Kernel, Operand};
+use crate::ir::{self, Action, Binary, Builder, Expression, Kernel, Operand, usize};
 
 /// The constant by which the kernel first divides its only coordinate.
 pub(crate) fn row_len(kernel: &Kernel) -> Option<usize> {
@@ -29,7 +29,7 @@ pub(crate) fn in_rows(kernel: Kernel, origin: usize, extent: &[usize]) -> Kernel
     });
     let mut coordinates = builder.coordinates(extent.len());
     let both = coordinates.iter().zip(extent);
-    let number = both.fold(Constant::usize(0).into(), |number, (&coordinate, &len)| {
+    let number = both.fold(usize(0), |number, (&coordinate, &len)| {
         builder.linear(number, len as i128, coordinate)
     });
     let mut flat = None;
@@ -41,7 +41,7 @@ pub(crate) fn in_rows(kernel: Kernel, origin: usize, extent: &[usize]) -> Kernel
             if let Expression::Binary(op @ (Binary::Divide | Binary::Remainder), x, divisor) =
                 *expression
                 && Some(x) == flat
-                && divisor == Constant::usize(extent[1]).into()
+                && divisor == usize(extent[1])
             {
                 *expression = Expression::Cast(coordinates[usize::from(op == Binary::Remainder)]);
             }

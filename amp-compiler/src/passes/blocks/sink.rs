@@ -6,8 +6,9 @@
 use std::mem;
 use std::ops::Range;
 
-use crate::ir::{Action, Address, Binary, Block, Builder, Constant, Expression, Kernel, Statement};
-use crate::passes::deal::usize;
+use crate::ir::{
+    Action, Address, Binary, Block, Builder, Expression, Kernel, Statement, boolean, usize,
+};
 
 /// `touched` has the elements of each of the launch's buffers that may be read.
 pub(super) fn sink_checks(kernel: Kernel, touched: &[Range<usize>]) -> Kernel {
@@ -61,7 +62,7 @@ fn settle_up(builder: &mut Builder, checks: Block) {
         return builder.kernel.body.extend(checks);
     }
     let conditions = checks.iter().map(|check| *check.action.operands()[0]);
-    let all = conditions.fold(Constant::bool(true).into(), |all, condition| {
+    let all = conditions.fold(boolean(true), |all, condition| {
         builder.binary(Binary::And, all, condition)
     });
     builder.branch(all, Block::new(), checks);

@@ -9,11 +9,10 @@ use fastrand::Rng;
 
 pub use nests::nest;
 
-use super::sketch::usize;
 use crate::ir::Scalar::{self, *};
 use crate::ir::{
     Action, Address, Binary, Buffer, BufferId, Builder, Constant, Expression, Kernel, Location,
-    MessageId, Operand, Record, Variable, VariableId,
+    MessageId, Operand, Record, Variable, VariableId, usize,
 };
 
 const USIZE: Scalar = Scalar::USIZE;

@@ -5,8 +5,9 @@ use fastrand::Rng;
 use super::{Case, SCALARS, STRUCTS, USIZE, usize};
 use crate::ir::Scalar::{self, I32, U32, U64};
 use crate::ir::{
-    Action, Address, Atomic, AtomicOp, Binary, Block, Buffer, BufferId, Builder, Comparison,
-    Constant, Expression, Kernel, Label, Location, MessageId, Operand, Record, VariableId,
+    Action, Address, Atomic, AtomicOp, Binary, Block, Buffer, BufferId, Builder, Building,
+    Comparison, Constant, Expression, Kernel, Label, Location, MessageId, Operand, Record,
+    VariableId,
 };
 
 /// What an item does about a neighbour that the domain lacks.
@@ -106,6 +107,12 @@ pub fn nest(seed: u64) -> Case {
     }
 }
 
+impl Building for Nest {
+    fn builder(&mut self) -> &mut Builder {
+        &mut self.builder
+    }
+}
+
 impl Nest {
     fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
         choices[self.rng.usize(..choices.len())]
@@ -114,12 +121,6 @@ impl Nest {
     fn parameter(&mut self, value: usize) -> Operand {
         self.case.words.push(value as u64);
         self.builder.parameter("p", USIZE)
-    }
-
-    fn nested(&mut self, write: impl FnOnce(&mut Self)) -> Block {
-        let outer = std::mem::take(&mut self.builder.kernel.body);
-        write(self);
-        std::mem::replace(&mut self.builder.kernel.body, outer)
     }
 
     fn buffer(&mut self, scalar: Option<Scalar>, len: usize, writable: bool) -> BufferId {

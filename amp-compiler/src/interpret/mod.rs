@@ -1,70 +1,22 @@
 //! Runs IR on the host, one item at a time. This is the IR's meaning in executable form.
 
+mod machine;
+mod math;
+
 use std::ops::Range;
 
 use amp_core::domain::Grid;
-use num_traits::Float;
 
 use crate::CompilerBug;
 use crate::ir::{
-    self, Action, Address, Atomic, Block, BufferId, Constant, Counter, Expression, Fences, Kernel,
-    Label, Location, Math, Meeting, MessageId, Operand, Record, Scalar, Statement, VariableId,
-    WordAddress,
+    self, Action, Address, Atomic, Block, BufferId, Constant, Counter, Expression, Kernel, Label,
+    Location, Meeting, MessageId, Operand, Record, Scalar, Statement, VariableId, WordAddress,
 };
+pub use machine::{Machine, bits_of};
+pub(crate) use math::calculate;
 
 /// What a variable holds before it is set: not zero, so that relying on it shows.
 const UNSET: u64 = 0xa5a5_a5a5_a5a5_a5a5;
-
-/// Everything outside an item. Each method is told the Rust that calls it.
-pub trait Machine {
-    /// These bytes of a buffer, unless they are not all in it.
-    fn load(&mut self, buffer: BufferId, bytes: Range<usize>, at: &Location) -> Option<&[u8]>;
-
-    /// Overwrites a buffer from the byte at `start`, unless that would not fit in it.
-    fn store(&mut self, buffer: BufferId, start: usize, bytes: &[u8], at: &Location) -> Option<()>;
-
-    /// See [`Action::Lend`].
-    fn lend(&mut self, buffer: BufferId, elements: Range<usize>, is_mutable: bool, at: &Location);
-
-    /// See [`Action::Print`].
-    fn print(&mut self, message: MessageId, payload: Vec<u64>, at: &Location);
-
-    /// See [`Action::Allocate`].
-    fn allocate(&mut self, buffer: BufferId, len: usize);
-
-    /// Waits until every item of the tile has come to the meeting with this message, and gives
-    /// what each item of the subgroup has offered there.
-    fn meet(&mut self, message: MessageId, offer: u32) -> &[u32];
-
-    /// Shows `change` the bits of the scalar in these bytes, stores what that gives if anything,
-    /// and gives the old bits. Only one item runs at a time, so a load and a store will do.
-    /// `_overwrites` says that the new bits do not depend on the old.
-    fn atomic(
-        &mut self,
-        buffer: BufferId,
-        bytes: Range<usize>,
-        at: &Location,
-        _overwrites: bool,
-        change: impl FnOnce(u64) -> Option<u64>,
-    ) -> Option<u64> {
-        let old = bits_of(self.load(buffer, bytes.clone(), at)?);
-        if let Some(new) = change(old) {
-            self.store(buffer, bytes.start, &new.to_le_bytes()[..bytes.len()], at)?;
-        }
-        Some(old)
-    }
-
-    /// See [`Action::Fence`].
-    fn fence(&mut self, _: Fences) {}
-
-    /// Tells that the meeting which comes next is a barrier, and what that orders.
-    fn barrier(&mut self, _: Fences) {}
-}
-
-/// The zero-extended bits of the scalar that has these bytes.
-pub fn bits_of(bytes: &[u8]) -> u64 {
-    (bytes.iter()).rfold(0, |bits, &byte| bits << 8 | u64::from(byte))
-}
 
 /// Why an item did not finish.
 #[derive(Clone, Debug, PartialEq)]
@@ -291,7 +243,7 @@ impl<'a> Interpreter<'a> {
     }
 
     fn atomic(&mut self, atomic: Atomic, machine: &mut impl Machine) -> Option<u64> {
-        if atomic.op == crate::ir::AtomicOp::Abandoned {
+        if atomic.op == ir::AtomicOp::Abandoned {
             return Some(0);
         }
         let ty = self.kernel.values[atomic.result].ty;
@@ -425,68 +377,4 @@ fn aligned(start: usize, len: usize) -> Option<Range<usize>> {
     start
         .is_multiple_of(len)
         .then_some(start..start.checked_add(len)?)
-}
-
-/// [`ir::evaluate`], and for [`Expression::Math`] what the host gives.
-pub(crate) fn calculate(
-    expression: &Expression,
-    ty: Scalar,
-    value_of: impl Fn(Operand) -> Option<Constant>,
-) -> Option<Constant> {
-    let Expression::Math(function, ref operands) = *expression else {
-        return ir::evaluate(expression, ty, value_of);
-    };
-    let (x, y) = (
-        value_of(*operands.first()?)?.to_float()?,
-        value_of(*operands.last()?)?.to_float()?,
-    );
-    let value = match ty {
-        Scalar::F32 => math(function, x as f32, y as f32).into(),
-        _ => math(function, x, y),
-    };
-    Some(Constant::float(ty, value))
-}
-
-fn math<F: Float>(function: Math, x: F, y: F) -> F {
-    let wide = |function: fn(f64, f64) -> f64| {
-        let [x, y] = [x, y].map(|operand| operand.to_f64().unwrap_or(f64::NAN));
-        F::from(function(x, y)).unwrap_or_else(F::nan)
-    };
-    match function {
-        Math::Acos => x.acos(),
-        Math::Acosh => wide(|x, _| libm::acosh(x)),
-        Math::Asin => x.asin(),
-        Math::Asinh => wide(|x, _| libm::asinh(x)),
-        Math::Atan => x.atan(),
-        Math::Atan2 => x.atan2(y),
-        Math::Atanh => wide(|x, _| libm::atanh(x)),
-        Math::Cbrt => x.cbrt(),
-        Math::Cos | Math::NativeCos => x.cos(),
-        Math::Cosh => x.cosh(),
-        Math::Exp | Math::NativeExp => x.exp(),
-        Math::Exp2 | Math::NativeExp2 => x.exp2(),
-        Math::ExpM1 => x.exp_m1(),
-        Math::Hypot => x.hypot(y),
-        Math::Ln | Math::NativeLn => x.ln(),
-        Math::Ln1p => x.ln_1p(),
-        Math::Log10 | Math::NativeLog10 => x.log10(),
-        Math::Log2 | Math::NativeLog2 => x.log2(),
-        Math::Powf => x.powf(y),
-        Math::Sin | Math::NativeSin => x.sin(),
-        Math::Sinh => x.sinh(),
-        Math::Tan => x.tan(),
-        Math::Tanh => x.tanh(),
-        Math::Erf => wide(|x, _| libm::erf(x)),
-        Math::Erfc => wide(|x, _| libm::erfc(x)),
-        Math::Exp10 => wide(|x, _| 10_f64.powf(x)),
-        Math::Gamma => wide(|x, _| libm::tgamma(x)),
-        Math::Ldexp => wide(|x, exponent| libm::ldexp(x, exponent as i32)),
-        Math::LnGamma => wide(|x, _| libm::lgamma(x)),
-        Math::Logb if x.is_finite() && !x.is_zero() => wide(|x, _| libm::ilogb(x).into()),
-        Math::Logb => x.abs().ln(),
-        Math::Remainder => wide(libm::remainder),
-        Math::NativeRecip => x.recip(),
-        Math::NativeRsqrt => x.sqrt().recip(),
-        Math::NativeSqrt => x.sqrt(),
-    }
 }
