@@ -181,3 +181,40 @@ fn track_caller_blames_the_call() {
         Ok(())
     });
 }
+
+#[test]
+fn an_assertion_reads_the_same_everywhere() {
+    #[derive(Clone, Copy, Element)]
+    struct Limit(usize);
+
+    #[restrict]
+    #[rustfmt::skip]
+    impl Limit {
+        fn check(self, x: usize) {
+            assert!(x!=0&&self.0>0);
+            assert!(
+                [x, self.0]
+                    .iter()
+                    .all(|&value| value != 1),
+            );
+            assert!(x != 2 // A comment rules the source out.
+                || self.0 == 2);
+        }
+    }
+    let expected = [
+        "x!=0&&self.0>0",
+        "[x, self.0].iter().all(|&value| value != 1)",
+        "x != 2 || self.0 == 2",
+    ];
+    everywhere(|view| {
+        for (x, condition) in expected.into_iter().enumerate() {
+            let error = parallel_for_each!(view, x..x + 1, |i| Limit(9).check(i)).unwrap_err();
+            assert_eq!(
+                error.message(),
+                format!("assertion failed: {condition}"),
+                "{error}"
+            );
+        }
+        Ok(())
+    });
+}

@@ -29,6 +29,7 @@ mod halves;
 mod integers;
 mod intrinsics;
 mod iterators;
+mod limits;
 mod math;
 mod ndarrays;
 mod operators;

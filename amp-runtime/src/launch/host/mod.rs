@@ -14,6 +14,7 @@ use amp_compiler::{FaultKind, Plan};
 use amp_core::Location;
 use amp_core::bindings::Bindings;
 use amp_core::domain::Chunk;
+use corosensei::on_stack;
 
 use super::captures::{usage_of, window_of};
 use super::panic::{self, Caught};
@@ -22,7 +23,11 @@ use crate::build::check_for_host;
 use crate::error::{Error, Result};
 use crate::profile::{Stopwatch, Waste, blame};
 use items::Shortcuts;
+use stacks::Stacks;
 pub(super) use threads::ItemCost;
+
+/// The bytes of local arrays for which any thread has room, with the copies that rustc makes of them.
+const MOST_ON_A_THREAD: usize = 32 << 10;
 
 pub(super) type Body<'a> = &'a (dyn Fn(&Chunk) + Sync);
 
@@ -52,6 +57,11 @@ impl Launch<'_> {
             }
             self.explain("host".into(), method, &plan, None);
         }
+        let stacks = self.stacks_for_arrays()?;
+        let on_own_stack = stacks.as_ref().map(|stacks| {
+            move |chunk: &Chunk| stacks.with_set(|set| on_stack(&mut set[0].0, || body(chunk)))
+        });
+        let body = on_own_stack.as_ref().map_or(body, |body| body as Body<'_>);
         panic::install_hook();
         let stopwatch = Stopwatch::start();
         let outcome = match &shortcuts {
@@ -68,6 +78,15 @@ impl Launch<'_> {
             activity
         });
         outcome.map_err(|(item, caught)| self.panic_error(item, caught))
+    }
+
+    /// A stack for each thread, if an item's arrays might overflow the thread's own. Items that meet
+    /// have one each already.
+    fn stacks_for_arrays(&self) -> Result<Option<Stacks>> {
+        let traits = self.instance.planner.traits();
+        (traits.private_bytes > MOST_ON_A_THREAD && !traits.meets)
+            .then(|| self.stacks(rayon::current_num_threads(), 1))
+            .transpose()
     }
 
     fn panic_error(&self, item: usize, Caught { message, location }: Caught) -> Error {
