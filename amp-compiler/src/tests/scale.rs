@@ -4,8 +4,8 @@ use std::thread;
 
 use amp_core::domain::Grid;
 
-use super::sketch::{GPU, LEN, Slice, sketch, usize};
-use crate::ir::{self, Action, Binary, Block, Comparison, Kernel, Scalar};
+use super::sketch::{GPU, LEN, Slice, sketch};
+use crate::ir::{self, Action, Binary, Block, Comparison, Kernel, Scalar, usize};
 use crate::{Fallback, Planner, anonymise};
 
 #[derive(Clone, Copy, Debug)]
