@@ -179,3 +179,25 @@ fn operators_through_bounds() {
         ends(i, 1)
     ));
 }
+
+#[test]
+#[expect(clippy::derive_ord_xor_partial_ord, reason = "that is what is tested")]
+fn min_and_max_ask_what_std_asks_of_orders_that_disagree() {
+    #[restrict]
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Element)]
+    struct Cost(usize);
+
+    #[restrict]
+    impl Ord for Cost {
+        fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+            other.0.cmp(&self.0)
+        }
+    }
+
+    #[restrict]
+    fn ends<T: Ord + Copy>(a: T, b: T) -> (T, T, T) {
+        (a.min(b), a.max(b), [a, b].into_iter().max().unwrap())
+    }
+
+    agree!(3, |i| ends(Cost(i), Cost(1)));
+}

@@ -36,14 +36,14 @@ twins! {
 impl<T: Primitive> GenericInt for T {}
 
 twins! {
-    TotalOrder(TotalOrder): trait GenericOrder [: Sized + Compare<op::Ord>] {
-        Min: Read __amp_min(self, _: Self) -> Self => OrderOf<Self>;
-        Max: Read __amp_max(self, _: Self) -> Self => OrderOf<Self>;
+    TotalOrder(TotalOrder): trait GenericOrder [: Sized + Compare<op::Ord> + Compare<op::PartialOrd>] {
+        Min: Read __amp_min(self, _: Self) -> Self => OrderOf<Self, op::PartialOrd>;
+        Max: Read __amp_max(self, _: Self) -> Self => OrderOf<Self, op::PartialOrd>;
         Cmp: Read __amp_cmp(&self, _: &Self) -> std::cmp::Ordering => OrderOf<Self>;
     }
 }
 
-impl<T: Compare<op::Ord>> GenericOrder for T {}
+impl<T: Compare<op::Ord> + Compare<op::PartialOrd>> GenericOrder for T {}
 
 macro_rules! constants {
     ($Trait:ident: $Bound:ident { $($twin:ident = $function:path;)* }) => {

@@ -297,10 +297,10 @@ impl<T: Summed> Hint for SumOf<T> {
     }
 }
 
-/// Hints at how two values of type `T` are ordered.
-pub struct OrderOf<T>(PhantomData<T>);
+/// Hints at how two values of type `T` are ordered by the trait `Op`.
+pub struct OrderOf<T, Op = op::Ord>(PhantomData<(T, Op)>);
 
-impl<T: Compare<op::Ord>> Hint for OrderOf<T> {
+impl<T: Compare<Op>, Op> Hint for OrderOf<T, Op> {
     fn fact() -> Option<Fact> {
         Some(Fact::Meaning(T::meaning()))
     }
