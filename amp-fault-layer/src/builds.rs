@@ -76,7 +76,7 @@ fn suffer(effect: &BuildEffect, program: Handle) -> Option<i32> {
     }
 }
 
-#[expect(unsafe_code)]
+#[expect(unsafe_code, reason = "crashes as a driver would")]
 fn segfault() -> ! {
     let unmapped = hint::black_box(std::ptr::dangling_mut::<u64>());
     // SAFETY: a volatile write outside every allocation is left to the hardware, which traps.

@@ -173,13 +173,7 @@ impl AcceleratorView {
     pub fn traffic(&self) -> Traffic {
         self.queues()
             .map(|queue| queue.traffic())
-            .fold(Traffic::default(), |a, b| Traffic {
-                kernels: a.kernels + b.kernels,
-                uploaded: a.uploaded + b.uploaded,
-                downloaded: a.downloaded + b.downloaded,
-                copied: a.copied + b.copied,
-                zeroed: a.zeroed + b.zeroed,
-            })
+            .fold(Traffic::default(), Traffic::plus)
     }
 
     pub(crate) fn queue(&self) -> Option<&Arc<Queue>> {

@@ -14,7 +14,7 @@ use super::failures::Failures;
 use super::helper::{Post, Trouble, has_passed};
 use super::{Ending, Failure, Job};
 use crate::cl::{Context, DeviceInfo};
-use crate::error::{Error, ErrorKind, Result, Stage, warn};
+use crate::error::{Error, Result, Stage, no_thread, warn};
 use crate::opencl::Device;
 use crate::settings;
 
@@ -188,13 +188,7 @@ fn build_in_process(context: &'static Context, job: Job, limit: Duration) -> Res
         .stack_size(COMPILER_STACK_BYTES);
     thread
         .spawn(move || drop(sender.send(compile(context, &job))))
-        .map_err(|cause| {
-            Error::new(
-                ErrorKind::OutOfMemory,
-                format!("cannot start a thread: {cause}"),
-            )
-            .during(Stage::Building)
-        })?;
+        .map_err(|cause| no_thread(cause).during(Stage::Building))?;
     Ok(outcome
         .recv_timeout(limit)
         .unwrap_or_else(|_| Err(Ending::Timeout(limit).into())))

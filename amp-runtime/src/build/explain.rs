@@ -28,9 +28,10 @@ pub(super) fn explain(attempts: &[Attempt]) -> Error {
         ending => ending.to_string(),
     };
     let size = format!(
-        "the kernel is {} lines of OpenCL C, with {} bytes of private memory for each item and no tile memory",
+        "the kernel is {} lines of OpenCL C, with {} bytes of private memory for each item and {} of tile memory",
         program.source.lines().count(),
-        program.private_bytes
+        program.private_bytes,
+        program.tile_bytes
     );
     let mut error = Error::new(failure.ending.kind(), message)
         .during(Stage::Building)

@@ -133,6 +133,7 @@ impl AcceleratorView {
     ///
     /// # Errors
     /// If it holds arrays of different accelerators, or there is no default accelerator.
+    #[doc(hidden)]
     pub fn chosen_for(capture: &impl Capture) -> Result<Self> {
         let mut bindings = Bindings::default();
         capture.bind(&mut bindings);

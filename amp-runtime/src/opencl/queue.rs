@@ -160,14 +160,11 @@ impl Queue {
 
     pub(crate) fn traffic(&self) -> Traffic {
         drop(self.in_turn());
-        let kernels = Traffic {
-            kernels: self.ledger.lock().kernels,
-            ..Traffic::default()
-        };
+        let own = self.counters.read(self.ledger.lock().kernels);
         let sides = self.sides.get().into_iter().flatten();
-        sides.fold(kernels.plus(&self.counters), |traffic, side| {
-            traffic.plus(&side.counters)
-        })
+        sides
+            .map(|side| side.counters.read(0))
+            .fold(own, Traffic::plus)
     }
 
     /// A ticket for commands that have just been given.

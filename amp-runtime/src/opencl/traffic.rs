@@ -40,14 +40,26 @@ pub(super) struct Counters {
     pub(super) zeroed: Counter,
 }
 
+impl Counters {
+    pub(super) fn read(&self, kernels: u64) -> Traffic {
+        Traffic {
+            kernels,
+            uploaded: self.uploaded.get(),
+            downloaded: self.downloaded.get(),
+            copied: self.copied.get(),
+            zeroed: self.zeroed.get(),
+        }
+    }
+}
+
 impl Traffic {
-    pub(super) fn plus(self, counters: &Counters) -> Self {
+    pub(crate) fn plus(self, other: Self) -> Self {
         Self {
-            kernels: self.kernels,
-            uploaded: self.uploaded + counters.uploaded.get(),
-            downloaded: self.downloaded + counters.downloaded.get(),
-            copied: self.copied + counters.copied.get(),
-            zeroed: self.zeroed + counters.zeroed.get(),
+            kernels: self.kernels + other.kernels,
+            uploaded: self.uploaded + other.uploaded,
+            downloaded: self.downloaded + other.downloaded,
+            copied: self.copied + other.copied,
+            zeroed: self.zeroed + other.zeroed,
         }
     }
 }
