@@ -168,6 +168,7 @@ pub use amp_macros::Capture;
 
 /// The names that most programs use.
 pub mod prelude {
+    #[doc(no_inline)]
     pub use crate::{
         Accelerator, AcceleratorView, Array, ArrayView, ArrayViewMut, Atomic, Atomics, Capture,
         Element, Extent, Index, Kernel, Subgroup, TileBarrier, TileStatic, TiledExtent, TiledIndex,

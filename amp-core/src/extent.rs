@@ -7,6 +7,16 @@ use crate::{Index, Subscript};
 ///
 /// `+ - * / %` work on each length, with any [`Step`](crate::Step). They panic if one comes out
 /// negative or overflows an `isize`.
+///
+/// ```
+/// use amp::prelude::*;
+///
+/// let extent = Extent::new([2, 3]);
+/// assert_eq!(extent.size(), 6);
+/// assert_eq!(extent - 1, Extent::new([1, 2]));
+/// assert!(extent.contains([1, 2]) && !extent.contains([-1, 0]));
+/// # Ok::<(), amp::Error>(())
+/// ```
 #[doc(alias = "extent")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]

@@ -48,6 +48,19 @@ pub trait Number:
 }
 
 /// `f32` or `f64`, with the methods of [`num_traits::Float`].
+///
+/// ```
+/// use amp::prelude::*;
+///
+/// fn soften<T: amp::Float>(data: &mut [T]) -> amp::Result<()> {
+///     parallel_for_each!(data.len(), |i| data[i] = (data[i] * T::cast(0.25)).sqrt())
+/// }
+///
+/// let mut data = [16.0_f32];
+/// soften(&mut data)?;
+/// assert_eq!(data, [2.0]);
+/// # Ok::<(), amp::Error>(())
+/// ```
 pub trait Float: Number + num_traits::Float + num_traits::FloatConst {
     /// The unsigned integer of the same size.
     type Bits: Int;

@@ -129,3 +129,19 @@ fn generic_code_uses_vectors() {
     ));
     assert_eq!(results, [Double2::new(3.0, 1.0)]);
 }
+
+#[test]
+fn components_can_be_subscripted() {
+    let results = agree!(4, |k| {
+        let mut v = Int3::new(1, 2, 3);
+        v[k] += 10 * v[(k + 1) % 3];
+        v
+    });
+    assert_eq!((results.len(), results[2]), (3, Int3::new(1, 2, 13)));
+    everywhere(|view| {
+        let mut points = vec![Float2::new(1.0, 2.0); 2];
+        parallel_for_each!(view, 2, |i| points[i][i] = points[i][1 - i] * 4.0)?;
+        assert_eq!(points, [Float2::new(8.0, 2.0), Float2::new(1.0, 4.0)]);
+        Ok(())
+    });
+}

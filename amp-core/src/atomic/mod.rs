@@ -26,17 +26,15 @@ impl<T, const N: usize> sealed::Sealed for TileStatic<T, N> {}
 ///
 /// No other type can have it:
 ///
-/// ```compile_fail,E0277
-/// # use amp_core::{Subscript, atomic::{Atomic, Atomics}};
-/// struct Shifted([u32; 4]);
+/// ```
+/// use amp::prelude::*;
 ///
-/// impl Atomics<1> for Shifted {
-///     type Element = u32;
-///
-///     fn atomic(&mut self, subscript: impl Subscript<1>) -> Atomic<'_, u32> {
-///         self.0[1..].atomic(subscript)
-///     }
-/// }
+/// let (rolls, mut counts) = ([1_u8, 3, 1, 1], [0_u32; 4]);
+/// parallel_for_each!(rolls.len(), |i| {
+///     counts.atomic(rolls[i]).fetch_add(1);
+/// })?;
+/// assert_eq!(counts, [0, 3, 0, 1]);
+/// # Ok::<(), amp::Error>(())
 /// ```
 pub trait Atomics<const N: usize>: sealed::Sealed {
     /// What it holds.

@@ -11,6 +11,7 @@ mod conjure;
 pub mod excerpt;
 pub mod kernel;
 pub mod lending;
+#[doc(hidden)]
 pub mod names;
 pub mod operators;
 pub mod rivals;

@@ -4,6 +4,21 @@ use crate::index::for_dimensions;
 use crate::{Element, Extent, Index};
 
 /// An item of a [`TiledExtent`](super::TiledExtent). As a subscript it stands for `global`.
+///
+/// ```
+/// use amp::prelude::*;
+///
+/// // Each tile reverses its own elements.
+/// let mut data = [1, 2, 3, 4, 5, 6];
+/// parallel_for_each!(Extent::new([6]).tile([3]), |t| {
+///     let mut shared = t.tile_static::<i32, 1>(3);
+///     shared[t.local] = data[t.global[0]];
+///     t.barrier.wait();
+///     data[t.global[0]] = shared[2 - t.local[0]];
+/// })?;
+/// assert_eq!(data, [3, 2, 1, 6, 5, 4]);
+/// # Ok::<(), amp::Error>(())
+/// ```
 #[doc(alias = "tiled_index")]
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]

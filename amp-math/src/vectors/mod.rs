@@ -3,7 +3,7 @@
 mod operators;
 mod swizzles;
 
-use std::ops::{Add, Mul, Sub};
+use std::ops::{Add, Index, IndexMut, Mul, Sub};
 
 use amp_macros::{Element, restrict};
 
@@ -86,6 +86,26 @@ macro_rules! vector {
             pub fn normalize(self) -> Self {
                 let length = self.length();
                 self.map(|component| component / length)
+            }
+        }
+
+        #[restrict]
+        impl<T: amp_core::Element> Index<usize> for $Name<T> {
+            type Output = T;
+
+            #[inline]
+            #[track_caller]
+            fn index(&self, position: usize) -> &T {
+                [&self.$first, $(&self.$field),*][position]
+            }
+        }
+
+        #[restrict]
+        impl<T: amp_core::Element> IndexMut<usize> for $Name<T> {
+            #[inline]
+            #[track_caller]
+            fn index_mut(&mut self, position: usize) -> &mut T {
+                [&mut self.$first, $(&mut self.$field),*][position]
             }
         }
 

@@ -25,6 +25,17 @@ pub enum QueuingMode {
 }
 
 /// A queue on an accelerator: launches given to one view run in order. Clones share the queue.
+///
+/// ```
+/// use amp::prelude::*;
+///
+/// let view = Accelerator::default()?.create_view();
+/// let mut squares = Array::<usize>::zeros_on(&view, 4)?;
+/// parallel_for_each!(&view, 4, |i| squares[i] = i * i)?;
+/// view.wait()?;
+/// assert_eq!(squares[3], 9);
+/// # Ok::<(), amp::Error>(())
+/// ```
 #[doc(alias = "accelerator_view")]
 #[derive(Clone)]
 pub struct AcceleratorView(Arc<Shared>);

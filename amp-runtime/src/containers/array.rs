@@ -16,11 +16,13 @@ use crate::{Accelerator, AcceleratorView};
 /// [`view`](Self::view) of it.
 ///
 /// ```
-/// # use amp_runtime::{Array, Result};
-/// let mut grid = Array::<i32, 2>::zeros([2, 3])?;
-/// grid[[1, 0]] = 7;
-/// assert_eq!(grid.to_vec()?, [0, 0, 0, 7, 0, 0]);
-/// # Result::<()>::Ok(())
+/// use amp::prelude::*;
+///
+/// let mut grid = Array::<usize, 2>::zeros([2, 3])?;
+/// parallel_for_each!(grid.extent(), |at| grid[at] = 10 * at[0] + at[1])?;
+/// grid[[0, 0]] = 7;
+/// assert_eq!(grid.to_vec()?, [7, 1, 2, 10, 11, 12]);
+/// # Ok::<(), amp::Error>(())
 /// ```
 #[doc(alias = "array")]
 pub struct Array<T, const N: usize = 1> {

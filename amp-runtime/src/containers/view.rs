@@ -22,11 +22,13 @@ use crate::{Accelerator, AcceleratorView, CompletionFuture};
 /// Elements go to an accelerator when a kernel first needs them there, and stay for later ones.
 ///
 /// ```
-/// # use amp_runtime::{ArrayView, Result};
-/// let data = [1, 2, 3, 4, 5, 6];
-/// let rows = ArrayView::new([2, 3], &data)?;
+/// use amp::prelude::*;
+///
+/// let (rows, mut lasts) = (ArrayView::new([2, 3], &[1, 2, 3, 4, 5, 6])?, [0; 2]);
+/// parallel_for_each!(2, |r| lasts[r] = rows[[r, 2]])?;
+/// assert_eq!(lasts, [3, 6]);
 /// assert_eq!(rows.section([0, 1], [2, 2])?.to_vec()?, [2, 3, 5, 6]);
-/// # Result::<()>::Ok(())
+/// # Ok::<(), amp::Error>(())
 /// ```
 #[doc(alias = "array_view")]
 pub struct ArrayView<'a, T, const N: usize = 1> {
@@ -38,6 +40,20 @@ pub struct ArrayView<'a, T, const N: usize = 1> {
 ///
 /// What kernels write stays on the accelerator until the view is
 /// [synchronized](Self::synchronize), indexed on the host or dropped.
+///
+/// ```
+/// use amp::prelude::*;
+///
+/// let mut data = vec![1; 4];
+/// let mut view = ArrayViewMut::new(4, &mut data)?;
+/// for _ in 0..10 {
+///     parallel_for_each!(view.extent(), |i| view[i] *= 2)?;
+/// }
+/// view.synchronize()?;
+/// drop(view);
+/// assert_eq!(data, [1024; 4]);
+/// # Ok::<(), amp::Error>(())
+/// ```
 ///
 /// # Panics
 /// Dropping it panics if writing back fails with an error that no call has returned yet.

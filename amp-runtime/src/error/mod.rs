@@ -21,6 +21,17 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// Why an operation failed, where in the Rust source, and on which accelerator.
 ///
 /// `Debug` prints the same text as `Display`, because that is what `unwrap` and `main` show.
+///
+/// ```
+/// use amp::prelude::*;
+///
+/// let (from, mut to) = (vec![1, 2], [0; 3]);
+/// let error = parallel_for_each!(3, |i| to[i] = from[i]).unwrap_err();
+/// assert_eq!(error.kind(), amp::ErrorKind::OutOfBounds);
+/// assert_eq!(error.message(), "index out of bounds: the len is 2 but the index is 2");
+/// assert_eq!(error.item(), Some(&[2][..]));
+/// # Ok::<(), amp::Error>(())
+/// ```
 #[doc(alias = "runtime_exception")]
 #[derive(Clone)]
 pub struct Error(Arc<Details>);
@@ -96,6 +107,7 @@ impl Error {
     /// An error of your own, such as for a bad argument. It names the line that called, or with
     /// `#[track_caller]` the line that called that.
     #[track_caller]
+    #[doc(hidden)]
     pub fn at_caller(kind: ErrorKind, message: impl Into<String>) -> Self {
         let caller = location_of(std::panic::Location::caller());
         Self::new(kind, message).at(&caller).reported()

@@ -29,6 +29,16 @@ pub struct Explanation {
 
 /// Calls `launches`, and explains the last launch of each kernel that it made on this thread.
 ///
+/// ```
+/// use amp::prelude::*;
+///
+/// let mut data = [1.0_f32; 64];
+/// for explanation in amp::explain(|| parallel_for_each!(64, |i| data[i] *= 0.5))? {
+///     println!("{explanation}");
+/// }
+/// # Ok::<(), amp::Error>(())
+/// ```
+///
 /// # Errors
 /// The one that `launches` returns.
 pub fn explain(launches: impl FnOnce() -> Result<()>) -> Result<Vec<Explanation>> {

@@ -83,6 +83,7 @@ pub use texels::TexelsMethod;
 pub use tiles::{BarrierMethod, LanesMethod, TileMethod};
 
 /// The traits that a shadow imports.
+#[doc(hidden)]
 pub mod in_scope {
     pub use super::FunctionTwin as _;
     pub use super::atomics::{AtomicTwins as _, AtomicsTwins as _};
