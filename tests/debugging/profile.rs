@@ -123,7 +123,6 @@ fn a_vec_that_goes_up_unchanged_in_every_turn_is_pointed_out() {
     }
 }
 
-/// Under valgrind, this also shows that padding is not read.
 #[test]
 fn padding_does_not_hide_an_unchanged_vec() {
     for on in devices().filter(|on| !on.accelerator().supports_cpu_shared_memory()) {

@@ -80,3 +80,13 @@ fn a_moved_capture_must_equal_its_clone() {
         i + whole.0
     });
 }
+
+#[test]
+fn a_moved_view_equals_its_clone() {
+    let data = vec![7_u8; 8 << 20];
+    let whole = ArrayView::new(data.len(), &data).unwrap();
+    let (part, mut y) = (whole.section([6 << 20], [4]).unwrap(), [0; 4]);
+    let read = kernel!(move |i: usize| part[i]);
+    parallel_for_each!(&Accelerator::host().default_view(), 4, |i| y[i] = (read)(i)).unwrap();
+    assert_eq!(y, [7; 4]);
+}
