@@ -56,6 +56,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
             }
         }
 
+        #[doc(hidden)]
         impl #generics __amp::Writable for #name #arguments #bounds {}
         #by_mode
         #common

@@ -74,6 +74,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let comparisons = (shape.is_plain_enum() && input.generics.params.is_empty())
         .then(|| comparisons(&shape, name));
     Ok(enclosed(&quote! {
+        #[doc(hidden)]
         impl #generics __amp::Record<#count> for #name #arguments #bounds {
             const RECORD: __amp::RecordLayout<#count> = #layout;
         }
@@ -95,6 +96,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         }
 
         __amp::capture_as_element!([#parameters] #name #arguments #bounds);
+        #[doc(hidden)]
         impl #generics __amp::NotWritten for #name #arguments #bounds {}
         #field_checks
         #common
@@ -171,6 +173,7 @@ fn comparisons(shape: &Shape<'_>, name: &syn::Ident) -> TokenStream {
     ];
     let impls = tests.into_iter().map(|(operator, test)| {
         quote! {
+            #[doc(hidden)]
             impl __amp::Compare<__amp::op::#operator> for #name where for<'__amp> Self: ::core::cmp::#operator {
                 fn meaning() -> __amp::Meaning { __amp::compare_variants(#variants, #test, #test) }
             }

@@ -121,10 +121,12 @@ impl<'a> Shape<'a> {
         }
         let sampled = &sampled.where_clause;
         quote! {
+            #[doc(hidden)]
             impl #generics __amp::Variants for #name #arguments #sampled {
                 type Sample = Self;
                 #samples
             }
+            #[doc(hidden)]
             impl #generics __amp::Declared for #name #arguments #bounds {
                 const DECLARATION: __amp::Declaration = #declaration;
 
@@ -133,9 +135,11 @@ impl<'a> Shape<'a> {
                     #nothing_unseen
                 }
             }
+            #[doc(hidden)]
             impl #generics __amp::Operator<__amp::op::From> for #name #arguments #bounds {
                 fn meaning() -> __amp::Meaning { __amp::IDENTITY }
             }
+            #[doc(hidden)]
             impl #generics __amp::Subscripted for #name #arguments #bounds {}
         }
     }

@@ -85,6 +85,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         quote! {
             #[automatically_derived]
             #[allow(unused_imports)]
+            #[doc(hidden)]
             impl #generics #counterpart for #name #arguments #bounds {
                 #item
             }

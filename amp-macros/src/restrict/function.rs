@@ -124,6 +124,7 @@ impl Function<'_> {
         let family = family(item);
         Some(quote! {
             #conditions
+            #[doc(hidden)]
             impl #generics ::amp::__private::Receives<#key, #family> for #receiver #bounds {}
         })
     }

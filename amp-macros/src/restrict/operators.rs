@@ -210,9 +210,14 @@ pub fn expand(item: &ItemImpl, path: &Path) -> syn::Result<TokenStream> {
         }
         _ => (path.segments.last()).and_then(|last| standard_origin(&quote!(#path), &last.ident)),
     };
+    // A bad subscript of one type is no reason to list others.
+    let unlisted =
+        is_among(path, &["Index", "IndexMut"]).then(|| quote!(#[diagnostic::do_not_recommend]));
     let quiet = body::quiet();
     Ok(quote! {
         #quiet
+        #unlisted
+        #[doc(hidden)]
         impl #generics #counterpart for #ty #bounds {
             fn meaning() -> ::amp::__private::Meaning { #check #meaning }
         }

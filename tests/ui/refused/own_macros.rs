@@ -1,7 +1,7 @@
 use amp::prelude::*;
 
 macro_rules! assert {
-    ($condition:expr) => {
+    ($condition:expr $(, $message:expr)*) => {
         _ = $condition
     };
 }
