@@ -113,7 +113,7 @@ struct Lowerer {
     units: HashMap<TypeId, Rc<Unit>>,
     /// The marked functions that are being inlined.
     call_stack: Vec<TypeId>,
-    /// Whether a call has been lowered that an unmarked function might take over on the host.
+    /// Whether the host might make other calls than were lowered.
     presumes_calls: bool,
     /// The buffer for each `tile_static`, by its function and the fact of its call.
     tile_memory: HashMap<(*const Unit, usize), ir::BufferId>,

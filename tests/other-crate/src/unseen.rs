@@ -90,3 +90,28 @@ fn a_moved_view_equals_its_clone() {
     parallel_for_each!(&Accelerator::host().default_view(), 4, |i| y[i] = (read)(i)).unwrap();
     assert_eq!(y, [7; 4]);
 }
+
+#[test]
+fn calls_that_std_may_leave_out_prove_nothing() {
+    let zipped = kernel!(|| {
+        let mut is_called = false;
+        let items = (0..5).map(|_| is_called = true);
+        items.skip(1).zip(0..0).for_each(|_| ());
+        is_called
+    });
+    let taken = kernel!(|| {
+        let mut is_called = false;
+        let items = (0..5).map(|_| is_called = true);
+        items.skip(6).take(2).for_each(|()| ());
+        is_called
+    });
+    stays_checked(zipped);
+    stays_checked(taken);
+}
+
+fn stays_checked(is_called: Kernel<'_, impl Fn() -> bool + Sync>) {
+    let (on, mut y) = (Accelerator::host().default_view(), [true; 4]);
+    let explanations = amp::explain(|| parallel_for_each!(&on, 4, |i| y[i] = (is_called)()));
+    assert!(!explanations.unwrap()[0].method().contains("no checks"));
+    assert_eq!(y, [is_called(); 4]);
+}

@@ -75,6 +75,30 @@ pub(super) fn for_folding(mut iterator: Value) -> Value {
     iterator
 }
 
+/// Whether making an item may call a closure of `map` or `flat_map`.
+fn may_map(iterator: &Value) -> bool {
+    may_have(iterator, &[Adapter::Map, Adapter::FlatMap])
+}
+
+/// Whether it may be, or draw on, one of `wanted`.
+fn may_have(iterator: &Value, wanted: &[Adapter]) -> bool {
+    let Value::Record(Kind::Iterator(adapter), fields) = iterator else {
+        return matches!(iterator, Value::Ref(_));
+    };
+    let sources = match adapter {
+        _ if wanted.contains(adapter) => return true,
+        Adapter::Counted => {
+            return wanted.contains(&Adapter::Map)
+                && Counted::of(iterator).is_some_and(|counted| counted.maps());
+        }
+        Adapter::Zip | Adapter::SizedZip | Adapter::Chain => 2,
+        _ => 1,
+    };
+    fields[..sources]
+        .iter()
+        .any(|(_, source)| may_have(source, wanted))
+}
+
 impl Lowerer {
     /// `IntoIterator::into_iter`.
     pub(super) fn iterator(&mut self, iterable: Value) -> Flow<Value> {
@@ -135,6 +159,12 @@ impl Lowerer {
             let other = self.iterator(arguments.remove(0))?;
             arguments.push(self.counted_if_range(other)?);
         }
+        // `std` has several ways to do these, which differ in the items that they make and drop.
+        self.presumes_calls |= match method {
+            M::Zip => may_map(&source) || may_map(&arguments[0]),
+            M::Take => may_map(&source) && may_have(&source, &[Adapter::Skip]),
+            _ => false,
+        };
         if method == M::StepBy {
             let [step] = self.scalars(arguments.clone())?;
             self.check(self.ne(step, usize(0)), "assertion failed: step != 0", &[])?;
