@@ -1,4 +1,5 @@
 //! How much longer a crate of 100 kernels takes to build than the same closures without the macro.
+//! With the argument `long`, how the time grows with one kernel's length.
 //! It runs `cargo`, and needs this checkout and Linux.
 
 use std::error::Error;
@@ -74,7 +75,7 @@ fn build(folder: &Path, arguments: &[&str]) -> Result<f64> {
 }
 
 /// The median time to build `source` from nothing but its dependencies, less cargo's own.
-fn build_time(folder: &Path, kind: Crate, profile: &str, source: &str) -> Result<f64> {
+fn build_time(folder: &Path, kind: Crate, profile: &str, source: &str, runs: usize) -> Result<f64> {
     let (file, target) = match kind {
         Crate::Library => ("src/library.rs", "--lib"),
         Crate::Program => ("src/program.rs", "--bins"),
@@ -83,13 +84,63 @@ fn build_time(folder: &Path, kind: Crate, profile: &str, source: &str) -> Result
     for other in ["src/library.rs", "src/program.rs"] {
         fs::write(folder.join(other), "")?;
     }
-    for _ in 0..=RUNS {
+    // This builds the dependencies.
+    build(folder, &["--lib", "--profile", profile])?;
+    for _ in 0..runs {
         fs::write(folder.join(file), source)?;
         times.push(build(folder, &arguments)? - build(folder, &arguments)?);
     }
-    // The first may have built the dependencies.
-    times[1..].sort_by(f64::total_cmp);
-    Ok(times[1 + RUNS / 2])
+    times.sort_by(f64::total_cmp);
+    Ok(times[runs / 2])
+}
+
+/// A program with one closure of about so many `lines`, in nests of eight loops with jumps.
+fn long_source(lines: usize, run: impl Fn(&str) -> String) -> String {
+    const DEPTH: usize = 8;
+    let mut body = String::new();
+    for nest in 0..lines / (5 * DEPTH) {
+        body += &format!("let mut t = s ^ {nest};\n");
+        for d in 0..DEPTH {
+            body += &format!(
+                "'l{d}: for k in 0..x[(i + {d}) % n] % 2 + 1 {{
+                 if (s ^ k) % 11 == {d} {{ continue 'l{}; }}
+                 t = t.wrapping_mul(31).wrapping_add(x[(i + k as usize + {nest}) % n]);\n",
+                d / 2
+            );
+        }
+        for d in (0..DEPTH).rev() {
+            body += &format!("if t % 97 == {d} {{ break 'l{d}; }} s = s.rotate_left(3) ^ t;\n}}\n");
+        }
+    }
+    let statement = run(&format!("|i| {{ let mut s = x[i];\n{body} y[i] = s; }}"));
+    format!("fn main() {{ let (n, x, mut y) = (4_usize, [0_u32, 1, 2, 3], [0; 4]); {statement} }}")
+}
+
+fn plain_loop(closure: &str) -> String {
+    format!("(0..n).for_each({closure});")
+}
+
+fn launch(closure: &str) -> String {
+    format!("amp::parallel_for_each!(n, {closure}).unwrap();")
+}
+
+fn time_long_kernels(folder: &Path) -> Result<()> {
+    println!("One kernel in a debug program; processor seconds\n");
+    println!(
+        "| Lines | With the macro | The plain closure | First launch on `host` |\n|---|---|---|---|"
+    );
+    for lines in [400, 4000] {
+        let time = |source: String| build_time(folder, Crate::Program, "dev", &source, 1);
+        let without = time(long_source(lines, plain_loop))?;
+        let (with, start) = (time(long_source(lines, launch))?, children_time()?);
+        let mut program = Command::new(folder.join("target/debug/program"));
+        if !program.env("AMP_ACCELERATOR", "host").status()?.success() {
+            return Err("the kernel does not run".into());
+        }
+        let first_launch = children_time()? - start;
+        println!("| {lines} | {with:.1} | {without:.1} | {first_launch:.2} |");
+    }
+    Ok(())
 }
 
 fn main() -> Result<()> {
@@ -108,18 +159,18 @@ fn main() -> Result<()> {
     fs::write(folder.join("Cargo.toml"), manifest)?;
     fs::copy(checkout.join("Cargo.lock"), folder.join("Cargo.lock"))?;
 
+    if std::env::args().any(|argument| argument == "long") {
+        return time_long_kernels(&folder);
+    }
     println!("{KERNELS} kernels; processor seconds, the median of {RUNS} builds\n");
     println!(
         "| Crate | Profile | With the macro | Plain closures | Ratio |\n|---|---|---|---|---|"
     );
     for kind in [Crate::Library, Crate::Program] {
-        let plain = source(kind, |closure| format!("(0..n).for_each({closure});"));
-        let kernels = source(kind, |closure| {
-            format!("amp::parallel_for_each!(n, {closure}).unwrap();")
-        });
+        let (plain, kernels) = (source(kind, plain_loop), source(kind, launch));
         for profile in ["dev", "release"] {
-            let without = build_time(&folder, kind, profile, &plain)?;
-            let with = build_time(&folder, kind, profile, &kernels)?;
+            let without = build_time(&folder, kind, profile, &plain, RUNS)?;
+            let with = build_time(&folder, kind, profile, &kernels, RUNS)?;
             println!(
                 "| {kind:?} | {profile} | {with:.2} | {without:.2} | {:.1} |",
                 with / without
