@@ -239,6 +239,7 @@ fn too_much_private_memory_is_refused(theatre: Theatre) {
     theatre.play(keeps_a_huge_table).says(&[
         "Unsupported",
         "bytes of private memory for each item, and the device allows",
+        "can run it:",
         "host",
     ]);
     assert_eq!(theatre.take_builders(), Vec::<u32>::new());
@@ -247,9 +248,10 @@ fn too_much_private_memory_is_refused(theatre: Theatre) {
 fn keeps_a_huge_table() -> Result<()> {
     let mut picks = vec![5_usize];
     let outcome = parallel_for_each!(&victim()?, 1, |i| {
-        let mut table = [0_u64; 1 << 16];
-        table[picks[i]] = 1;
-        picks[i] = table[picks[i] / 2] as usize;
+        // Together they are over the host's limit, which is for each.
+        let (mut table, mut other) = ([0_u64; 70_000], [0_u64; 70_000]);
+        (table[picks[i]], other[picks[i]]) = (1, 2);
+        picks[i] = (table[picks[i] / 2] + other[picks[i] / 3]) as usize;
     });
     show(&outcome.unwrap_err());
     Ok(())

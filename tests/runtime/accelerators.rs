@@ -46,6 +46,9 @@ fn a_choice_that_fits_nothing_lists_the_others(_: &AcceleratorView) -> Result<()
             "{error}"
         );
     }
+    if let Err(error) = Accelerator::find("gpu") {
+        assert!(error.to_string().contains("cargo amp doctor"), "{error}");
+    }
     Ok(())
 }
 

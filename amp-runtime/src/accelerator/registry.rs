@@ -141,9 +141,14 @@ pub(super) fn find(choice: &str) -> Result<Accelerator> {
         let choices: String = all()
             .map(|accelerator| format!("\n  {accelerator}"))
             .collect();
-        let help = format!(
-            "use `gpu`, `opencl`, `reference`, or a path or part of a name from these:{choices}"
-        );
+        let help = match wanted.as_str() {
+            "gpu" | "opencl" => format!(
+                "run `cargo amp doctor` to see why there is none, or use one of these:{choices}"
+            ),
+            _ => format!(
+                "use `gpu`, `opencl`, `reference`, or a path or part of a name from these:{choices}"
+            ),
+        };
         let error = Error::new(
             ErrorKind::NoAccelerator,
             format!("no accelerator matches {choice:?}"),

@@ -191,7 +191,7 @@ impl Order<'_> {
         group_size: usize,
         accept: impl Fn(&[u8]) -> Result<T>,
     ) -> Result<Result<T, Failure>> {
-        requirements::check(program, self.device)?;
+        requirements::check(self.planner.kernel(), program, self.device)?;
         dump(program);
         // Only PoCL's binaries depend on it.
         let shape = if self.device.info.is_pocl() {

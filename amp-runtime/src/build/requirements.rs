@@ -129,17 +129,22 @@ impl Shortfall<'_> {
     }
 }
 
-/// Refuses a launch that could overflow the stack of a host thread, or whose tiles are too large.
-pub(crate) fn check_for_host(kernel: &ir::Kernel, plan: &Plan) -> Result<()> {
+/// What the host's limit on private memory applies to.
+fn largest_variable_bytes(kernel: &ir::Kernel) -> usize {
     let bytes = |(_, variable): (_, &ir::Variable)| {
         variable.len.unwrap_or(1).saturating_mul(variable.ty.size())
     };
+    kernel.variables.iter().map(bytes).max().unwrap_or(0)
+}
+
+/// Refuses a launch that could overflow the stack of a host thread, or whose tiles are too large.
+pub(crate) fn check_for_host(kernel: &ir::Kernel, plan: &Plan) -> Result<()> {
     let need = |amount| Need {
         amount,
         location: None,
     };
     let needs = Budget {
-        private_bytes: need(kernel.variables.iter().map(bytes).max().unwrap_or(0)),
+        private_bytes: need(largest_variable_bytes(kernel)),
         tile_items: need(plan.launch.group_size),
         tile_bytes: need(plan.tile_bytes),
         argument_bytes: need(0),
@@ -196,13 +201,17 @@ fn shortfall<'a>(program: &'a Program, info: &DeviceInfo) -> Option<Shortfall<'a
     }
 }
 
-pub(super) fn check(program: &Program, device: &Device) -> Result<()> {
+pub(super) fn check(kernel: &ir::Kernel, program: &Program, device: &Device) -> Result<()> {
     let Some(missing) = shortfall(program, &device.info) else {
         return Ok(());
     };
     let can_run = |other: &Accelerator| match other.device() {
         Some(other) => shortfall(program, &other.info).is_none(),
-        None => Budget::of(program).beyond(&HOST, "host").is_none(),
+        None => {
+            let mut needs = Budget::of(program);
+            needs.private_bytes.amount = largest_variable_bytes(kernel);
+            needs.beyond(&HOST, "host").is_none()
+        }
     };
     let able: String = Accelerator::all()
         .into_iter()
