@@ -23,9 +23,9 @@ pub struct Planner {
     lowered: Kernel,
     /// Holds the kernel cleaned up, but with every access that the closure on the host makes.
     analyser: Analyser,
-    /// The same without its overflow checks, if it has any. The macro can only infer whether the
-    /// closure has them too, so independence must not rest on them.
-    wrapping: Option<Analyser>,
+    /// The same with its doubts and without its overflow checks, if it has either. The macro can only
+    /// infer whether the closure has those checks too, so independence must not rest on them.
+    wary: Option<Analyser>,
     essential: OnceLock<Kernel>,
     relevant: Vec<ParameterId>,
     traits: Traits,
@@ -43,13 +43,14 @@ impl Planner {
             let kernel = passes::clean_up(kernel, Keep::Accesses)?;
             passes::blocks::without_tiny_loops(kernel).map(Analyser::new)
         };
-        let analyser = nesting.with_room(|| prepare(lowered.clone()))?;
-        let wrapping = nesting.with_room(|| {
+        let analyser = nesting.with_room(|| prepare(passes::without_doubts(lowered.clone())))?;
+        let wary = nesting.with_room(|| {
             passes::without_overflow_checks(&lowered)
+                .or_else(|| passes::has_doubts(&lowered).then(|| lowered.clone()))
                 .map(prepare)
                 .transpose()
         })?;
-        let both = wrapping.iter().chain([&analyser]);
+        let both = wary.iter().chain([&analyser]);
         let analysed_nesting = both
             .clone()
             .map(|each| Nesting::of(&each.kernel.body))
@@ -63,7 +64,7 @@ impl Planner {
             traits: Traits::of(&lowered),
             lowered,
             analyser,
-            wrapping,
+            wary,
             essential: OnceLock::new(),
             relevant: Vec::from_iter(relevant),
             nesting,
@@ -130,9 +131,8 @@ impl Planner {
             if let Some(refusal) = analysis.refusal {
                 return Err(refusal);
             }
-            let wrapping = (self.wrapping.as_ref())
-                .map(|wrapping| (&wrapping.kernel, wrapping.analyse(numbers)));
-            let (unchecked, certain) = match &wrapping {
+            let wary = (self.wary.as_ref()).map(|wary| (&wary.kernel, wary.analyse(numbers)));
+            let (unchecked, certain) = match &wary {
                 Some((kernel, analysis)) => (*kernel, analysis),
                 None => (kernel, &analysis),
             };

@@ -90,6 +90,8 @@ pub enum Meaning {
     Constant(Constant),
     /// It compares as a derived impl does, given each field of each variant.
     Fieldwise(Vec<Vec<Meaning>>),
+    /// It compared an enum with no payloads as a derived impl does, when each pair was tried once.
+    Sampled,
     /// It compares as arrays and slices do, given their elements.
     Elementwise(Box<Meaning>),
     /// It does this to each field of a short vector, with the same field of another or a scalar.

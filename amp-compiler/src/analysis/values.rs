@@ -101,11 +101,8 @@ impl Walk<'_> {
         position: usize,
         state: &mut State,
     ) -> Option<Known> {
-        if expression
-            .operands()
-            .iter()
-            .any(|&&x| self.kernel.type_of(x).is_float())
-        {
+        let is_float = |&&x: &&Operand| self.kernel.type_of(x).is_float();
+        if expression.is_doubted() || expression.operands().iter().any(is_float) {
             return None;
         }
         let facts = &mut state.facts;

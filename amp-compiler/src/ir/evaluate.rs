@@ -63,7 +63,7 @@ fn unary(op: Unary, x: Constant) -> Option<Constant> {
     let (ty, bits) = (x.ty(), x.bits());
     let count = |count: u32| Constant::from_bits(Scalar::U32, count.into());
     Some(match (op, ty) {
-        (Unary::Unspecified, _) => x,
+        (Unary::Unspecified | Unary::Doubted, _) => x,
         (Unary::RoundTiesEven, Scalar::F32) => from_f32(to_f32(x).round_ties_even()),
         (Unary::RoundTiesEven, Scalar::F64) => from_f64(to_f64(x).round_ties_even()),
         (_, Scalar::F32) => from_f32(float_unary(op, to_f32(x))?),

@@ -65,6 +65,10 @@ pub enum Expression {
 }
 
 impl Expression {
+    pub(crate) fn is_doubted(&self) -> bool {
+        matches!(self, Self::Unary(Unary::Doubted, _))
+    }
+
     /// An expression of the same value as `operand`, which is of type `ty`.
     pub(crate) fn same_as(operand: Operand, ty: Scalar) -> Self {
         match ty {
@@ -132,6 +136,8 @@ pub enum Unary {
     RoundTiesEven,
     /// The same float, which the closure on the host may round otherwise. It is never folded.
     Unspecified,
+    /// The same integer, where the closure on the host may have another each time. Nothing sees through it.
+    Doubted,
 }
 
 /// An operation on two scalars. The result has the left operand's type unless stated.

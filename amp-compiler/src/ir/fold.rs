@@ -32,7 +32,7 @@ pub(crate) fn fold(expression: &Expression, result: Scalar) -> Option<Operand> {
 
 fn is_specified(expression: &Expression, value: Constant) -> bool {
     match (expression, value.to_float()) {
-        (Expression::Unary(Unary::Unspecified, _), _) => false,
+        (Expression::Unary(Unary::Unspecified | Unary::Doubted, _), _) => false,
         (Expression::Binary(Binary::Min | Binary::Max, a, b), Some(0.0)) => {
             let float = |x: &Operand| x.constant().and_then(Constant::to_float);
             a == b || float(a) != float(b)

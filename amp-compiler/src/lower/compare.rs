@@ -131,6 +131,10 @@ impl Lowerer {
                     .map(|half| self.widen_half(format, half));
                 Ok(self.order(a, b))
             }
+            (Some(Meaning::Sampled), _) => {
+                let verdict = self.verdict(question, None, &a, &b)?;
+                Ok(self.unary(ir::Unary::Doubted, verdict))
+            }
             (_, Outline::Scalar(_)) => {
                 let (a, b) = (self.read_scalar(&a)?, self.read_scalar(&b)?);
                 Ok(self.order(a, b))

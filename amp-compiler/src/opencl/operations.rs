@@ -104,7 +104,7 @@ impl Writer<'_> {
             Unary::Trunc => self.rounding("trunc", ty, x),
             Unary::Round => self.rounding("round", ty, x),
             Unary::RoundTiesEven => self.rounding("rint", ty, x),
-            Unary::Unspecified => x.to_string(),
+            Unary::Unspecified | Unary::Doubted => x.to_string(),
         }
     }
 

@@ -101,6 +101,7 @@ impl Simplifier {
             {
                 return self.replace(*value, Constant::from_bits(*ty, bits).into());
             }
+            Action::Let(_, expression) if expression.is_doubted() => {}
             Action::Let(value, expression) => {
                 if let Some(operand) = self.equal_operand(*value, expression, position) {
                     return self.replace(*value, operand);

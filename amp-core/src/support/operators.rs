@@ -246,7 +246,7 @@ pub fn compare_variants<T: Copy, R: PartialEq>(
         .iter()
         .flat_map(|a| variants.iter().map(move |b| (a, b)));
     if pairs.all(|(a, b)| holds(&a.0, &b.0) == derived(&a.1, &b.1)) {
-        Meaning::Fieldwise(vec![Vec::new(); variants.len()])
+        Meaning::Sampled
     } else {
         Meaning::Unavailable(
             "an enum with no payloads is compared as a derived impl would, and this one's impl \

@@ -115,3 +115,62 @@ fn stays_checked(is_called: Kernel<'_, impl Fn() -> bool + Sync>) {
     assert!(!explanations.unwrap()[0].method().contains("no checks"));
     assert_eq!(y, [is_called(); 4]);
 }
+
+#[test]
+fn no_proof_rests_on_a_comparison_that_was_only_sampled() {
+    /// Once it is not zero, every other answer is wrong.
+    static ASKED: AtomicUsize = AtomicUsize::new(0);
+
+    #[derive(Clone, Copy, Element)]
+    enum Mood {
+        Calm,
+        Wild,
+    }
+
+    impl PartialEq for Mood {
+        fn eq(&self, other: &Self) -> bool {
+            let is_fickle = ASKED.load(Ordering::Relaxed) > 0;
+            let lies = is_fickle && ASKED.fetch_add(1, Ordering::Relaxed) % 2 == 1;
+            (*self as u8 == *other as u8) != lies
+        }
+    }
+
+    let (on, mood) = (Accelerator::host().default_view(), Mood::Calm);
+    let moods = [Mood::Calm, Mood::Wild];
+    let gap = kernel!(|is_near: bool| if is_near { 0 } else { FAR });
+    let launches: [&dyn Fn(&mut [u8]) -> amp::Result<()>; 3] = [
+        &|y| parallel_for_each!(&on, 2, |i| y[i + (gap)(Mood::Calm == Mood::Calm)] = 1),
+        &|y| parallel_for_each!(&on, 2, |i| y[i + (gap)(Some(mood) != Some(Mood::Wild))] = 1),
+        &|y| {
+            parallel_for_each!(&on, 2, |i| {
+                let position = i + (gap)(moods[i] == Mood::Calm);
+                if moods[i] == Mood::Calm {
+                    y[position] = 1;
+                }
+            })
+        },
+    ];
+    for launch in launches {
+        ASKED.store(0, Ordering::Relaxed);
+        launch(&mut [0; 2]).unwrap();
+        ASKED.store(1, Ordering::Relaxed);
+        assert_eq!(
+            launch(&mut [0; 2]).unwrap_err().kind(),
+            ErrorKind::OutOfBounds
+        );
+    }
+
+    let mut y = [0; 4];
+    ASKED.store(0, Ordering::Relaxed);
+    let launch = || {
+        parallel_for_each!(&on, [2, 2], |[r, c]| if moods[r] == mood {
+            y[2 * r + c] = 1;
+        })
+    };
+    let method = amp::explain(launch).unwrap()[0].method().to_owned();
+    assert!(
+        method.contains("on all threads") && method.contains("no checks"),
+        "{method}"
+    );
+    assert_eq!(y, [1, 1, 0, 0]);
+}
