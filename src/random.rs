@@ -24,7 +24,7 @@ const WORDS: u64 = 4;
 
 /// Four random words for each `counter` and `key`.
 #[restrict]
-#[inline]
+#[inline(always)]
 pub fn philox(mut counter: [u32; 4], mut key: [u32; 2]) -> [u32; 4] {
     for _ in 0..ROUNDS {
         let [a, b, c, d] = counter;
@@ -85,7 +85,7 @@ impl Random {
     }
 
     /// The next word.
-    #[inline]
+    #[inline(always)]
     pub fn next_u32(&mut self) -> u32 {
         if self.position.is_multiple_of(WORDS) {
             let ([a, b], [c, d]) = (halves(self.position / WORDS), halves(self.stream));
@@ -120,7 +120,7 @@ impl Random {
     }
 
     /// A number in `0.0..1.0`, from one word for an `f32` and two for an `f64`.
-    #[inline]
+    #[inline(always)]
     pub fn uniform<T: Float>(&mut self) -> T {
         if const { size_of::<T>() == size_of::<f32>() } {
             T::cast(self.next_u32() >> 8) * T::cast(const { f32::EPSILON / 2.0 })

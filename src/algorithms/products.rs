@@ -112,10 +112,14 @@ fn in_strips<T: Number, const WIDTH: usize>(
                 let (top, first) = (band * ROWS, left + strip * WIDTH);
                 let mut sums = [[T::zero(); WIDTH]; ROWS];
                 for k in 0..depth {
+                    let mut right = [T::zero(); WIDTH];
+                    for (c, element) in right.iter_mut().enumerate() {
+                        *element = b[[k, first + c]];
+                    }
                     for (r, row) in sums.iter_mut().enumerate() {
                         let factor = a[[(top + r).min(rows - 1), k]];
-                        for (c, sum) in row.iter_mut().enumerate() {
-                            *sum = multiply_add(factor, b[[k, first + c]], *sum);
+                        for c in 0..WIDTH {
+                            row[c] = multiply_add(factor, right[c], row[c]);
                         }
                     }
                 }
