@@ -1,11 +1,17 @@
-//! Chooses an accelerator that has `f64`, and adds to many of them there. The argument is how many.
+//! Chooses an accelerator that has `f64`, and adds to many of them there.
 
 use amp::prelude::*;
+use clap::Parser;
+
+#[derive(Parser)]
+struct Options {
+    /// How many numbers.
+    #[arg(default_value_t = 1_000_000)]
+    count: usize,
+}
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let count: usize = std::env::args()
-        .nth(1)
-        .map_or(Ok(1_000_000), |text| text.parse())?;
+    let Options { count } = Options::parse();
     let all = Accelerator::all();
     for accelerator in &all {
         let doubles = accelerator.supports_double_precision();

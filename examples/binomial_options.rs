@@ -1,6 +1,14 @@
-//! Prices European calls on a binomial tree, one to a tile. The argument is how many.
+//! Prices European calls on a binomial tree, one to a tile.
 
 use amp::prelude::*;
+use clap::Parser;
+
+#[derive(Parser)]
+struct Options {
+    /// How many calls.
+    #[arg(default_value_t = 1000)]
+    count: usize,
+}
 
 /// The steps of the tree. A tile has an item for each of its leaves.
 const STEPS: usize = 255;
@@ -58,9 +66,7 @@ fn limit(call: Call) -> f64 {
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let count: usize = std::env::args()
-        .nth(1)
-        .map_or(Ok(1000), |text| text.parse())?;
+    let Options { count } = Options::parse();
     let call = |k: usize| Call {
         spot: 100.0,
         strike: 80.0 + (k % 41) as f32,

@@ -1,6 +1,14 @@
-//! Sorts with a bitonic network, whose short steps run in tile memory. The argument is how many keys.
+//! Sorts with a bitonic network, whose short steps run in tile memory.
 
 use amp::prelude::*;
+use clap::Parser;
+
+#[derive(Parser)]
+struct Options {
+    /// How many keys.
+    #[arg(default_value_t = 1_000_000)]
+    count: usize,
+}
 
 /// The keys in a tile. Each item compares one pair of them.
 const BLOCK: usize = 512;
@@ -67,9 +75,7 @@ fn sort(keys: &mut Array<u32, 1>) -> amp::Result<()> {
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let count: usize = std::env::args()
-        .nth(1)
-        .map_or(Ok(1_000_000), |text| text.parse())?;
+    let Options { count } = Options::parse();
     let mut expected =
         Vec::from_iter((0..count as u32).map(|k| k.wrapping_mul(2_654_435_761).rotate_left(11)));
     expected.resize(count.next_power_of_two().max(BLOCK), u32::MAX);

@@ -1,5 +1,4 @@
-//! Swirls a picture by sampling a texture, and writes a PNG. The arguments are the picture's side
-//! in pixels, and the file.
+//! Swirls a picture by sampling a texture, and writes a PNG.
 
 mod support;
 
@@ -7,6 +6,16 @@ use std::path::PathBuf;
 
 use amp::graphics::*;
 use amp::prelude::*;
+use clap::Parser;
+
+#[derive(Parser)]
+struct Options {
+    /// The picture's side, in pixels.
+    #[arg(default_value_t = 1024)]
+    side: usize,
+    #[arg(default_value = "swirl.png")]
+    path: PathBuf,
+}
 
 /// The corners turn out of the picture, and find its mirror image there.
 const SAMPLER: Sampler = Sampler::new(FilterMode::Linear, AddressMode::Mirror);
@@ -65,12 +74,7 @@ fn bilinear(pixels: &[Rgba8], side: usize, point: Float2, channel: usize) -> f64
 }
 
 fn main() -> support::Result {
-    let side = std::env::args()
-        .nth(1)
-        .map_or(Ok(1024), |text| text.parse())?;
-    let path = std::env::args_os()
-        .nth(2)
-        .map_or_else(|| "swirl.png".into(), PathBuf::from);
+    let Options { side, path } = Options::parse();
 
     let pixels = chessboard(side);
     let swirled = swirl(&Texture::from_slice([side, side], &pixels)?)?;

@@ -1,8 +1,16 @@
-//! Multiplies two square matrices, simply and then with tiles. The argument is their side.
+//! Multiplies two square matrices, simply and then with tiles.
 
 use std::time::Instant;
 
 use amp::prelude::*;
+use clap::Parser;
+
+#[derive(Parser)]
+struct Options {
+    /// The side of each matrix.
+    #[arg(default_value_t = 1000)]
+    side: usize,
+}
 
 /// The side of a tile.
 pub const TILE: usize = 16;
@@ -55,9 +63,7 @@ pub fn tiled(a: &Matrix, b: &Matrix, c: &mut Matrix) -> amp::Result<()> {
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let side: usize = std::env::args()
-        .nth(1)
-        .map_or(Ok(1000), |text| text.parse())?;
+    let Options { side } = Options::parse();
     let values = |step: usize| {
         Vec::from_iter((0..side * side).map(|k| (k * step % 101) as f32 / 50.0 - 1.0))
     };

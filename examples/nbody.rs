@@ -1,6 +1,14 @@
-//! Moves bodies under each other's gravity, a tile of them at a time. The argument is how many.
+//! Moves bodies under each other's gravity, a tile of them at a time.
 
 use amp::prelude::*;
+use clap::Parser;
+
+#[derive(Parser)]
+struct Options {
+    /// How many bodies.
+    #[arg(default_value_t = 10_000)]
+    count: usize,
+}
 
 /// The items in a tile.
 pub const TILE: usize = 256;
@@ -71,9 +79,7 @@ pub fn accelerate(
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let count: usize = std::env::args()
-        .nth(1)
-        .map_or(Ok(10_000), |text| text.parse())?;
+    let Options { count } = Options::parse();
     let on_spiral = |k: usize| {
         let (radius, angle) = ((k as f32).sqrt(), k as f32 * 2.4);
         let position = [radius * angle.cos(), radius * angle.sin(), (k % 5) as f32];

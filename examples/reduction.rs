@@ -1,6 +1,14 @@
-//! Adds up numbers by halving them in tile memory. The argument is how many.
+//! Adds up numbers by halving them in tile memory.
 
 use amp::prelude::*;
+use clap::Parser;
+
+#[derive(Parser)]
+struct Options {
+    /// How many numbers.
+    #[arg(default_value_t = 10_000_000)]
+    count: usize,
+}
 
 /// The items in a tile, each of which starts with two numbers.
 pub const TILE: usize = 256;
@@ -27,9 +35,7 @@ pub fn partial_sums(values: &Array<f32, 1>, sums: &mut Array<f32, 1>) -> amp::Re
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let count: usize = std::env::args()
-        .nth(1)
-        .map_or(Ok(10_000_000), |text| text.parse())?;
+    let Options { count } = Options::parse();
     let numbers = Vec::from_iter((1..=count).map(|k| 1.0 / k as f32));
     let mut values = Array::from_slice(count, &numbers)?;
     while values.len() > 1 {

@@ -118,6 +118,8 @@ fn stays_checked(is_called: Kernel<'_, impl Fn() -> bool + Sync>) {
 
 #[test]
 fn no_proof_rests_on_a_comparison_that_was_only_sampled() {
+    type Launch<'a> = &'a dyn Fn(&mut [u8]) -> amp::Result<()>;
+
     /// Once it is not zero, every other answer is wrong.
     static ASKED: AtomicUsize = AtomicUsize::new(0);
 
@@ -138,7 +140,7 @@ fn no_proof_rests_on_a_comparison_that_was_only_sampled() {
     let (on, mood) = (Accelerator::host().default_view(), Mood::Calm);
     let moods = [Mood::Calm, Mood::Wild];
     let gap = kernel!(|is_near: bool| if is_near { 0 } else { FAR });
-    let launches: [&dyn Fn(&mut [u8]) -> amp::Result<()>; 3] = [
+    let launches: [Launch<'_>; 3] = [
         &|y| parallel_for_each!(&on, 2, |i| y[i + (gap)(Mood::Calm == Mood::Calm)] = 1),
         &|y| parallel_for_each!(&on, 2, |i| y[i + (gap)(Some(mood) != Some(Mood::Wild))] = 1),
         &|y| {
