@@ -148,16 +148,22 @@ impl Capture {
         }
     }
 
+    /// An expression that tells whether it is a constant.
+    pub fn origin(&self) -> TokenStream {
+        let path = self.hidden_path();
+        if self.may_be_constant() {
+            quote!(__amp::Origin::of(|| __amp::Slot::of(&#path)))
+        } else {
+            quote!(__amp::Origin::Variable)
+        }
+    }
+
     /// Statements that borrow it and add it to `bindings`.
     pub fn bind(&self, bindings: &Ident) -> TokenStream {
         let (path, span) = (self.hidden_path(), hidden(self.root.span()));
         let [slot, borrowed, captured] =
             ["type", "borrowed", "captured"].map(|role| self.local(role));
-        let origin = if self.may_be_constant() {
-            quote!(__amp::Origin::of(|| __amp::Slot::of(&#path)))
-        } else {
-            quote!(__amp::Origin::Variable)
-        };
+        let origin = self.origin();
         let (declare_slot, how) = match self.stand_in() {
             StandIn::Subscripted => (None, Ident::new("elements", span)),
             _ => (

@@ -50,9 +50,14 @@ pub fn expand(input: Expr) -> syn::Result<TokenStream> {
 
     let enclosed = captures.iter().map(|capture| {
         let (path, span) = (capture.hidden_path(), body::hidden(capture.path.span()));
+        // A field may lie behind a `Deref`, which the closure calls each time.
+        let origin = match capture.path {
+            Expr::Path(_) => capture.origin(),
+            _ => quote!(__amp::Origin::Variable),
+        };
         match closure.capture {
-            Some(_) => quote_spanned!(span=> __amp::enclose_moved(&#path)),
-            None => quote_spanned!(span=> __amp::enclose(&#path)),
+            Some(_) => quote_spanned!(span=> __amp::enclose_moved(&#path, #origin)),
+            None => quote_spanned!(span=> __amp::enclose(&#path, #origin)),
         }
     });
     let describer = body::describer(&function);

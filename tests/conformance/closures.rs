@@ -102,3 +102,22 @@ fn kernels_are_values() {
         Ok(())
     });
 }
+
+#[test]
+#[expect(
+    non_snake_case,
+    reason = "a variable that looks like a constant must stay a variable"
+)]
+fn constants_in_kernel_values() {
+    const STEPS: [usize; 3] = [2, 3, 5];
+
+    fn scaled<const FACTOR: usize>() -> Kernel<'static, impl Fn(usize) -> usize + Sync> {
+        kernel!(move |i: usize| i * FACTOR)
+    }
+
+    let (twice, thrice) = (scaled::<2>(), scaled::<3>());
+    for Offset in [10, 20] {
+        let step = kernel!(|i: usize| STEPS[i % 3] + Offset);
+        agree!(4, |i| ((twice)(i), (thrice)(i), (step)(i)));
+    }
+}

@@ -18,3 +18,16 @@ fn only_a_kernel_that_uses_f64_needs_it() {
         .collect();
     assert_eq!(features, [amp_compiler::Feature::F64]);
 }
+
+#[test]
+fn a_constant_in_a_kernel_value_takes_no_argument() {
+    const BINS: u32 = 317;
+    let (keys, mut out) = ([1000_u32], [0]);
+    let bin = library::kernel!(|key: u32| key % BINS);
+    let source = seen!(1, |i| out[i] = (bin)(keys[i])).source();
+    assert!(
+        source.contains("317") && !source.contains("bins"),
+        "{source}"
+    );
+    assert_eq!(out, [49]);
+}

@@ -66,6 +66,17 @@ impl Origin {
             Self::Variable
         }
     }
+
+    /// Whether a kernel has the value of a `C` from here, so that nothing is bound.
+    #[inline]
+    pub(super) fn is_built_in<C: Capture + ?Sized>(self) -> bool {
+        C::IS_ELEMENT && self == Self::Constant(typeid::of::<C>())
+    }
+}
+
+/// Describes a capture that is [built in](Origin::is_built_in).
+pub(super) fn built_in<C: Capture + ?Sized>(value: &C) -> CaptureType {
+    CaptureType::Constant(value.to_constant().expect("it is an element"))
 }
 
 /// `&C` or `&mut C`. Binding is kept out of line, to be compiled for each type and not each kernel.
@@ -105,9 +116,8 @@ impl<'a, C: Capture + ?Sized> Borrow<'a> for &'a C {
     #[inline(never)]
     fn whole(self, origin: Origin, bindings: &mut Bindings<'a>) -> Captured<'a, C, Read> {
         let mut describe: fn(&C) -> CaptureType = |value| value.describe(Access::Read);
-        if C::IS_ELEMENT && origin == Origin::Constant(typeid::of::<C>()) {
-            describe =
-                |value| CaptureType::Constant(value.to_constant().expect("it is an element"));
+        if origin.is_built_in::<C>() {
+            describe = built_in;
         } else {
             C::bind(self, bindings);
         }

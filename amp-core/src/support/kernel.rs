@@ -6,6 +6,7 @@ use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
 
+use super::captured::{Origin, built_in};
 use crate::bindings::{Access, Bindings, Read, Source, Words};
 use crate::capture::{Capture, CaptureType};
 use crate::description::Function;
@@ -31,21 +32,26 @@ pub trait Enclosed: Send + Sync {
 }
 
 /// A pointer to a capture, which is no part of its type.
-struct Borrowed<P>(P);
+struct Borrowed<P>(P, Origin);
 
 impl<P: Deref<Target: Capture> + Send + Sync> Enclosed for Borrowed<P> {
     fn describe_enclosed(&self) -> CaptureType {
-        P::Target::describe(&self.0, Access::Read)
+        match self.1.is_built_in::<P::Target>() {
+            true => built_in(&*self.0),
+            false => P::Target::describe(&self.0, Access::Read),
+        }
     }
 
     fn bind_enclosed<'a>(&'a self, bindings: &mut Bindings<'a>) {
-        P::Target::bind(&self.0, bindings);
+        if !self.1.is_built_in::<P::Target>() {
+            P::Target::bind(&self.0, bindings);
+        }
     }
 }
 
 /// Keeps a reference to a capture of a `kernel!`.
-pub fn enclose<'a, C: Capture>(capture: &'a C) -> Arc<dyn Enclosed + 'a> {
-    Arc::new(Borrowed(capture))
+pub fn enclose<'a, C: Capture>(capture: &'a C, origin: Origin) -> Arc<dyn Enclosed + 'a> {
+    Arc::new(Borrowed(capture, origin))
 }
 
 /// Keeps a clone of a capture of a `move` closure, which is about to take the original.
@@ -54,14 +60,17 @@ pub fn enclose<'a, C: Capture>(capture: &'a C) -> Arc<dyn Enclosed + 'a> {
 ///
 /// If what is proved about the clone might not hold for the original.
 #[track_caller]
-pub fn enclose_moved<'a, C: Capture + Clone + Send + 'a>(capture: &C) -> Arc<dyn Enclosed + 'a> {
+pub fn enclose_moved<'a, C: Capture + Clone + Send + 'a>(
+    capture: &C,
+    origin: Origin,
+) -> Arc<dyn Enclosed + 'a> {
     let clone = Box::new(capture.clone());
     assert!(
         numbers_in(capture) == numbers_in(&*clone),
         "`kernel!(move ..)` captures a `{}` whose clone differs from it",
         type_name::<C>()
     );
-    Arc::new(Borrowed(clone))
+    Arc::new(Borrowed(clone, origin))
 }
 
 /// The scalars, lengths and shapes in a capture, which are all that the analysis sees of it.
