@@ -32,26 +32,35 @@ pub trait Enclosed: Send + Sync {
 }
 
 /// A pointer to a capture, which is no part of its type.
-struct Borrowed<P>(P, Origin);
+struct Borrowed<P>(P);
 
 impl<P: Deref<Target: Capture> + Send + Sync> Enclosed for Borrowed<P> {
     fn describe_enclosed(&self) -> CaptureType {
-        match self.1.is_built_in::<P::Target>() {
-            true => built_in(&*self.0),
-            false => P::Target::describe(&self.0, Access::Read),
-        }
+        P::Target::describe(&self.0, Access::Read)
     }
 
     fn bind_enclosed<'a>(&'a self, bindings: &mut Bindings<'a>) {
-        if !self.1.is_built_in::<P::Target>() {
-            P::Target::bind(&self.0, bindings);
-        }
+        P::Target::bind(&self.0, bindings);
     }
+}
+
+/// The description of a constant, which has its value and leaves nothing to bind.
+struct BuiltIn(CaptureType);
+
+impl Enclosed for BuiltIn {
+    fn describe_enclosed(&self) -> CaptureType {
+        self.0.clone()
+    }
+
+    fn bind_enclosed<'a>(&'a self, _: &mut Bindings<'a>) {}
 }
 
 /// Keeps a reference to a capture of a `kernel!`.
 pub fn enclose<'a, C: Capture>(capture: &'a C, origin: Origin) -> Arc<dyn Enclosed + 'a> {
-    Arc::new(Borrowed(capture, origin))
+    if origin.is_built_in::<C>() {
+        return Arc::new(BuiltIn(built_in(capture)));
+    }
+    Arc::new(Borrowed(capture))
 }
 
 /// Keeps a clone of a capture of a `move` closure, which is about to take the original.
@@ -64,13 +73,16 @@ pub fn enclose_moved<'a, C: Capture + Clone + Send + 'a>(
     capture: &C,
     origin: Origin,
 ) -> Arc<dyn Enclosed + 'a> {
+    if origin.is_built_in::<C>() {
+        return Arc::new(BuiltIn(built_in(capture)));
+    }
     let clone = Box::new(capture.clone());
     assert!(
         numbers_in(capture) == numbers_in(&*clone),
         "`kernel!(move ..)` captures a `{}` whose clone differs from it",
         type_name::<C>()
     );
-    Arc::new(Borrowed(clone, origin))
+    Arc::new(Borrowed(clone))
 }
 
 /// The scalars, lengths and shapes in a capture, which are all that the analysis sees of it.

@@ -176,3 +176,26 @@ fn no_proof_rests_on_a_comparison_that_was_only_sampled() {
     );
     assert_eq!(y, [1, 1, 0, 0]);
 }
+
+#[test]
+fn a_constant_is_built_in_from_itself_and_not_its_clone() {
+    /// Too many numbers to be arguments.
+    #[derive(Copy, Element)]
+    struct Gaps([usize; 40]);
+
+    #[expect(clippy::non_canonical_clone_impl, reason = "that is what is tested")]
+    impl Clone for Gaps {
+        fn clone(&self) -> Self {
+            Self([0; 40])
+        }
+    }
+
+    const GAPS: Gaps = Gaps([FAR; 40]);
+    let shift = kernel!(move |i: usize| {
+        let whole = GAPS;
+        i + whole.0[i]
+    });
+    let (on, mut y) = (Accelerator::host().default_view(), [0; 4]);
+    let outcome = parallel_for_each!(&on, 4, |i| y[(shift)(i)] = 1);
+    assert_eq!(outcome.unwrap_err().kind(), ErrorKind::OutOfBounds);
+}
