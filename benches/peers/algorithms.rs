@@ -33,7 +33,7 @@ fn timed<R>(view: &AcceleratorView, mut work: impl FnMut() -> amp::Result<R>) ->
     Ok(race([&mut |times| repeat(times, || work().map(drop)).and(Ok(view.wait()?))])?[0])
 }
 
-fn check_close(case: &str, found: f32, exact: f64) -> Result {
+pub fn check_close(case: &str, found: f32, exact: f64) -> Result {
     check(
         case,
         &[(f64::from(found) / exact - 1.0).abs() < 1e-5],

@@ -6,8 +6,9 @@ use amp::prelude::*;
 use amp::random::Random;
 use rayon::prelude::*;
 
-use super::{Case, Data, LEAST_SHARE, Moves, Times, array, same, shared};
+use super::{Case, Data, Moves, Times, array, shared, shared_rows};
 use crate::Result;
+use crate::algorithms::check_close;
 
 const ONCE: Moves = Moves::within(1.0);
 const TWICE: Moves = Moves::within(2.0);
@@ -39,7 +40,7 @@ fn time_total(
 ) -> Result<Times> {
     let terms = || shared(&data.floats).map(|&x| term(x));
     let exact: f64 = terms().map(f64::from).sum();
-    same(&[(f64::from(ours()?) / exact - 1.0).abs() < 1e-5], &[true])?;
+    check_close("the total", ours()?, exact)?;
     data.time(ours, || terms().sum::<f32>())
 }
 
@@ -78,9 +79,7 @@ fn along_axis(data: &Data, axis: usize, peer: impl Fn() -> Vec<u32>) -> Result<T
 }
 
 fn rows_of<T: Sync>(values: &[T], len: usize) -> impl IndexedParallelIterator<Item = &[T]> {
-    values
-        .par_chunks(len)
-        .with_min_len(LEAST_SHARE.div_ceil(len))
+    shared_rows(values.par_chunks(len), len)
 }
 
 fn sorted<K: amp::Number>(data: &Data, keys: &[K]) -> Result<Times> {
@@ -159,9 +158,7 @@ pub(super) const CASES: &[Case] = &[
             data.len(),
             |y| transpose(&x, &mut y.view_as_mut([columns, rows])?),
             |y| {
-                let lines = y
-                    .par_chunks_mut(rows)
-                    .with_min_len(LEAST_SHARE.div_ceil(rows));
+                let lines = shared_rows(y.par_chunks_mut(rows), rows);
                 lines.enumerate().for_each(|(c, y)| {
                     (0..rows).for_each(|r| y[r] = data.floats[r * columns + c]);
                 });

@@ -7,7 +7,7 @@ use ndarray::{Array2, ArrayView2, Zip, s};
 use num_complex::Complex32;
 use rayon::prelude::*;
 
-use super::{Case, Data, LEAST_SHARE, Moves, Times, array, same, shared};
+use super::{Case, Data, Moves, Times, array, same, shared, shared_rows};
 use crate::Result;
 
 const RESIDENT: Moves = Moves::within(2.0);
@@ -30,8 +30,7 @@ fn plain_curve(x: &[f32], y: &mut [f32]) {
 fn inner_rows(y: &mut [f32], columns: usize, each: impl Fn(usize, &mut [f32]) + Sync) {
     let end = y.len() - columns;
     let rows = y[columns..end].par_chunks_mut(columns).enumerate();
-    rows.with_min_len(LEAST_SHARE.div_ceil(columns))
-        .for_each(|(r, row)| each(r + 1, row));
+    shared_rows(rows, columns).for_each(|(r, row)| each(r + 1, row));
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Element)]
@@ -183,7 +182,7 @@ pub(super) const CASES: &[Case] = &[
             },
             |y| {
                 let tiles = y.par_chunks_mut(TILE).zip(data.floats.par_chunks(TILE));
-                tiles.with_min_len(LEAST_SHARE / TILE).for_each(|(y, x)| {
+                shared_rows(tiles, TILE).for_each(|(y, x)| {
                     y.iter_mut().zip(x.iter().rev()).for_each(|(y, x)| *y = *x);
                 });
             },

@@ -119,6 +119,11 @@ fn shared<I: IntoParallelIterator<Iter: IndexedParallelIterator>>(items: I) -> M
     items.into_par_iter().with_min_len(LEAST_SHARE)
 }
 
+/// Rows of `len` elements, shared out as [`shared`] does their elements.
+fn shared_rows<I: IndexedParallelIterator>(rows: I, len: usize) -> MinLen<I> {
+    rows.with_min_len(LEAST_SHARE.div_ceil(len))
+}
+
 fn array<T: Element>(values: &[T]) -> amp::Result<Array<T>> {
     Array::from_slice(values.len(), values)
 }
