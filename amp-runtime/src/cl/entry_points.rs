@@ -140,3 +140,62 @@ forward! {
     clUnloadPlatformCompiler(a P) -> I;
     clWaitForEvents(a I, b P) -> I;
 }
+
+/// Functions that only other crates call give what the library's own do, or an error without one.
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use std::ptr::null_mut;
+    use std::sync::LazyLock;
+
+    use libloading::Library;
+
+    use super::*;
+    use crate::cl::loader::Missing;
+
+    /// # Safety
+    /// `name` must be that of a function of this type, which accepts `argument`.
+    unsafe fn call_directly<R: Missing>(name: &str, argument: P) -> R {
+        // SAFETY: it is the system's OpenCL loader, and is never unloaded.
+        static LIBRARY: LazyLock<Option<Library>> =
+            LazyLock::new(|| unsafe { Library::new("libOpenCL.so.1") }.ok());
+        // SAFETY: the caller's promise.
+        LIBRARY.as_ref().map_or(R::RESULT, |library| unsafe {
+            library
+                .get::<unsafe extern "system" fn(P) -> R>(name.as_bytes())
+                .unwrap()(argument)
+        })
+    }
+
+    #[test]
+    fn an_extension_is_found_by_its_name() {
+        for name in [
+            c"clGetICDLoaderInfoOCLICD",
+            c"clCreateFromGLBuffer",
+            c"clNothing",
+        ] {
+            let name = name.as_ptr().cast_mut().cast();
+            // SAFETY: it takes a C string, and returns an address.
+            let [found, expected]: [P; 2] = unsafe {
+                [
+                    clGetExtensionFunctionAddress(name),
+                    call_directly("clGetExtensionFunctionAddress", name),
+                ]
+            };
+            assert_eq!(found, expected);
+        }
+    }
+
+    #[test]
+    fn a_platforms_compiler_can_be_unloaded() {
+        // Drivers are not safe to start from two threads at once.
+        crate::Accelerator::all();
+        // SAFETY: it takes a platform, for which a loader accepts or refuses null, and returns a status.
+        let [found, expected]: [I; 2] = unsafe {
+            [
+                clUnloadPlatformCompiler(null_mut()),
+                call_directly("clUnloadPlatformCompiler", null_mut()),
+            ]
+        };
+        assert_eq!(found, expected);
+    }
+}
