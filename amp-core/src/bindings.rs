@@ -57,21 +57,6 @@ pub struct Bindings<'a> {
     words: Words,
     buffers: SmallVec<[Binding<'a>; 8]>,
     one_thread: bool,
-    staged: Vec<Box<dyn Staged + 'a>>,
-}
-
-/// A capture whose elements do not lie side by side, so that its buffer is a copy of them. The
-/// closure on the host uses the elements themselves.
-pub(crate) trait Staged {
-    /// Fills the copy.
-    fn gather(&self);
-
-    /// Writes the copy back, if it is writable.
-    ///
-    /// # Safety
-    ///
-    /// It must have been filled.
-    unsafe fn scatter(&self);
 }
 
 /// The memory behind one buffer.
@@ -105,7 +90,19 @@ pub struct RawSlice<'a> {
     pub len: usize,
     /// The element type.
     pub codec: &'static Codec,
+    /// Where the other elements are, unless each follows the last.
+    pub spacing: Option<Spacing>,
     borrow: PhantomData<&'a ()>,
+}
+
+/// The axes of another crate's array, whose elements are numbered in row-major order wherever
+/// they lie. It is valid for as long as they are borrowed.
+#[derive(Clone, Copy, Debug)]
+pub struct Spacing {
+    /// The length of each axis.
+    pub lens: NonNull<[usize]>,
+    /// How many elements apart neighbours are along each.
+    pub strides: NonNull<[isize]>,
 }
 
 // SAFETY: elements are `Send` and `Sync`, and only `unsafe` code follows the pointer.
@@ -122,17 +119,19 @@ impl RawSlice<'_> {
             start: NonNull::<u128>::dangling().cast(),
             len,
             codec,
+            spacing: None,
             borrow: PhantomData,
         }
     }
 
     #[inline]
-    fn new<T: Element>(elements: NonNull<[T]>) -> Self {
+    pub(crate) fn new<T: Element>(elements: NonNull<[T]>) -> Self {
         let (start, len) = (elements.cast(), elements.len());
         Self {
             start,
             len,
             codec: Codec::of::<T>(),
+            spacing: None,
             borrow: PhantomData,
         }
     }
@@ -226,7 +225,7 @@ impl<'a> Bindings<'a> {
         if const { fits_parameters::<T>() } {
             value.push_leaves(&mut self.words);
         } else {
-            self.push_raw(NonNull::from(slice::from_ref(value)), Access::Read);
+            self.push_raw(RawSlice::new(slice::from_ref(value).into()), Access::Read);
         }
     }
 
@@ -240,14 +239,14 @@ impl<'a> Bindings<'a> {
     #[inline]
     pub fn push_slice<T: Element>(&mut self, elements: &'a [T]) {
         self.words.push(elements.len() as u64);
-        self.push_raw(NonNull::from(elements), Access::Read);
+        self.push_raw(RawSlice::new(elements.into()), Access::Read);
     }
 
     /// Binds a writable [`CaptureType::Slice`](crate::capture::CaptureType::Slice).
     #[inline]
     pub fn push_slice_mut<T: Element>(&mut self, elements: &'a mut [T]) {
         self.words.push(elements.len() as u64);
-        self.push_raw(NonNull::from(elements), Access::Write);
+        self.push_raw(RawSlice::new(elements.into()), Access::Write);
     }
 
     /// Binds a [`CaptureType::View`](crate::capture::CaptureType::View) of `storage` whose first
@@ -271,41 +270,22 @@ impl<'a> Bindings<'a> {
         });
     }
 
-    /// Whether some buffer is a copy of its capture, which [`through_buffers`](Self::through_buffers) fills.
-    pub fn has_copies(&self) -> bool {
-        !self.staged.is_empty()
-    }
-
-    /// Runs `launch`, which uses the buffers rather than the captures themselves.
-    pub fn through_buffers<R>(&self, launch: impl FnOnce() -> R) -> R {
-        self.staged.iter().for_each(|staged| staged.gather());
-        let outcome = launch();
-        // SAFETY: they have been filled.
-        self.staged
-            .iter()
-            .for_each(|staged| unsafe { staged.scatter() });
-        outcome
-    }
-
-    /// Binds a [`CaptureType::Foreign`](crate::capture::CaptureType::Foreign) that lies in `elements`,
-    /// which are the copy of `staged` if there is one.
+    /// Binds a [`CaptureType::Foreign`](crate::capture::CaptureType::Foreign) that lies in `elements`.
     #[cfg(feature = "ndarray")]
-    pub(crate) fn push_foreign<T: Element, const N: usize>(
+    pub(crate) fn push_foreign<const N: usize>(
         &mut self,
-        elements: NonNull<[T]>,
+        elements: RawSlice<'a>,
         [extent, strides]: [[usize; N]; 2],
         access: Access,
-        staged: Option<Box<dyn Staged + 'a>>,
     ) {
         (0_usize, extent, strides).push_leaves(&mut self.words);
         self.push_raw(elements, access);
-        self.staged.extend(staged);
     }
 
     #[inline]
-    fn push_raw<T: Element>(&mut self, elements: NonNull<[T]>, access: Access) {
+    fn push_raw(&mut self, elements: RawSlice<'a>, access: Access) {
         self.buffers.push(Binding {
-            source: Source::Slice(RawSlice::new(elements)),
+            source: Source::Slice(elements),
             access,
             shape_at: (0, 0),
         });

@@ -1,11 +1,9 @@
 //! `num_complex::Complex` as an element, and its operators. Its methods are in `amp-math`.
-#![expect(unsafe_code, reason = "implements `Element`")]
 
 use num_complex::Complex;
 
-use crate::bindings::Words;
+use crate::Number;
 use crate::description::{Declaration, Fact, Meaning};
-use crate::layout::Layout;
 use crate::support::borrowing::NotWritten;
 use crate::support::operators::{
     Compare, Defaulted, IDENTITY, Operator, Primitive, constant_default, op,
@@ -14,38 +12,6 @@ use crate::support::slots::Declared;
 use crate::support::twins::Summed;
 use crate::support::twins::generic::ClonedInPlace;
 use crate::support::variants::Variants;
-use crate::types::{Field, TypeKind};
-use crate::{Element, Number};
-
-// SAFETY: it is `repr(C)`, so it is laid out as an array of its two parts.
-unsafe impl<T: Element> Element for Complex<T> {
-    const LAYOUT: Layout = <[T; 2]>::LAYOUT;
-
-    fn kind() -> TypeKind {
-        TypeKind::Record(vec![
-            Field::of::<T>("re", 0),
-            Field::of::<T>("im", T::LAYOUT.size),
-        ])
-    }
-
-    #[inline]
-    fn encode(&self, bytes: &mut [u8]) {
-        [self.re, self.im].encode(bytes);
-    }
-
-    #[inline]
-    fn decode(bytes: &[u8]) -> Self {
-        let [re, im] = Element::decode(bytes);
-        Self { re, im }
-    }
-
-    #[inline]
-    fn push_leaves(&self, words: &mut Words) {
-        [self.re, self.im].push_leaves(words);
-    }
-}
-
-crate::capture_as_element!([T: Element] Complex<T>);
 
 impl<T> NotWritten for Complex<T> {}
 impl<T: Number> ClonedInPlace for Complex<T> {}

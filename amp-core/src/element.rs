@@ -1,5 +1,5 @@
 //! The types that live in device memory.
-#![expect(unsafe_code, reason = "implements `Element` for the standard types")]
+#![expect(unsafe_code, reason = "implements `Element` for other crates' types")]
 
 use std::array;
 use std::cmp::Ordering;
@@ -7,7 +7,7 @@ use std::mem::offset_of;
 
 use crate::bindings::{Read, Words};
 use crate::capture::Capture;
-use crate::layout::{Layout, Record, RecordLayout};
+use crate::layout::{Form, Layout, Record, RecordLayout};
 use crate::types::{Field, OPTION_VARIANTS, ORDERING_VARIANTS, Type, TypeKind, Variant};
 use crate::{Extent, Index, Scalar};
 
@@ -20,7 +20,7 @@ use crate::{Extent, Index, Scalar};
 /// # Safety
 ///
 /// Implement it only by deriving it: bytes from a device are trusted to be values of any type
-/// whose layout says that it is plain.
+/// whose layout says that it is plain, and zeros of any that it says is not converted.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an `Element`, so it cannot live on an accelerator",
     note = "put `#[derive(Clone, Copy, Element)]` on your own structs and enums"
@@ -58,10 +58,10 @@ pub fn zero<T: Element>() -> T {
 }
 
 macro_rules! scalar_element {
-    ($ty:ty, $scalar:expr, plain: $plain:expr, $to_bits:expr, $from_bits:expr) => {
-        // SAFETY: only numbers are plain, and they have their size and no invalid patterns.
+    ($ty:ty, $scalar:expr, $form:ident, $to_bits:expr, $from_bits:expr) => {
+        // SAFETY: it is its bits, zeros are valid, and only numbers, for which all are, are plain.
         unsafe impl Element for $ty {
-            const LAYOUT: Layout = Layout::of_scalar($scalar, $plain);
+            const LAYOUT: Layout = Layout::of_scalar($scalar, Form::$form);
 
             fn kind() -> TypeKind {
                 TypeKind::Scalar($scalar)
@@ -90,7 +90,7 @@ macro_rules! scalar_element {
 
 macro_rules! integer_elements {
     ($($ty:ty: $scalar:ident as $unsigned:ty),*) => {$(
-        scalar_element!($ty, Scalar::$scalar, plain: true, |x| x as $unsigned as u64, |bits| bits as $ty);
+        scalar_element!($ty, Scalar::$scalar, Plain, |x| x as $unsigned as u64, |bits| bits as $ty);
     )*};
 }
 
@@ -98,12 +98,30 @@ integer_elements!(
     i8: I8 as u8, i16: I16 as u16, i32: I32 as u32, i64: I64 as u64, isize: ISIZE as usize,
     u8: U8 as u8, u16: U16 as u16, u32: U32 as u32, u64: U64 as u64, usize: USIZE as usize
 );
-scalar_element!(f32, Scalar::F32, plain: true, |x| u64::from(f32::to_bits(x)), |bits| f32::from_bits(bits as u32));
-scalar_element!(f64, Scalar::F64, plain: true, f64::to_bits, f64::from_bits);
-scalar_element!(bool, Scalar::Bool, plain: false, u64::from, |bits| bits != 0);
-scalar_element!(char, Scalar::U32, plain: false, u64::from, |bits| char::from_u32(bits as u32).unwrap_or(char::REPLACEMENT_CHARACTER));
+scalar_element!(
+    f32,
+    Scalar::F32,
+    Plain,
+    |x| u64::from(f32::to_bits(x)),
+    |bits| f32::from_bits(bits as u32)
+);
+scalar_element!(f64, Scalar::F64, Plain, f64::to_bits, f64::from_bits);
+scalar_element!(bool, Scalar::Bool, Restricted, u64::from, |bits| bits != 0);
+scalar_element!(char, Scalar::U32, Restricted, u64::from, |bits| {
+    char::from_u32(bits as u32).unwrap_or(char::REPLACEMENT_CHARACTER)
+});
 
-// SAFETY: an array has no padding, so it is plain exactly when its element is.
+#[cfg(feature = "half")]
+macro_rules! half_elements {
+    ($($ty:ty),*) => {$(
+        scalar_element!($ty, Scalar::U16, Plain, |x| u64::from(<$ty>::to_bits(x)), |bits| <$ty>::from_bits(bits as u16));
+    )*};
+}
+
+#[cfg(feature = "half")]
+half_elements!(half::f16, half::bf16);
+
+// SAFETY: an array has no padding, so it has the form of its element.
 unsafe impl<T: Element, const N: usize> Element for [T; N] {
     const LAYOUT: Layout = T::LAYOUT.repeated(N);
 
@@ -129,44 +147,52 @@ unsafe impl<T: Element, const N: usize> Element for [T; N] {
     }
 }
 
-macro_rules! component_element {
-    ($Type:ident) => {
-        // SAFETY: it is a transparent wrapper of the array, with no invariant.
-        unsafe impl<const N: usize> Element for $Type<N> {
-            const LAYOUT: Layout = <[usize; N]>::LAYOUT;
+/// For a type that is an array under another name.
+macro_rules! array_element {
+    ([$($generics:tt)*] $ty:ty as $Array:ty, $kind:expr, $to_array:expr, $from_array:expr) => {
+        // SAFETY: it is laid out as the array is, and has no invariant.
+        unsafe impl<$($generics)*> Element for $ty {
+            const LAYOUT: Layout = <$Array>::LAYOUT;
 
             fn kind() -> TypeKind {
-                <[usize; N]>::kind()
+                $kind
             }
 
             #[inline]
             fn encode(&self, bytes: &mut [u8]) {
-                self.0.encode(bytes);
+                $to_array(*self).encode(bytes);
             }
 
             #[inline]
             fn decode(bytes: &[u8]) -> Self {
-                Self(Element::decode(bytes))
+                $from_array(<$Array>::decode(bytes))
             }
 
             #[inline]
             fn push_leaves(&self, words: &mut Words) {
-                self.0.push_leaves(words);
+                $to_array(*self).push_leaves(words);
             }
         }
 
-        crate::capture_as_element!([const N: usize] $Type<N>);
+        crate::capture_as_element!([$($generics)*] $ty);
     };
 }
 
-component_element!(Index);
-component_element!(Extent);
+array_element!([const N: usize] Index<N> as [usize; N], <[usize; N]>::kind(), Self::to_array, Self);
+array_element!([const N: usize] Extent<N> as [usize; N], <[usize; N]>::kind(), Self::to_array, Self);
+#[cfg(feature = "num-complex")]
+array_element!(
+    [T: Element] num_complex::Complex<T> as [T; 2],
+    TypeKind::Record(vec![Field::of::<T>("re", 0), Field::of::<T>("im", T::LAYOUT.size)]),
+    |Self { re, im }| [re, im],
+    |[re, im]: [T; 2]| Self { re, im }
+);
 
 const fn option_layout<T: Element>() -> RecordLayout<2> {
     RecordLayout::in_order([u8::LAYOUT, T::LAYOUT])
 }
 
-// SAFETY: it is never plain.
+// SAFETY: it is always converted.
 unsafe impl<T: Element> Element for Option<T> {
     const LAYOUT: Layout = option_layout::<T>().layout;
 
@@ -214,9 +240,9 @@ unsafe impl<T: Element> Element for Option<T> {
 
 crate::capture_as_element!([T: Element] Option<T>);
 
-// SAFETY: it is never plain.
+// SAFETY: it is always converted.
 unsafe impl Element for Ordering {
-    const LAYOUT: Layout = Layout::of_scalar(Scalar::U8, false);
+    const LAYOUT: Layout = Layout::of_scalar(Scalar::U8, Form::Converted);
 
     fn kind() -> TypeKind {
         let variants = ORDERING_VARIANTS.map(|name| Variant {

@@ -2,6 +2,18 @@
 
 use crate::Scalar;
 
+/// How an element's bytes on the host compare with those on a device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// They are the same, and every bit pattern is a valid value, so they are copied either way.
+    Plain,
+    /// They are the same, and all zeros are valid, but not every pattern is. What comes back from a
+    /// device goes through `decode`.
+    Restricted,
+    /// They differ, and go through `encode` and `decode`.
+    Converted,
+}
+
 /// The size and alignment of an element on a device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Layout {
@@ -9,9 +21,8 @@ pub struct Layout {
     pub size: usize,
     /// A power of two.
     pub align: usize,
-    /// Whether the host's layout is the same and every bit pattern is a valid value, so that
-    /// bytes can be copied either way as they are. Other types go through `encode` and `decode`.
-    pub plain: bool,
+    /// Whether its bytes can be copied as they are.
+    pub form: Form,
     /// How many scalars it holds, saturating.
     pub leaves: usize,
     /// How many of its bytes those take up.
@@ -19,11 +30,23 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub(crate) const fn of_scalar(scalar: Scalar, plain: bool) -> Self {
+    /// Whether its form is [`Form::Plain`].
+    #[inline]
+    pub const fn is_plain(&self) -> bool {
+        matches!(self.form, Form::Plain)
+    }
+
+    /// Whether a device can read the host's bytes as they are.
+    #[inline]
+    pub const fn is_verbatim(&self) -> bool {
+        !matches!(self.form, Form::Converted)
+    }
+
+    pub(crate) const fn of_scalar(scalar: Scalar, form: Form) -> Self {
         Self {
             size: scalar.size(),
             align: scalar.size(),
-            plain,
+            form,
             leaves: 1,
             data_size: scalar.size(),
         }
@@ -61,7 +84,7 @@ impl<const K: usize> RecordLayout<K> {
         let mut layout = Layout {
             size: 0,
             align: 1,
-            plain: false,
+            form: Form::Converted,
             leaves: 0,
             data_size: 0,
         };
@@ -85,18 +108,19 @@ impl<const K: usize> RecordLayout<K> {
     /// if a device can use it.
     pub const fn of_struct<T>(fields: [Layout; K], host_offsets: [usize; K]) -> Self {
         let staged = Self::in_order(fields);
-        let mut plain = align_of::<T>() >= staged.layout.align;
+        let (mut verbatim, mut plain) = (align_of::<T>() >= staged.layout.align, true);
         let mut k = 0;
         while k < K {
-            plain &= fields[k].plain && host_offsets[k].is_multiple_of(fields[k].align);
+            verbatim &= fields[k].is_verbatim() && host_offsets[k].is_multiple_of(fields[k].align);
+            plain &= fields[k].is_plain();
             k += 1;
         }
-        if !plain {
+        if !verbatim {
             return staged;
         }
         let layout = Layout {
             size: size_of::<T>(),
-            plain,
+            form: if plain { Form::Plain } else { Form::Restricted },
             ..staged.layout
         };
         Self {

@@ -5,16 +5,12 @@
 )]
 
 use std::array;
-use std::marker::PhantomData;
-use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 
-use ndarray::{
-    ArrayBase, ArrayRef, DataMut, Dim, Dimension, NdIndex, RawArrayViewMut, ShapeBuilder, Zip,
-};
+use ndarray::{ArrayBase, ArrayRef, DataMut, Dim, Dimension, NdIndex};
 
 use crate::atomic::{Atomic, Atomics};
-use crate::bindings::{Access, Bindings, Read, Staged, Write};
+use crate::bindings::{Access, Bindings, RawSlice, Read, Spacing, Write};
 use crate::capture::{Capture, CaptureType};
 use crate::chunk::{Chunk, Mode};
 use crate::container::{Container, Strided, View, Writable};
@@ -50,85 +46,40 @@ where
     }
 }
 
-/// A dense, row-major copy of an array's elements.
-struct Packed<'a, T, const N: usize> {
-    array: NonNull<ArrayRef<T, Ix<N>>>,
-    access: Access,
-    /// Points into the spare capacity of `_room`, which costs nothing until it is filled.
-    copy: RawArrayViewMut<MaybeUninit<T>, Ix<N>>,
-    _room: Vec<T>,
-    borrow: PhantomData<&'a T>,
-}
-
-impl<T: Element, const N: usize> Staged for Packed<'_, T, N>
+/// The elements in row-major order, whatever the strides.
+impl<'a, T: Element, const N: usize> From<&'a ArrayRef<T, Ix<N>>> for RawSlice<'a>
 where
     Ix<N>: Dimension,
 {
-    fn gather(&self) {
-        // SAFETY: the array is borrowed, and nothing else is using the copy.
-        unsafe {
-            self.array
-                .as_ref()
-                .assign_to(self.copy.deref_into_view_mut())
-        }
-    }
-
-    unsafe fn scatter(&self) {
-        if self.access == Access::Write {
-            // SAFETY: the array is borrowed exclusively, and the caller has had the copy filled.
-            unsafe {
-                let (array, copy) = (&mut *self.array.as_ptr(), self.copy.deref_into_view());
-                Zip::from(array)
-                    .and(copy)
-                    .for_each(|element, new| *element = new.assume_init());
-            }
-        }
+    fn from(array: &'a ArrayRef<T, Ix<N>>) -> Self {
+        let first = NonNull::new(array.as_ptr().cast_mut()).expect("an array has an address");
+        let mut elements = Self::new(NonNull::slice_from_raw_parts(first, array.len()));
+        elements.spacing = (!array.is_standard_layout()).then(|| Spacing {
+            lens: array.shape().into(),
+            strides: array.strides().into(),
+        });
+        elements
     }
 }
 
-/// # Safety
-///
-/// `array` must be borrowed for `'a` as `access` needs.
-unsafe fn bind<'a, T: Element, const N: usize>(
-    array: NonNull<ArrayRef<T, Ix<N>>>,
+/// `array` must be borrowed exclusively if `access` is to write.
+fn bind<'a, T: Element, const N: usize>(
+    array: &'a ArrayRef<T, Ix<N>>,
     access: Access,
     bindings: &mut Bindings<'a>,
 ) where
     Ix<N>: Dimension,
 {
-    // SAFETY: it is borrowed.
-    let (elements, (first, Spaced { extent, strides })) =
-        unsafe { (array.as_ref(), ArrayRef::host_elements(array)) };
-    let len = elements.len();
-    if elements.as_slice_memory_order().is_some() && strides.iter().all(|&stride| stride >= 0) {
-        let shape = [extent.0, strides.map(isize::cast_unsigned)];
-        return bindings.push_foreign(
-            NonNull::slice_from_raw_parts(first, len),
-            shape,
-            access,
-            None,
-        );
-    }
-    let mut room = Vec::<T>::with_capacity(len);
-    let first = NonNull::from(room.spare_capacity_mut()).cast::<T>();
-    // SAFETY: there is room for all the elements of that shape.
-    let copy = unsafe {
-        RawArrayViewMut::from_shape_ptr(elements.raw_dim().set_f(false), first.as_ptr().cast())
+    let (mut elements, Spaced { extent, strides }) = (RawSlice::from(array), Spaced::of(array));
+    let is_block =
+        array.as_slice_memory_order().is_some() && strides.iter().all(|&stride| stride >= 0);
+    let strides = if is_block {
+        elements.spacing = None;
+        strides.map(isize::cast_unsigned)
+    } else {
+        Strided::dense(extent).strides
     };
-    let packed = Packed {
-        array,
-        access,
-        copy,
-        _room: room,
-        borrow: PhantomData::<&'a T>,
-    };
-    let shape = [extent.0, Strided::dense(extent).strides];
-    bindings.push_foreign(
-        NonNull::slice_from_raw_parts(first, len),
-        shape,
-        access,
-        Some(Box::new(packed)),
-    );
+    bindings.push_foreign(elements, [extent.0, strides], access);
 }
 
 // SAFETY: what is pushed is what is described, and its subscripts name the same elements.
@@ -148,13 +99,11 @@ where
     }
 
     fn bind<'a>(&'a self, bindings: &mut Bindings<'a>) {
-        // SAFETY: it is borrowed.
-        unsafe { bind(self.into(), Access::Read, bindings) }
+        bind(self, Access::Read, bindings);
     }
 
     fn bind_mut<'a>(&'a mut self, bindings: &mut Bindings<'a>) {
-        // SAFETY: it is borrowed exclusively.
-        unsafe { bind(self.into(), Access::Write, bindings) }
+        bind(self, Access::Write, bindings);
     }
 }
 

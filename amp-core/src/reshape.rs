@@ -87,7 +87,7 @@ impl Misfit {
 /// Whether every byte of a `T` is data, and any bytes are a `T`.
 #[inline]
 fn is_bits<T: Element>() -> bool {
-    T::LAYOUT.plain && T::LAYOUT.data_size == size_of::<T>() && size_of::<T>() > 0
+    T::LAYOUT.is_plain() && T::LAYOUT.data_size == size_of::<T>() && size_of::<T>() > 0
 }
 
 /// Says which of two types cannot be reinterpreted as the other, if either.

@@ -16,7 +16,7 @@ use std::{mem, ptr, slice};
 
 use crate::builds::{self, LOGS, SOURCES};
 use crate::state::{
-    BUFFERS, FAULTS, Handle, UNAWAITED, adopt, failure, is_victim, monopolise, record,
+    BUFFERS, FAULTS, Handle, MAPPINGS, UNAWAITED, adopt, failure, is_victim, monopolise, record,
 };
 use crate::{Disguise, Entry};
 
@@ -74,6 +74,7 @@ unsafe fn enqueue(
     if let (SUCCESS, Some(event)) = (status, event.as_ref()) {
         adopt(*event, is_victim(queue));
         UNAWAITED.lock().insert(*event);
+        MAPPINGS.lock().remove(event);
     }
     status
 }
@@ -116,7 +117,7 @@ unsafe fn answer(bytes: &[u8], room: usize, value: *mut u8, size: *mut usize) ->
     SUCCESS
 }
 
-fn disguised(property: u32) -> Option<Vec<u8>> {
+fn disguised(subject: Handle, property: u32) -> Option<Vec<u8>> {
     FAULTS
         .disguises
         .iter()
@@ -134,7 +135,23 @@ fn disguised(property: u32) -> Option<Vec<u8>> {
                 Some(FP_ROUND_TO_ZERO.to_ne_bytes().into())
             }
             (Disguise::CommandsFail(status), EVENT_STATUS) => Some(status.to_ne_bytes().into()),
+            (Disguise::MappingsFail(status), EVENT_STATUS)
+                if MAPPINGS.lock().contains(&subject) =>
+            {
+                Some(status.to_ne_bytes().into())
+            }
             (Disguise::OtherDriverVersion, DRIVER_VERSION) => Some(b"other\0".into()),
+            _ => None,
+        })
+}
+
+/// The status with which a blocking read on `queue` is to stop waiting.
+fn impatience(queue: Handle) -> Option<i32> {
+    FAULTS
+        .disguises
+        .iter()
+        .find_map(|disguise| match *disguise {
+            Disguise::ReadsStopWaiting(status) if is_victim(queue) => Some(status),
             _ => None,
         })
 }
@@ -152,7 +169,7 @@ hooks! {
         status
     };
     3 clGetDeviceInfo(device: Handle, property: u32, room: usize, value: *mut u8, size: *mut usize) -> i32 = |real|
-        act("clGetDeviceInfo", device, || match disguised(property).filter(|_| is_victim(device)) {
+        act("clGetDeviceInfo", device, || match disguised(device, property).filter(|_| is_victim(device)) {
             Some(bytes) => answer(&bytes, room, value, size),
             None => real(device, property, room, value, size),
         });
@@ -224,7 +241,7 @@ hooks! {
         });
     // An event is running until it is waited for, so that the same calls are made in every run.
     42 clGetEventInfo(event: Handle, property: u32, room: usize, value: *mut u8, size: *mut usize) -> i32 = |real|
-        act("clGetEventInfo", event, || match disguised(property) {
+        act("clGetEventInfo", event, || match disguised(event, property) {
             _ if property != EVENT_STATUS || !is_victim(event) => real(event, property, room, value, size),
             _ if UNAWAITED.lock().contains(&event) => answer(&RUNNING.to_ne_bytes(), room, value, size),
             Some(bytes) => answer(&bytes, room, value, size),
@@ -237,8 +254,11 @@ hooks! {
         let status = real(queue);
         act("clFinish", queue, || status)
     };
-    48 clEnqueueReadBuffer(queue: Handle, a: P, b: u32, c: P, d: P, e: P, f: u32, g: P, event: *mut Handle) -> i32 = |real|
-        enqueue("clEnqueueReadBuffer", queue, event, || real(queue, a, b, c, d, e, f, g, event));
+    48 clEnqueueReadBuffer(queue: Handle, a: P, blocks: u32, c: P, d: P, e: P, f: u32, g: P, event: *mut Handle) -> i32 = |real|
+        enqueue("clEnqueueReadBuffer", queue, event, || match impatience(queue).filter(|_| blocks != 0) {
+            Some(status) => real(queue, a, 0, c, d, e, f, g, event).min(status),
+            None => real(queue, a, blocks, c, d, e, f, g, event),
+        });
     49 clEnqueueWriteBuffer(queue: Handle, a: P, b: u32, c: P, d: P, e: P, f: u32, g: P, event: *mut Handle) -> i32 = |real|
         enqueue("clEnqueueWriteBuffer", queue, event, || real(queue, a, b, c, d, e, f, g, event));
     56 clEnqueueMapBuffer(queue: Handle, a: P, b: u32, c: u64, d: P, e: P, f: u32, g: P, event: *mut Handle, status: *mut i32) -> P = |real| {
@@ -248,6 +268,7 @@ hooks! {
             mapping = real(queue, a, b, c, d, e, f, g, event, &raw mut code);
             code
         });
+        MAPPINGS.lock().extend(event.as_ref().filter(|_| code == SUCCESS));
         refuse(status, code);
         mapping
     };

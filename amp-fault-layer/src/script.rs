@@ -45,6 +45,10 @@ pub enum Disguise {
     Exclusive,
     /// Its commands end with this status, which only their events tell of.
     CommandsFail(i32),
+    /// Its mappings alone do.
+    MappingsFail(i32),
+    /// Its blocking reads return this status once they are queued, and go on.
+    ReadsStopWaiting(i32),
     /// Its driver is of another version.
     OtherDriverVersion,
 }

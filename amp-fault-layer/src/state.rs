@@ -27,6 +27,9 @@ pub(crate) static BUFFERS: Mutex<BTreeMap<Handle, usize>> = Mutex::new(BTreeMap:
 /// The events that nobody has waited for.
 pub(crate) static UNAWAITED: Mutex<BTreeSet<Handle>> = Mutex::new(BTreeSet::new());
 
+/// The events of mappings.
+pub(crate) static MAPPINGS: Mutex<BTreeSet<Handle>> = Mutex::new(BTreeSet::new());
+
 pub(crate) fn is_victim(handle: Handle) -> bool {
     VICTIMS.lock().contains(&handle)
 }

@@ -128,25 +128,24 @@ impl Theatre {
         command
     }
 
-    /// The same, without the superuser's right to ignore permissions.
-    #[cfg(target_os = "linux")]
-    #[expect(unsafe_code, reason = "acts between `fork` and `exec`")]
-    pub fn command_bound_by_permissions<R>(&self, scene: impl Fn() -> R) -> Command {
-        use std::os::unix::process::CommandExt;
-
-        use rustix::thread::{CapabilitySet, remove_capability_from_bounding_set};
-        let mut command = self.command(scene);
-        // Any other user may not do this, and need not.
-        let give_up = || Ok(_ = remove_capability_from_bounding_set(CapabilitySet::DAC_OVERRIDE));
-        // SAFETY: it makes one system call.
-        unsafe { command.pre_exec(give_up) };
-        command
-    }
-
     /// Plays a scene, which must end well, in time.
     #[track_caller]
     pub fn play<R>(&self, scene: impl Fn() -> R) -> Played {
         self.run(&mut self.command(scene), 0)
+    }
+
+    /// The same, without the superuser's right to ignore permissions.
+    #[cfg(target_os = "linux")]
+    pub fn play_bound_by_permissions<R>(&self, scene: impl Fn() -> R + Send) -> Played {
+        use rustix::thread::{CapabilitySet, remove_capability_from_bounding_set};
+
+        // The right belongs to a thread, whose children inherit it.
+        let play = || {
+            // Any other user may not do this, and need not.
+            _ = remove_capability_from_bounding_set(CapabilitySet::DAC_OVERRIDE);
+            self.play(scene)
+        };
+        thread::scope(|scope| scope.spawn(play).join().unwrap())
     }
 
     /// Runs a command, which must exit with `code`, in time. `AMP_TEST_SHOW` prints its output.

@@ -36,7 +36,7 @@ pub(super) fn new_board<T: Element>(
         blocks.items / SIBLINGS,
         T::LAYOUT,
     );
-    let is_words = layout.plain
+    let is_words = layout.is_plain()
         && layout.leaves == 1
         && layout.size == layout.data_size
         && layout.size >= WORD;

@@ -94,8 +94,8 @@ fn a_read_only_cache_serves_what_it_has(theatre: Theatre) {
         };
         set_mode(0o500);
         for _ in 0..2 {
-            let mut command = theatre.command_bound_by_permissions(cannot_write_the_cache);
-            assert_eq!(theatre.run(&mut command, 0).stderr, "");
+            let played = theatre.play_bound_by_permissions(cannot_write_the_cache);
+            assert_eq!(played.stderr, "");
             assert_eq!(theatre.take_builders().len(), 1);
         }
         set_mode(0o700);

@@ -36,8 +36,8 @@ crate::repertoire! {
     ],
 }
 
-const OUT_OF_RESOURCES: i32 = -5;
-const UNKNOWN_STATUS: i32 = -9999;
+pub const OUT_OF_RESOURCES: i32 = -5;
+pub const UNKNOWN_STATUS: i32 = -9999;
 
 pub fn failing(names: &[&str], after: usize, times: usize, status: i32) -> Option<CallFault> {
     Some(CallFault {

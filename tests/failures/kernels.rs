@@ -40,6 +40,12 @@ pub fn negate(on: &AcceleratorView) -> Result<()> {
     Ok(())
 }
 
+/// It takes about a tenth of a second, and is never zero.
+#[restrict]
+pub fn slowly(seed: u32) -> u32 {
+    (0..200_000_000).fold(seed, |x, k| x.rotate_left(7).wrapping_add(k)) | 1
+}
+
 pub fn show(error: &amp::Error) {
     println!("{:?}: {error}", error.kind());
 }

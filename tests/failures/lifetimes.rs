@@ -11,7 +11,7 @@ use amp_fault_layer::{BuildEffect, Entry, Theatre};
 use tracing::span::{Attributes, Id, Record};
 use tracing::{Event, Metadata, Subscriber};
 
-use crate::kernels::{bystander, victim};
+use crate::kernels::{bystander, slowly, victim};
 
 crate::repertoire! {
     tests: [a_queue_that_is_being_dropped_keeps_its_buffers, a_launch_that_unwinds_outlasts_its_kernel],
@@ -66,12 +66,6 @@ fn a_launch_that_unwinds_outlasts_its_kernel(theatre: Theatre) {
 }
 
 fn panics_during_a_launch() -> Result<()> {
-    /// It takes about a tenth of a second, and is never zero.
-    #[restrict]
-    fn slowly(seed: u32) -> u32 {
-        (0..200_000_000).fold(seed, |x, k| x.rotate_left(7).wrapping_add(k)) | 1
-    }
-
     let (on, mut copied, mut in_place, seed) = (bystander()?, vec![false], vec![0], 1);
     tracing::subscriber::set_global_default(Squeamish).unwrap();
     let launch = || {

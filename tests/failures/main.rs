@@ -15,6 +15,7 @@ mod limits;
 mod named;
 mod overlap;
 mod settings;
+mod transfers;
 
 use amp_fault_layer::{Test, requested_scene, run_tests};
 
@@ -37,7 +38,7 @@ macro_rules! repertoire {
 }
 use repertoire;
 
-const MODULES: [Repertoire; 11] = [
+const MODULES: [Repertoire; 12] = [
     named::ALL,
     builds::ALL,
     cache::ALL,
@@ -49,6 +50,7 @@ const MODULES: [Repertoire; 11] = [
     limits::ALL,
     overlap::ALL,
     settings::ALL,
+    transfers::ALL,
 ];
 
 fn main() -> amp::Result<()> {

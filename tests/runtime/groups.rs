@@ -14,6 +14,7 @@ cases![
     a_member_that_cannot_build_leaves_the_data,
     bad_groups_are_refused,
     every_member_reads_a_texture,
+    members_share_an_ndarray_with_gaps,
 ];
 
 pub fn others(on: &AcceleratorView) -> impl Iterator<Item = Accelerator> {
@@ -187,6 +188,25 @@ fn every_member_reads_a_texture(on: &AcceleratorView) -> Result<()> {
                 texture.get([8 - r, 3 - c]))?;
             assert_eq!(found, Vec::from_iter((0..36).rev().map(|k| round * k)));
         }
+    }
+    Ok(())
+}
+
+fn members_share_an_ndarray_with_gaps(on: &AcceleratorView) -> Result<()> {
+    for (group, _) in pairs(on) {
+        let mut table = ndarray::Array2::<usize>::ones((9, 4));
+        let mut part = table.slice_mut(ndarray::s![..;-1, ..;2]);
+        let explanations = amp::explain(|| {
+            parallel_for_each!(&group, [9, 2], |[r, c]| part[[r, c]] += 2 * r + c)
+        })?;
+        assert!(
+            explanations
+                .iter()
+                .any(|each| each.method().contains("rows 3..9 on"))
+        );
+        let expected =
+            |(r, c): (usize, usize)| 1 + if c % 2 == 0 { 2 * (8 - r) + c / 2 } else { 0 };
+        assert_eq!(table, ndarray::Array2::from_shape_fn((9, 4), expected));
     }
     Ok(())
 }

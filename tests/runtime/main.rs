@@ -7,6 +7,7 @@ mod accelerators;
 mod arrays;
 mod coherence;
 mod completion;
+mod conversions;
 mod copies;
 mod errors;
 mod groups;
@@ -73,6 +74,7 @@ fn main() {
             coherence::CASES,
             shapes::CASES,
             textures::CASES,
+            conversions::CASES,
             copies::CASES,
             completion::CASES,
             soundness::CASES,

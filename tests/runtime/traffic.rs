@@ -8,6 +8,8 @@ use crate::ramp;
 crate::cases![
     slices_move_only_the_way_that_they_are_used,
     slices_move_only_where_they_are_touched,
+    bools_are_read_in_place_but_never_written_there,
+    an_ndarray_with_gaps_moves_only_where_it_is_touched,
     views_stay_on_the_device,
     a_host_write_sends_a_view_again,
     a_section_moves_only_its_rows,
@@ -50,6 +52,26 @@ fn slices_move_only_where_they_are_touched(on: &AcceleratorView) -> Result<()> {
     parallel_for_each!(on, 20..30, |i| y[i] = x[i - 1] ^ x[i + 1])?;
     assert_eq!(moved(on), unless_shared(on, [12, 10]));
     assert_eq!([y[19], y[20], y[29], y[30]], [7, 19 ^ 21, 28 ^ 30, 7]);
+    Ok(())
+}
+
+fn bools_are_read_in_place_but_never_written_there(on: &AcceleratorView) -> Result<()> {
+    let (x, mut y) = (vec![(true, 5_u16); 100], vec![(false, 0); 100]);
+    parallel_for_each!(on, 100, |i| y[i] = x[i])?;
+    assert_eq!(moved(on), [unless_shared(on, [100, 0])[0], 100]);
+    assert_eq!(y, x);
+    Ok(())
+}
+
+fn an_ndarray_with_gaps_moves_only_where_it_is_touched(on: &AcceleratorView) -> Result<()> {
+    let mut all = ndarray::Array1::from(ramp(100));
+    let (x, mut y) = all.multi_slice_mut((ndarray::s![..;2], ndarray::s![..;-2]));
+    parallel_for_each!(on, 10..13, |i| y[[i]] = x[[i]])?;
+    assert_eq!(moved(on), [3, 3]);
+    assert_eq!(
+        all.as_slice().unwrap()[73..82],
+        [73, 74, 24, 76, 22, 78, 20, 80, 81]
+    );
     Ok(())
 }
 

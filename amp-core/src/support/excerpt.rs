@@ -5,7 +5,7 @@ use std::fmt;
 
 use crate::Element;
 use crate::bindings::Words;
-use crate::layout::Layout;
+use crate::layout::{Form, Layout};
 use crate::types::TypeKind;
 
 /// How many elements of a slice a device sends to be formatted.
@@ -25,10 +25,10 @@ impl<T: fmt::Debug> fmt::Debug for Excerpt<T> {
     }
 }
 
-// SAFETY: it is never plain.
+// SAFETY: it is always converted.
 unsafe impl<T: Element> Element for Excerpt<T> {
     const LAYOUT: Layout = Layout {
-        plain: false,
+        form: Form::Converted,
         ..<(usize, [T; SHOWN])>::LAYOUT
     };
 

@@ -2,10 +2,11 @@
 
 #![expect(unsafe_code, reason = "calls the driver")]
 
+use bytemuck::Pod;
 use ocl::ffi;
 
 use super::CallResult;
-use super::query::{Answer, query};
+use super::query::query;
 
 /// The name of PoCL's platform.
 pub(crate) const POCL: &str = "Portable Computing Language";
@@ -90,7 +91,7 @@ impl DeviceId {
         query!(clGetDeviceInfo(self.device, name)).text()
     }
 
-    pub(super) fn value<T: Answer>(self, name: ffi::cl_device_info) -> CallResult<T> {
+    pub(super) fn value<T: Pod>(self, name: ffi::cl_device_info) -> CallResult<T> {
         query!(clGetDeviceInfo(self.device, name)).value()
     }
 

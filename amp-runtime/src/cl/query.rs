@@ -3,16 +3,9 @@
 use std::ffi::c_void;
 use std::ptr;
 
+use bytemuck::Pod;
+
 use super::CallResult;
-
-/// An integer, which a driver may fill with any bytes.
-pub(super) trait Answer: Default + Copy {}
-
-impl Answer for u8 {}
-impl Answer for i32 {}
-impl Answer for u32 {}
-impl Answer for u64 {}
-impl Answer for usize {}
 
 /// One property of one object: a `clGet*Info` call with all but its last three arguments given.
 pub(super) struct Query<F>(pub(super) F);
@@ -29,16 +22,16 @@ macro_rules! query {
 pub(super) use query;
 
 impl<F: Fn(usize, *mut c_void, *mut usize) -> CallResult<()>> Query<F> {
-    pub(super) fn value<T: Answer>(&self) -> CallResult<T> {
-        let mut value = T::default();
+    pub(super) fn value<T: Pod>(&self) -> CallResult<T> {
+        let mut value = T::zeroed();
         (self.0)(size_of::<T>(), (&raw mut value).cast(), ptr::null_mut())?;
         Ok(value)
     }
 
-    pub(super) fn list<T: Answer>(&self) -> CallResult<Vec<T>> {
+    pub(super) fn list<T: Pod>(&self) -> CallResult<Vec<T>> {
         let mut size = 0;
         (self.0)(0, ptr::null_mut(), &raw mut size)?;
-        let mut items = vec![T::default(); size.div_ceil(size_of::<T>())];
+        let mut items = vec![T::zeroed(); size.div_ceil(size_of::<T>())];
         if size > 0 {
             (self.0)(size, items.as_mut_ptr().cast(), ptr::null_mut())?;
         }

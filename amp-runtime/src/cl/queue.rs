@@ -10,7 +10,7 @@ use ocl::ffi;
 
 use super::query::query;
 use super::status::check;
-use super::{Buffer, CallResult, Context, Kernel, Notice};
+use super::{Buffer, CallResult, Context, Kernel, Notice, Rows};
 
 handle!(
     /// Runs commands in the order in which they were given.
@@ -134,9 +134,53 @@ impl CommandQueue {
     /// Waits until what the device wrote to a buffer from [`Context::wrap`] is in the host's memory.
     pub(crate) fn publish(&self, buffer: &Buffer, bytes: Range<usize>) -> CallResult<()> {
         let (mapping, mapped) = self.map(buffer, ffi::CL_MAP_READ, bytes, Notice::Event)?;
+        // The mapping may be writing to borrowed memory, whether or not it could be undone.
+        self.unmap(buffer, mapping)
+            .and_then(|()| mapped.iter().try_for_each(Event::wait))
+            .inspect_err(|_| _ = self.finish())
+    }
+
+    /// Waits for earlier commands, and lends `read` the bytes from the first of `rows` to the last.
+    pub(crate) fn lend_for_reading(
+        &self,
+        buffer: &Buffer,
+        rows: Rows,
+        read: impl FnOnce(NonNull<[u8]>),
+    ) -> CallResult<()> {
+        self.lend(buffer, ffi::CL_MAP_READ, rows.span(), read)
+    }
+
+    /// The same for `write`, which has to set all of `rows`.
+    pub(crate) fn lend_for_writing(
+        &self,
+        buffer: &Buffer,
+        rows: Rows,
+        write: impl FnOnce(NonNull<[u8]>),
+    ) -> CallResult<()> {
+        let access = match rows.has_gaps() {
+            true => ffi::CL_MAP_WRITE,
+            false => ffi::CL_MAP_WRITE_INVALIDATE_REGION,
+        };
+        self.lend(buffer, access, rows.span(), write)
+    }
+
+    fn lend(
+        &self,
+        buffer: &Buffer,
+        access: u64,
+        bytes: Range<usize>,
+        work: impl FnOnce(NonNull<[u8]>),
+    ) -> CallResult<()> {
+        let (mapping, _) = self.map(buffer, access, bytes.clone(), Notice::Return)?;
+        work(NonNull::slice_from_raw_parts(mapping, bytes.len()));
+        self.unmap(buffer, mapping)
+    }
+
+    /// Waits until `mapping` is undone.
+    fn unmap(&self, buffer: &Buffer, mapping: NonNull<u8>) -> CallResult<()> {
         let mut event = null_mut();
-        // SAFETY: this is the mapping just made, and nothing uses it.
-        let unmapped = unsafe {
+        // SAFETY: the handles are live, and the driver checks that it made the mapping.
+        unsafe {
             call!(clEnqueueUnmapMemObject(
                 self.0,
                 buffer.handle.0,
@@ -145,12 +189,8 @@ impl CommandQueue {
                 null(),
                 &mut event
             ))
-        };
-        // The mapping may be writing to borrowed memory, whether or not it could be undone.
-        unmapped
-            .and_then(|()| Event(event).wait())
-            .and_then(|()| mapped.iter().try_for_each(Event::wait))
-            .inspect_err(|_| _ = self.finish())
+        }?;
+        Event(event).wait()
     }
 
     /// The mapping can be used once `notice` has come.

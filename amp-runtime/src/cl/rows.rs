@@ -40,6 +40,15 @@ impl Rows {
         starts.map(move |start| start..start + self.len)
     }
 
+    /// The same rows from byte zero on.
+    pub(crate) fn at_zero(self) -> Self {
+        Self { start: 0, ..self }
+    }
+
+    pub(crate) fn has_gaps(self) -> bool {
+        self.span().len() > self.size()
+    }
+
     /// The same rows from byte zero on, with no gaps.
     pub(crate) fn packed(self) -> Self {
         Self {
@@ -114,7 +123,12 @@ impl Move {
         })
     }
 
-    pub(super) fn single_rows(self) -> impl Iterator<Item = Self> {
+    /// Each [`piece`](Self::piece) in turn.
+    pub(crate) fn pieces(self, step: usize) -> impl Iterator<Item = Self> {
+        (0..).map_while(move |number| self.piece(number, step))
+    }
+
+    pub(crate) fn single_rows(self) -> impl Iterator<Item = Self> {
         (0..self.from.count).map(move |row| self.part(row..row + 1, 0..self.from.len))
     }
 
@@ -180,9 +194,7 @@ mod tests {
                 assert!(from.start + from.count * from.pitch <= sizes[0]);
             }
             for step in 1..12 {
-                let pieces: Vec<_> = (0..)
-                    .map_while(|number| whole.piece(number, step))
-                    .collect();
+                let pieces: Vec<_> = whole.pieces(step).collect();
                 assert!(pieces.iter().all(|piece| piece.size() <= step));
                 assert_eq!(pairs(pieces), pairs([whole]));
             }

@@ -3,6 +3,8 @@
 use std::mem;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
@@ -11,6 +13,9 @@ use crate::cl::{CommandQueue, Event};
 use crate::error::{Result, Stage};
 use crate::memory::HostMemory;
 use crate::opencl::{Queue, Ticket};
+
+/// An idle queue reaches a marker sooner than this.
+const TIME_TO_BEGIN: Duration = Duration::from_micros(300);
 
 /// Memory that a device may be using. Unless it is known to be done with, it is leaked.
 #[derive(Default)]
@@ -102,6 +107,19 @@ impl Batch {
         queue.flush()?;
         (batch.is_bare, batch.begin) = (false, queue.time(&begin));
         Ok(batch)
+    }
+
+    /// Whether nothing is ahead of it in the queue, so that a blocking command would wait for no other.
+    pub(crate) fn is_first_in_line(&self) -> bool {
+        let (start, Some(begin)) = (Instant::now(), &self.begin) else {
+            return false;
+        };
+        loop {
+            match begin.is_complete() {
+                Ok(false) if start.elapsed() < TIME_TO_BEGIN => thread::yield_now(),
+                outcome => return outcome.unwrap_or(false),
+            }
+        }
     }
 
     /// Keeps `memory` allocated until the commands have ended.

@@ -61,20 +61,20 @@ impl Backing {
     /// As [`Window::for_reading`].
     #[inline]
     #[track_caller]
-    pub(super) fn for_reading(&self, position: usize) -> NonNull<u8> {
+    pub(super) fn for_reading(&self, position: usize) -> *mut u8 {
         match self {
             Self::Window(window) => window.for_reading(position),
-            Self::Bare(first) => *first,
+            Self::Bare(first) => first.as_ptr(),
         }
     }
 
     /// As [`Window::for_writing`].
     #[inline]
     #[track_caller]
-    pub(super) fn for_writing(&mut self, position: usize) -> NonNull<u8> {
+    pub(super) fn for_writing(&mut self, position: usize) -> *mut u8 {
         match self {
             Self::Window(window) => window.for_writing(position),
-            Self::Bare(first) => *first,
+            Self::Bare(first) => first.as_ptr(),
         }
     }
 

@@ -111,9 +111,17 @@ impl<T: Element, const N: usize> Frame<T, N> {
         origin: Origin,
     ) -> Result<Self> {
         expect_size(extent, data.len())?;
+        // SAFETY: passed on from the caller.
+        unsafe { Self::over_elements(extent, Elements::of(data), origin) }
+    }
+
+    /// # Safety
+    /// The frame's owner must borrow `elements`, which are as many `T`s as `extent` has. If they
+    /// are scattered, it may only be the source of a copy.
+    unsafe fn over_elements(extent: Extent<N>, elements: Elements, origin: Origin) -> Result<Self> {
         // SAFETY: every use of the storage goes through this frame or one that borrows its owner.
         let storage =
-            unsafe { Storage::borrowed(Codec::of::<T>(), data.len(), Elements::of(data), origin) }?;
+            unsafe { Storage::borrowed(Codec::of::<T>(), extent.size(), elements, origin) }?;
         Ok(Self::new(
             Arc::new(storage),
             0,
@@ -216,13 +224,7 @@ impl<T: Element, const N: usize> Frame<T, N> {
     pub(super) fn element(&self, subscript: impl Subscript<N>) -> &T {
         let position = self.shape.position(subscript);
         // SAFETY: the position is in bounds and current, and only an exclusive borrow changes that.
-        unsafe {
-            self.window
-                .for_reading(position)
-                .cast::<T>()
-                .add(position)
-                .as_ref()
-        }
+        unsafe { &*self.window.for_reading(position).cast::<T>().add(position) }
     }
 
     #[inline(always)]
@@ -230,13 +232,7 @@ impl<T: Element, const N: usize> Frame<T, N> {
     pub(super) fn element_mut(&mut self, subscript: impl Subscript<N>) -> &mut T {
         let position = self.shape.position(subscript);
         // SAFETY: the position is in bounds and current, and the frame is borrowed exclusively.
-        unsafe {
-            self.window
-                .for_writing(position)
-                .cast::<T>()
-                .add(position)
-                .as_mut()
-        }
+        unsafe { &mut *self.window.for_writing(position).cast::<T>().add(position) }
     }
 
     /// The first element and the shape, if it is bare.
@@ -307,6 +303,25 @@ impl<T: Element, const N: usize> Frame<T, N> {
         self.window.expect_changes();
         // SAFETY: the frames have one type and size, and this one is borrowed exclusively.
         unsafe { memory::copy(&source.window, &self.window, timing) }
+    }
+
+    /// Overwrites every element from `source`, in row-major order. The owner must be allowed to write.
+    #[cfg(feature = "ndarray")]
+    pub(super) fn copy_from_ndarray(
+        &mut self,
+        source: &ndarray::ArrayRef<T, ndarray::Dim<[usize; N]>>,
+    ) -> Result<()>
+    where
+        ndarray::Dim<[usize; N]>: ndarray::Dimension,
+    {
+        let (extent, source) = (
+            self.shape.extent,
+            amp_core::bindings::RawSlice::from(source),
+        );
+        expect_size(extent, source.len)?;
+        // SAFETY: the frame is only copied from, and ends before the borrow does.
+        let source = unsafe { Self::over_elements(extent, source.into(), Origin::Lent) }?;
+        self.copy_from(&source, Timing::Blocking).map(drop)
     }
 
     #[inline]

@@ -4,7 +4,8 @@ use amp_core::{Element, Extent};
 use ndarray::{ArrayRef, Dim, Dimension};
 
 use crate::error::{Error, ErrorKind, Result, to_caller};
-use crate::{AcceleratorView, Array, ArrayView, ArrayViewMut};
+use crate::profile::for_caller;
+use crate::{Accelerator, AcceleratorView, Array, ArrayView, ArrayViewMut};
 
 type Ix<const N: usize> = Dim<[usize; N]>;
 
@@ -31,10 +32,7 @@ where
     /// As [`from_slice`](Self::from_slice).
     #[track_caller]
     pub fn from_ndarray(source: &ArrayRef<T, Ix<N>>) -> Result<Self> {
-        Self::from_slice(
-            extent_of(source),
-            row_major(source.as_standard_layout().as_slice())?,
-        )
+        Self::from_ndarray_on(&Accelerator::default()?.default_view(), source)
     }
 
     /// The same on the accelerator of `view`.
@@ -43,11 +41,8 @@ where
     /// As [`from_slice_on`](Self::from_slice_on).
     #[track_caller]
     pub fn from_ndarray_on(view: &AcceleratorView, source: &ArrayRef<T, Ix<N>>) -> Result<Self> {
-        Self::from_slice_on(
-            view,
-            extent_of(source),
-            row_major(source.as_standard_layout().as_slice())?,
-        )
+        let mut array = Self::zeros_on(view, extent_of(source))?;
+        for_caller("from_ndarray", || array.frame.copy_from_ndarray(source)).map(|()| array)
     }
 }
 

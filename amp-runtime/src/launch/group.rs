@@ -8,7 +8,6 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use amp_compiler::{BufferUse, Plan};
-use amp_core::bindings::Bindings;
 
 use super::captures::{usage_of, window_of};
 use super::division::{Division, Turn};
@@ -44,12 +43,7 @@ impl Launch<'_> {
         work(&mut all[position])
     }
 
-    pub(super) fn on_group(
-        &self,
-        group: &Arc<Group>,
-        body: Body<'_>,
-        bindings: &Bindings<'_>,
-    ) -> Result<()> {
+    pub(super) fn on_group(&self, group: &Arc<Group>, body: Body<'_>) -> Result<()> {
         let Turn {
             rows,
             fastest,
@@ -65,7 +59,7 @@ impl Launch<'_> {
         });
         let pieces = Vec::from_iter(pieces);
         let hindrance = if pieces.len() > 1 {
-            self.hindrance(&pieces, bindings)?
+            self.hindrance(&pieces)?
         } else {
             None
         };
@@ -76,8 +70,7 @@ impl Launch<'_> {
             drained(&group.members, is_timed),
         );
         if pieces.len() > 1 && hindrance.is_none() {
-            let times =
-                bindings.through_buffers(|| self.in_pieces(&pieces, is_timed, (body, bindings)))?;
+            let times = self.in_pieces(&pieces, is_timed, body)?;
             pieces
                 .iter()
                 .zip(times)
@@ -95,7 +88,7 @@ impl Launch<'_> {
                 fastest
             };
             let member = &group.members[position];
-            self.on_view(member, body, bindings)?;
+            self.on_view(member, body)?;
             parts[position] = (
                 self.grid.extent[0],
                 drained(&group.members, is_timed) - start,
@@ -147,7 +140,7 @@ impl Launch<'_> {
     }
 
     /// Why the pieces cannot run side by side, if they cannot.
-    fn hindrance(&self, pieces: &[Piece<'_>], bindings: &Bindings<'_>) -> Result<Option<String>> {
+    fn hindrance(&self, pieces: &[Piece<'_>]) -> Result<Option<String>> {
         // This is what refuses a race.
         self.plan_for_any_device()?;
         let kernel = self.instance.planner.kernel();
@@ -155,7 +148,7 @@ impl Launch<'_> {
             return Ok(Some("a tiled launch is not divided".into()));
         }
         let has_host = pieces.iter().any(|piece| piece.member.queue().is_none());
-        if has_host && (self.one_thread || bindings.has_copies()) {
+        if has_host && self.one_thread {
             return Ok(Some("`host` would need a whole container to itself".into()));
         }
         let plans = pieces
@@ -222,7 +215,7 @@ impl Launch<'_> {
         &self,
         pieces: &[Piece<'_>],
         is_timed: bool,
-        (body, bindings): (Body<'_>, &Bindings<'_>),
+        body: Body<'_>,
     ) -> Result<Vec<Duration>> {
         // No member starts unless all can build the kernel.
         for piece in pieces {
@@ -259,8 +252,7 @@ impl Launch<'_> {
             };
             let threads = Vec::from_iter((0..pieces.len()).map(start));
             let host = pieces.iter().find(|piece| piece.member.queue().is_none());
-            let mut on_host =
-                host.map(|piece| timed(piece, &|launch| launch.on_host(body, bindings)));
+            let mut on_host = host.map(|piece| timed(piece, &|launch| launch.on_host(body)));
             let outcome =
                 |thread: Option<std::io::Result<thread::ScopedJoinHandle<'_, _>>>| match thread {
                     Some(Ok(thread)) => thread

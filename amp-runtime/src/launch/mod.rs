@@ -121,27 +121,20 @@ fn run(
     match view.as_group() {
         Some(group) => {
             view.pass_gates();
-            launch.on_group(group, host, bindings)
+            launch.on_group(group, host)
         }
-        None => launch.on_view(view, host, bindings),
+        None => launch.on_view(view, host),
     }
 }
 
 impl Launch<'_> {
     #[inline]
-    fn on_view(
-        &self,
-        view: &AcceleratorView,
-        body: host::Body<'_>,
-        bindings: &Bindings<'_>,
-    ) -> Result<()> {
+    fn on_view(&self, view: &AcceleratorView, body: host::Body<'_>) -> Result<()> {
         view.pass_gates();
         let outcome = match view.queue() {
-            Some(queue) => bindings.through_buffers(|| self.on_queue(queue)),
-            None if view.accelerator() == Accelerator::reference() => {
-                bindings.through_buffers(|| self.on_reference())
-            }
-            None => self.on_host(body, bindings),
+            Some(queue) => self.on_queue(queue),
+            None if view.accelerator() == Accelerator::reference() => self.on_reference(),
+            None => self.on_host(body),
         };
         outcome.map_err(|error| error.on(&view.accelerator()))
     }

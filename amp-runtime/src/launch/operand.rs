@@ -67,7 +67,11 @@ fn in_place(binding: &Binding<'_>, device: &Device) -> Option<Elements> {
         .addr()
         .get()
         .is_multiple_of(codec.device.align);
-    (elements.is_plain() && is_aligned && elements.size() > 0).then_some(elements)
+    let is_usable = match binding.access {
+        Access::Read => elements.is_verbatim(),
+        Access::Write => elements.is_plain(),
+    };
+    (is_usable && is_aligned && elements.size() > 0).then_some(elements)
 }
 
 /// Whether a buffer over the window's reach would spare other views' elements. A driver may keep a
@@ -101,7 +105,7 @@ impl<'a> Operand<'a> {
                     !usage.written.is_empty(),
                 );
                 // SAFETY: the binding borrows the memory, exclusively if it is written, and the
-                // caller waits. Any bytes that the kernel stores are valid plain elements.
+                // caller waits. What is written is plain, so any bytes are valid.
                 let buffer = queue
                     .device
                     .buffer(|context| unsafe { context.wrap(bytes, writable) })?;

@@ -7,13 +7,14 @@ use std::ops::Range;
 use std::ptr::{self, NonNull};
 
 use amp_core::Element;
-use amp_core::bindings::{Codec, RawSlice};
+use amp_core::bindings::{Codec, RawSlice, Spacing};
 
 use super::pieces::{PIECE_BYTES, share_out};
+use super::scattered::{Axes, Line};
 use crate::cl::{Buffer, CallResult, CommandQueue, Move, Notice, Rows};
 use crate::opencl::Device;
 
-/// Consecutive elements. Nothing is promised about them.
+/// Elements that are consecutive on a device. Nothing is promised about them.
 #[derive(Clone, Copy)]
 pub(crate) struct Elements {
     start: NonNull<u8>,
@@ -21,6 +22,9 @@ pub(crate) struct Elements {
     size: usize,
     codec: &'static Codec,
     pinned_for: Option<&'static Device>,
+    /// If they do not lie side by side on the host: how they lie around `start`, and the number
+    /// there of the first.
+    scattered: Option<(Spacing, usize)>,
 }
 
 // SAFETY: elements are `Send` and `Sync`, and every access is in an `unsafe` block of its own.
@@ -30,7 +34,10 @@ unsafe impl Sync for Elements {}
 
 impl From<RawSlice<'_>> for Elements {
     fn from(slice: RawSlice<'_>) -> Self {
-        Self::new(slice.start, slice.len, slice.codec)
+        Self {
+            scattered: slice.spacing.map(|spacing| (spacing, 0)),
+            ..Self::new(slice.start, slice.len, slice.codec)
+        }
     }
 }
 
@@ -41,6 +48,7 @@ impl Elements {
             size: len.saturating_mul(codec.device.size),
             codec,
             pinned_for: None,
+            scattered: None,
         }
     }
 
@@ -84,22 +92,56 @@ impl Elements {
 
     pub(crate) fn part(self, range: &Range<usize>) -> Self {
         assert!(range.start <= range.end && range.end <= self.size);
-        let start = self.address_of(host_position(self.codec, range.start));
-        Self {
-            start,
+        let mut part = Self {
             size: range.len(),
             ..self
+        };
+        match &mut part.scattered {
+            Some((_, first)) => *first += range.start / self.granule(),
+            None => part.start = self.address_of(host_position(self.codec, range.start)),
         }
+        part
+    }
+
+    /// Gives `visit` each line of scattered elements, and the bytes that it takes among them on a device.
+    ///
+    /// # Safety
+    /// They must still be borrowed.
+    unsafe fn each_line(
+        self,
+        (spacing, first): (Spacing, usize),
+        mut visit: impl FnMut(Line, Range<usize>),
+    ) {
+        // SAFETY: their spacing is borrowed with them.
+        let (lens, strides) = unsafe { (spacing.lens.as_ref(), spacing.strides.as_ref()) };
+        let (axes, size) = (
+            Axes::new(lens, strides, self.codec.host.size()),
+            self.granule(),
+        );
+        axes.each_line(
+            self.start.as_ptr(),
+            first..first + self.size / size,
+            |line, number| {
+                let start = (number - first) * size;
+                visit(line, start..start + line.len * size);
+            },
+        );
     }
 
     /// The bytes as they are on the host.
     pub(crate) fn bytes(self) -> NonNull<[u8]> {
+        assert!(self.scattered.is_none());
         NonNull::slice_from_raw_parts(self.start, host_position(self.codec, self.size))
     }
 
     /// Whether their bytes are the same on a device.
+    pub(crate) fn is_verbatim(self) -> bool {
+        self.codec.device.is_verbatim() && self.scattered.is_none()
+    }
+
+    /// Whether they are, and any that come back are valid too.
     pub(crate) fn is_plain(self) -> bool {
-        self.codec.device.plain
+        self.codec.device.is_plain() && self.scattered.is_none()
     }
 
     /// Whether they are plain and have no padding, whose bytes would be uninitialised.
@@ -116,10 +158,16 @@ impl Elements {
         }
     }
 
-    /// The address from which a driver can count `rows`.
-    pub(crate) fn plain_start(self, rows: Rows) -> NonNull<u8> {
-        assert!(self.is_plain() && rows.span().end <= self.size);
+    /// The address from which a driver can count the `rows` that it reads.
+    pub(crate) fn verbatim_start(self, rows: Rows) -> NonNull<u8> {
+        assert!(self.is_verbatim() && rows.span().end <= self.size);
         self.start
+    }
+
+    /// The same for rows that it writes.
+    pub(crate) fn plain_start(self, rows: Rows) -> NonNull<u8> {
+        assert!(self.is_plain());
+        self.verbatim_start(rows)
     }
 
     /// # Safety
@@ -138,7 +186,7 @@ impl Elements {
 
 /// How many bytes into the host's elements a position lies.
 pub(super) fn host_position(codec: &Codec, position: usize) -> usize {
-    match codec.device.plain {
+    match codec.device.is_verbatim() {
         true => position,
         false => position.checked_div(codec.device.size).unwrap_or(0) * codec.host.size(),
     }
@@ -152,8 +200,9 @@ fn in_pieces(
 ) -> CallResult<()> {
     let most = PIECE_BYTES.next_multiple_of(elements.granule());
     let mut scratch = vec![0; most.min(whole.size())];
-    let mut pieces = (0..).map_while(|number| whole.piece(number, most));
-    pieces.try_for_each(|piece| step(piece, &mut scratch))
+    whole
+        .pieces(most)
+        .try_for_each(|piece| step(piece, &mut scratch))
 }
 
 /// Elements that can be read.
@@ -177,38 +226,64 @@ impl<'a> Source<'a> {
             .runs()
             .zip(packed[..rows.size()].chunks_exact_mut(rows.len))
         {
-            let part = self.0.part(&run);
-            // SAFETY: `part` holds as many readable elements as `bytes` has room for.
-            unsafe {
-                if part.is_plain() {
+            self.encode_run(&run, bytes, self.0.codec.device.is_verbatim());
+        }
+    }
+
+    /// Fills `bytes`, either `by_copying` those of the host or field by field.
+    fn encode_run(&self, run: &Range<usize>, bytes: &mut [u8], by_copying: bool) {
+        let (part, codec) = (self.0.part(run), self.0.codec);
+        assert_eq!(bytes.len(), part.size);
+        // SAFETY: `part` holds as many readable elements as `bytes` has room for, and so does each line.
+        unsafe {
+            match part.scattered {
+                None if by_copying => {
                     ptr::copy_nonoverlapping(part.start.as_ptr(), bytes.as_mut_ptr(), bytes.len());
-                } else {
-                    (part.codec.encode)(part.start.as_ptr(), bytes);
                 }
+                None => (codec.encode)(part.start.as_ptr(), bytes),
+                Some(scattered) => part.each_line(scattered, |line, within| {
+                    let bytes = &mut bytes[within];
+                    if by_copying {
+                        return line.copy_to(line.packed_at(bytes.as_mut_ptr()));
+                    }
+                    for (start, within) in line.stretches(codec.device.size) {
+                        (codec.encode)(start, &mut bytes[within]);
+                    }
+                }),
             }
         }
     }
 
     /// The same for one run, leaving padding as it was, so that all of `bytes` can be read.
     pub(crate) fn encode_fields(&self, run: Range<usize>, bytes: &mut [u8]) {
-        if self.0.is_all_data() {
-            return self.encode(Rows::of(run), bytes);
-        }
-        let (part, size) = (self.0.part(&run), self.0.field_granule());
-        assert!(run.start.is_multiple_of(size));
-        // SAFETY: `part` starts at an element, and holds as many readable ones as the bytes have room for.
-        unsafe { (part.codec.encode)(part.start.as_ptr(), &mut bytes[..run.len()]) };
+        assert!(run.start.is_multiple_of(self.0.field_granule()));
+        self.encode_run(&run, &mut bytes[..run.len()], self.0.is_all_data());
     }
 
-    /// Puts the device's form of `rows` in `parcel`, where they have no gaps.
+    /// Puts the device's form of `rows` in `parcel`.
     pub(crate) fn pack(&self, rows: Move, parcel: &mut Sink<'_>) {
-        assert!(parcel.0.is_plain() && rows.to.span().len() == rows.size());
+        assert!(parcel.0.is_plain());
         share_out(rows, self.0.granule(), |piece| {
-            // SAFETY: a sink is writable, a parcel is initialised, and pieces share no byte of it.
-            self.encode(piece.from, unsafe {
-                parcel.0.part(&piece.to.span()).bytes().as_mut()
-            });
+            for row in piece.single_rows() {
+                // SAFETY: a sink is writable, a parcel is initialised, and pieces share no byte of it.
+                let bytes = unsafe { parcel.0.part(&row.to.span()).bytes().as_mut() };
+                self.encode(row.from, bytes);
+            }
         });
+    }
+
+    /// Packs `rows` straight into `buffer`. What lies between them is mapped too.
+    pub(crate) fn write_mapped(
+        &self,
+        queue: &CommandQueue,
+        buffer: &Buffer,
+        rows: Move,
+    ) -> CallResult<()> {
+        queue.lend_for_writing(buffer, rows.to, |bytes| {
+            // SAFETY: the mapping is writable, and its rows are this transfer's alone.
+            let mut parcel = unsafe { Elements::of(bytes).sink() };
+            self.pack(Move::new(rows.from, rows.to.at_zero()), &mut parcel);
+        })
     }
 
     /// Leaves the copying to the driver.
@@ -221,8 +296,8 @@ impl<'a> Source<'a> {
         // SAFETY: a source and a slice are readable, and the call blocks.
         let write =
             |start, rows| unsafe { queue.write(start, buffer, rows, Notice::Return).map(drop) };
-        if self.0.is_plain() {
-            return write(self.0.plain_start(rows.from), rows);
+        if self.0.is_verbatim() {
+            return write(self.0.verbatim_start(rows.from), rows);
         }
         in_pieces(self.0, rows, |piece, packed| {
             self.encode(piece.from, packed);
@@ -252,25 +327,52 @@ impl<'a> Sink<'a> {
             .runs()
             .zip(packed[..rows.size()].chunks_exact(rows.len))
         {
-            let part = self.0.part(&run);
-            // SAFETY: `part` has room for the elements in `bytes`, and any bytes are valid plain ones.
+            let (part, codec) = (self.0.part(&run), self.0.codec);
+            // SAFETY: `part` has room for the elements in `bytes`, and so has each line. Any bytes are
+            // valid plain ones.
             unsafe {
-                if part.is_plain() {
-                    ptr::copy_nonoverlapping(bytes.as_ptr(), part.start.as_ptr(), bytes.len());
-                } else {
-                    (part.codec.decode)(bytes, part.start.as_ptr());
+                match part.scattered {
+                    None if part.is_plain() => {
+                        ptr::copy_nonoverlapping(bytes.as_ptr(), part.start.as_ptr(), bytes.len());
+                    }
+                    None => (codec.decode)(bytes, part.start.as_ptr()),
+                    Some(scattered) => part.each_line(scattered, |line, within| {
+                        let bytes = &bytes[within];
+                        if codec.device.is_plain() {
+                            return line.packed_at(bytes.as_ptr().cast_mut()).copy_to(line);
+                        }
+                        for (start, within) in line.stretches(codec.device.size) {
+                            (codec.decode)(&bytes[within], start);
+                        }
+                    }),
                 }
             }
         }
     }
 
-    /// Sets `rows` to the elements whose device form is in `parcel`, where they have no gaps.
+    /// Sets `rows` to the elements whose device form is in `parcel`.
     pub(crate) fn unpack(&mut self, parcel: &Source<'_>, rows: Move) {
-        assert!(parcel.0.is_plain() && rows.from.span().len() == rows.size());
-        // SAFETY: a source is readable, a parcel is initialised, and pieces share no element.
-        share_out(rows, self.0.granule(), |piece| unsafe {
-            self.decode(parcel.0.part(&piece.from.span()).bytes().as_ref(), piece.to);
+        assert!(parcel.0.is_plain());
+        share_out(rows, self.0.granule(), |piece| {
+            for row in piece.single_rows() {
+                // SAFETY: a source is readable, a parcel is initialised, and pieces share no element.
+                unsafe { self.decode(parcel.0.part(&row.from.span()).bytes().as_ref(), row.to) };
+            }
         });
+    }
+
+    /// Unpacks `rows` straight from `buffer`. What lies between them is mapped too.
+    pub(crate) fn read_mapped(
+        &mut self,
+        queue: &CommandQueue,
+        buffer: &Buffer,
+        rows: Move,
+    ) -> CallResult<()> {
+        queue.lend_for_reading(buffer, rows.from, |bytes| {
+            // SAFETY: the mapping is readable, and nothing writes its rows during the transfer.
+            let parcel = unsafe { Elements::of(bytes).source() };
+            self.unpack(&parcel, Move::new(rows.from.at_zero(), rows.to));
+        })
     }
 
     /// Leaves the copying to the driver.
@@ -300,14 +402,13 @@ impl<'a> Sink<'a> {
     /// Sets `run` to the value that new memory holds.
     pub(crate) fn zero(&mut self, run: &Range<usize>) {
         let part = self.0.part(run);
-        if part.is_plain() || run.is_empty() {
-            // SAFETY: a sink is writable, and any bytes are valid plain elements.
+        if part.is_verbatim() || run.is_empty() {
+            // SAFETY: a sink is writable, and zeros are valid in any form that is not converted.
             return unsafe { part.start.write_bytes(0, part.size) };
         }
-        let _infallible = in_pieces(self.0, Move::in_line(run), |piece, zeros| {
-            // SAFETY: `&mut self` rules out another `decode`.
-            unsafe { self.decode(zeros, piece.to) };
-            Ok(())
+        // SAFETY: `&mut self` rules out another `decode`, and pieces share no element.
+        share_out(Move::in_line(run), self.0.granule(), |piece| unsafe {
+            self.decode(&vec![0; piece.size()], piece.to);
         });
     }
 
@@ -316,13 +417,20 @@ impl<'a> Sink<'a> {
     pub(crate) unsafe fn copy(&mut self, source: &Source<'_>, rows: Move) {
         share_out(rows, self.0.granule().max(source.0.granule()), |piece| {
             for (from, to) in piece.from.runs().zip(piece.to.runs()) {
-                let (from, to) = (source.0.part(&from).bytes(), self.0.part(&to).bytes());
-                assert_eq!(from.len(), to.len());
+                let (from, to) = (source.0.part(&from), self.0.part(&to));
                 // SAFETY: the lengths agree, and what a sink sets overlaps nothing that is in use.
                 unsafe {
-                    to.cast::<u8>()
-                        .copy_from_nonoverlapping(from.cast(), to.len())
-                };
+                    let Some(scattered) = from.scattered else {
+                        let (from, to) = (from.bytes(), to.bytes());
+                        assert_eq!(from.len(), to.len());
+                        to.cast::<u8>()
+                            .copy_from_nonoverlapping(from.cast(), to.len());
+                        continue;
+                    };
+                    from.each_line(scattered, |line, within| {
+                        line.copy_to(line.packed_at(to.part(&within).bytes().as_ptr().cast()));
+                    });
+                }
             }
         });
     }

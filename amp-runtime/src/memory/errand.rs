@@ -2,7 +2,7 @@
 //!
 //! A device never works on borrowed memory after the call that lent it has returned. A transfer
 //! that is not waited for therefore goes through a *parcel* that the runtime owns, unless its end
-//! on the host is a staging array.
+//! on the host is a staging array. An upload that would be over before its parcel was ready blocks.
 
 #![expect(unsafe_code, reason = "starts transfers that outlast the call")]
 
@@ -11,12 +11,17 @@ use std::sync::Arc;
 use super::mapping::Mapping;
 use super::ranges::RangeSet;
 use super::replica::Lodging;
-use super::{Elements, HostMemory};
+use super::{Elements, HostMemory, Source};
 use crate::CompletionFuture;
+use crate::cl::{Move, Rows};
 use crate::completion::Batch;
 use crate::error::Result;
 use crate::opencl::{Queue, Ticket};
 use crate::profile::Sample;
+
+/// A large parcel is sent in parts of about an eighth, each of which outweighs the cost of a command.
+const MOST_INSTALMENTS: usize = 8;
+const LEAST_INSTALMENT_BYTES: usize = 8 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Timing {
@@ -131,13 +136,6 @@ impl Errand {
                     ticket = queue.copy(&source.buffer, buffer, rows)?;
                 }
             }
-            (Holder::Host(source), None) => {
-                // SAFETY: the caller's borrow rules out writers.
-                let source = unsafe { source.memory.elements.source() };
-                for rows in mapping.moves(0, target.base) {
-                    ticket = queue.upload(&source, buffer, rows)?;
-                }
-            }
             (Holder::Host(source), Some(batch)) if source.is_staging => {
                 batch.keep(&source.memory);
                 self.leaving.insert(&mapping.sources());
@@ -150,22 +148,34 @@ impl Errand {
                     }?;
                 }
             }
-            (holder, batch) => {
+            (Holder::Host(source), batch) => {
+                // SAFETY: the caller's borrow rules out writers.
+                let source = unsafe { source.memory.elements.source() };
+                let is_dear = queue.device.is_dear_parcel(mapping.size());
+                match batch.filter(|batch| !(is_dear && batch.is_first_in_line())) {
+                    Some(batch) => ticket = post(&source, mapping, target, batch)?,
+                    None => {
+                        for rows in mapping.moves(0, target.base) {
+                            ticket = queue.upload(&source, buffer, rows)?;
+                        }
+                    }
+                }
+            }
+            (Holder::Device(_), batch) => {
                 let memory = HostMemory::parcel(mapping.size(), queue.device)?;
                 let [gather, scatter] = mapping.by_way_of_a_parcel();
-                // SAFETY: the parcel is new, and the caller vouches for the holder.
-                unsafe { pack(holder, &gather, memory.elements) }?;
-                // The parcel's bytes are untyped, so padding among them could not be skipped.
-                let is_all_data = match holder {
-                    Holder::Host(source) => source.memory.elements.is_all_data(),
-                    _ => true,
+                let parcel = HostCopy {
+                    memory: memory.clone(),
+                    is_staging: false,
                 };
+                // SAFETY: the parcel is new, and the caller vouches for the holder.
+                unsafe { Self::new(Timing::Blocking).carry_to_host(holder, &gather, &parcel) }?;
                 let is_queued = batch.map(|batch| batch.keep(&memory)).is_some();
                 for rows in scatter.moves(0, target.base) {
                     // SAFETY: nothing writes the parcel again, and the batch keeps it.
                     ticket = unsafe {
                         let source = memory.elements.source();
-                        let sample = || is_all_data.then(|| Sample::of(&source, rows.from));
+                        let sample = || Some(Sample::of(&source, rows.from));
                         match is_queued {
                             true => queue.begin_upload(memory.elements, buffer, rows, sample),
                             false => queue.upload(&source, buffer, rows),
@@ -258,24 +268,45 @@ impl Errand {
     }
 }
 
-/// Fills `parcel` with the device's form of what `gather` names, and waits for it.
-///
-/// # Safety
-/// The sources must be current in `holder` and borrowed, and `parcel` unused bytes.
-unsafe fn pack(holder: &Holder, gather: &Mapping, parcel: Elements) -> Result<()> {
-    // SAFETY: the caller's promises.
-    unsafe {
-        let Holder::Host(source) = holder else {
-            let target = HostCopy {
-                memory: HostMemory::borrowed(parcel),
-                is_staging: false,
-            };
-            return Errand::new(Timing::Blocking).carry_to_host(holder, gather, &target);
+/// Sends `source` by way of a parcel, which the device starts on while the rest is packed. Returns
+/// the ticket of the last write.
+fn post(
+    source: &Source<'_>,
+    mapping: &Mapping,
+    target: &Lodging,
+    batch: &mut Batch,
+) -> Result<Ticket> {
+    let (queue, size) = (&target.queue, mapping.size());
+    let parcel = HostMemory::parcel(size, queue.device)?;
+    batch.keep(&parcel);
+    let step = (size / MOST_INSTALMENTS)
+        .max(LEAST_INSTALMENT_BYTES)
+        .next_multiple_of(source.elements().granule());
+    let (mut start, mut unflushed, mut ticket) = (0, 0, Ticket::default());
+    for rows in mapping
+        .moves(0, target.base)
+        .flat_map(|rows| rows.pieces(step))
+    {
+        let packed = Rows {
+            start,
+            ..rows.from.packed()
         };
-        let source = source.memory.elements.source();
-        gather
-            .moves(0, 0)
-            .for_each(|rows| source.pack(rows, &mut parcel.sink()));
+        let sample = || Some(Sample::of(source, rows.from));
+        // SAFETY: these bytes of the new parcel are written only here, and the batch keeps it.
+        ticket = unsafe {
+            source.pack(Move::new(rows.from, packed), &mut parcel.elements.sink());
+            queue.begin_upload(
+                parcel.elements,
+                &target.buffer,
+                Move::new(packed, rows.to),
+                sample,
+            )
+        }?;
+        (start, unflushed) = (start + rows.size(), unflushed + rows.size());
+        if unflushed >= step / 2 {
+            queue.flush()?;
+            unflushed = 0;
+        }
     }
-    Ok(())
+    Ok(ticket)
 }

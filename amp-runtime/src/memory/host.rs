@@ -1,8 +1,7 @@
 //! Host memory that the runtime allocates or borrows.
 
-#![expect(unsafe_code, reason = "allocates")]
+#![expect(unsafe_code, reason = "readies new memory")]
 
-use std::alloc::{self, Layout};
 use std::ptr::NonNull;
 use std::sync::Arc;
 
@@ -12,8 +11,7 @@ use super::Elements;
 use crate::error::{Error, ErrorKind, Result, Stage};
 use crate::opencl::{Device, PinnedLease};
 
-/// Enough to reinterpret the elements as any number, and no more than `calloc` gives, which
-/// leaves large blocks untouched.
+/// Enough to reinterpret the elements as any number.
 pub(crate) const LEAST_ALIGN: usize = 16;
 
 /// Pinning is slow, so small parcels share one size of block.
@@ -47,21 +45,6 @@ fn prefer_large_pages(start: NonNull<u8>, size: usize) {
     }
 }
 
-/// A block from the allocator, which holds the elements.
-struct Allocation(NonNull<u8>, Layout);
-
-// SAFETY: it only frees the block.
-unsafe impl Send for Allocation {}
-// SAFETY: as above.
-unsafe impl Sync for Allocation {}
-
-impl Drop for Allocation {
-    fn drop(&mut self) {
-        // SAFETY: `zeroed` allocated it with this layout.
-        unsafe { alloc::dealloc(self.0.as_ptr(), self.1) };
-    }
-}
-
 impl HostMemory {
     pub(super) fn borrowed(elements: Elements) -> Self {
         Self {
@@ -76,12 +59,8 @@ impl HostMemory {
         len: usize,
         device: Option<&'static Device>,
     ) -> Result<Self> {
-        let Some(memory) = device.and_then(|device| Self::pinned(codec, len, device)) else {
-            return Self::on_heap(codec, len);
-        };
-        // SAFETY: the memory is new.
-        unsafe { memory.elements.sink() }.zero(&(0..memory.elements.size()));
-        Ok(memory)
+        let pinned = device.and_then(|device| Self::pinned(codec, len, device));
+        pinned.map_or_else(|| Self::on_heap(codec, len), |memory| Ok(memory.cleared()))
     }
 
     /// Room for `size` bytes on their way to or from `device`.
@@ -97,7 +76,7 @@ impl HostMemory {
     fn pinned(codec: &'static Codec, len: usize, device: &'static Device) -> Option<Self> {
         let size = len
             .checked_mul(codec.host.size())
-            .filter(|_| codec.device.plain)?;
+            .filter(|_| codec.device.is_plain())?;
         let lease = PinnedLease::new(device, size)?;
         let is_aligned = lease
             .start()
@@ -119,25 +98,28 @@ impl HostMemory {
             Error::new(ErrorKind::OutOfMemory, message).during(Stage::Allocating)
         };
         let size = codec.host.size().checked_mul(len).ok_or_else(exhausted)?;
-        let layout = Layout::from_size_align(
-            size.saturating_add(CACHE_LINE),
-            codec.host.align().max(LEAST_ALIGN),
-        )
-        .map_err(|_| exhausted())?;
-        // SAFETY: the size is not zero.
-        let block = NonNull::new(unsafe { alloc::alloc_zeroed(layout) }).ok_or_else(exhausted)?;
-        // SAFETY: the block has a line to spare.
-        let start = unsafe { block.add(block.addr().get().wrapping_neg() % CACHE_LINE) };
+        let align = codec.host.align().max(CACHE_LINE);
+        let block = bytemuck::try_zeroed_vec::<u8>(size.saturating_add(align));
+        let mut block = block.map_err(|()| exhausted())?;
+        let skipped = block.as_ptr().addr().wrapping_neg() % align;
+        let start = NonNull::from(&mut block[skipped..]).cast();
         #[cfg(target_os = "linux")]
         prefer_large_pages(start, size);
-        let elements = Elements::new(start, len, codec);
-        if !elements.is_plain() {
-            // SAFETY: the memory is new.
-            unsafe { elements.sink() }.zero(&(0..elements.size()));
-        }
-        Ok(Self {
-            elements,
-            _owner: Some(Arc::new(Allocation(block, layout))),
+        let memory = Self {
+            elements: Elements::new(start, len, codec),
+            _owner: Some(Arc::new(block)),
+        };
+        Ok(if memory.elements.is_verbatim() {
+            memory
+        } else {
+            memory.cleared()
         })
+    }
+
+    /// Gives every element of memory that has just been got the value that new memory holds.
+    fn cleared(self) -> Self {
+        // SAFETY: nothing else has the memory yet.
+        unsafe { self.elements.sink() }.zero(&(0..self.elements.size()));
+        self
     }
 }

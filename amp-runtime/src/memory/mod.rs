@@ -13,6 +13,7 @@ pub(crate) mod pieces;
 mod ranges;
 mod region;
 mod replica;
+mod scattered;
 mod storage;
 mod window;
 

@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::ptr::NonNull;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize, Ordering};
 
-use amp_core::bindings::Codec;
+use amp_core::bindings::{Access, Codec};
 use amp_core::container::Strided;
 
 use super::elements::host_position;
@@ -46,6 +46,8 @@ pub(crate) struct Window {
     pub(crate) made_at: Option<&'static std::panic::Location<'static>>,
     /// Present if it is all of a texture whose elements an image can hold.
     pub(crate) mirror: Option<Box<Mirror>>,
+    /// Its [`host_start`](Self::host_start) once it has been indexed, which a subscript gets in one load.
+    indexed_start: AtomicPtr<u8>,
     /// The storage's generation when all of the region was last seen current on the host.
     readable_at: AtomicU64,
     /// The same, for being current only there.
@@ -84,6 +86,7 @@ impl Window {
             role,
             made_at: None,
             mirror: None,
+            indexed_start: AtomicPtr::default(),
             readable_at: AtomicU64::new(0),
             writable_at: 0,
             failure_reported: AtomicBool::new(false),
@@ -153,43 +156,29 @@ impl Window {
     /// Its first element on the host, where the one that is `position` elements on is current.
     #[inline]
     #[track_caller]
-    pub(crate) fn for_reading(&self, position: usize) -> NonNull<u8> {
-        match self.host_start() {
-            Some(start)
-                if self.readable_at.load(Ordering::Acquire) == self.storage.generation() =>
-            {
-                start
-            }
-            _ => {
-                let mut generation = 0;
-                let start = self.bring_to_host(position, false, &mut generation);
-                self.readable_at.store(generation, Ordering::Release);
-                start
-            }
+    pub(crate) fn for_reading(&self, position: usize) -> *mut u8 {
+        if self.readable_at.load(Ordering::Acquire) != self.storage.generation() {
+            let generation = self.bring_to_host(position, Access::Read);
+            self.readable_at.store(generation, Ordering::Release);
         }
+        self.indexed_start.load(Ordering::Relaxed)
     }
 
     /// The same, and the element is current nowhere else.
     #[inline]
     #[track_caller]
-    pub(crate) fn for_writing(&mut self, position: usize) -> NonNull<u8> {
-        match self.host_start() {
-            Some(start) if self.writable_at == self.storage.generation() => start,
-            _ => {
-                let mut generation = 0;
-                let start = self.bring_to_host(position, true, &mut generation);
-                self.writable_at = generation;
-                start
-            }
+    pub(crate) fn for_writing(&mut self, position: usize) -> *mut u8 {
+        if self.writable_at != self.storage.generation() {
+            self.writable_at = self.bring_to_host(position, Access::Write);
         }
+        *self.indexed_start.get_mut()
     }
 
-    /// Fetches the whole window, since more of it is likely to be wanted. Sets the `generation`
-    /// for which that holds, or zero if a part is poisoned. If it returned a pair, LLVM might not
-    /// inline its callers into the host's copies for wide instructions.
+    /// Fetches the whole window, since more of it is likely to be wanted. Returns the generation
+    /// for which that holds, or zero if a part is poisoned.
     #[cold]
     #[track_caller]
-    fn bring_to_host(&self, position: usize, writing: bool, generation: &mut u64) -> NonNull<u8> {
+    fn bring_to_host(&self, position: usize, access: Access) -> u64 {
         let _blame = blame_caller(Cause::Indexing);
         let (span, stride) = (&self.region.span, self.codec.device.size);
         let (mut storage, all) = (self.lock_for(Timing::Blocking), self.region.positions());
@@ -202,7 +191,7 @@ impl Window {
             self.failure_reported.store(true, Ordering::Relaxed);
             panic!("{}", error.reported())
         }
-        if writing {
+        if access == Access::Write {
             storage.wrote_on_host(
                 &self.region,
                 &Usage {
@@ -211,10 +200,11 @@ impl Window {
                 },
             );
         }
-        *generation = storage
+        let start = self.host_start().expect("it has been fetched");
+        self.indexed_start.store(start.as_ptr(), Ordering::Relaxed);
+        storage
             .check(&all)
-            .map_or(0, |()| self.storage.generation());
-        self.host_start().expect("it has been fetched")
+            .map_or(0, |()| self.storage.generation())
     }
 
     /// Makes the window current on `view`'s accelerator, as far as it is not poisoned.

@@ -6,7 +6,7 @@ use std::{fmt, thread};
 
 use parking_lot::Mutex;
 
-use super::pinned::PinnedPool;
+use super::pinned::{self, PinnedPool};
 use super::pool::Pool;
 use super::retried::Retried;
 use super::staging::Lane;
@@ -20,6 +20,9 @@ use crate::error::{Result, Stage};
 const SMALL_ARRAY_BYTES: usize = 8 << 20;
 /// Beyond this, the second copy costs more than opening the device during a build saves.
 const MOST_WAITING_BYTES: usize = 256 << 20;
+
+/// The allocator gets larger blocks from the system.
+const MOST_RECYCLED_BYTES: usize = 2 << 20;
 
 pub(crate) struct Device {
     pub(crate) id: DeviceId,
@@ -108,6 +111,15 @@ impl Device {
     /// Whether kernels can work on the host's memory where it is.
     pub(crate) fn shares_host_memory(&self) -> bool {
         self.info.shares_host_memory || self.info.device_type == DeviceType::Cpu
+    }
+
+    /// Whether a parcel of this size would be new memory each time, which takes longer to get than
+    /// its contents take to reach the device.
+    pub(crate) fn is_dear_parcel(&self, bytes: usize) -> bool {
+        match self.shares_host_memory() {
+            true => bytes > MOST_RECYCLED_BYTES,
+            false => bytes > pinned::MOST_IDLE_BYTES,
+        }
     }
 
     /// Runs `call`. If memory is short, frees what is merely kept for reuse and runs it again.

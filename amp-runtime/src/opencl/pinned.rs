@@ -10,7 +10,7 @@ use super::retried::Retried;
 use crate::cl::{CommandQueue, PinnedBlock};
 use crate::error::Stage;
 
-const MOST_IDLE_BYTES: usize = 256 << 20;
+pub(super) const MOST_IDLE_BYTES: usize = 256 << 20;
 const MOST_IDLE_BLOCKS: usize = 64;
 
 pub(super) struct PinnedPool {

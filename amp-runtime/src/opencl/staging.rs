@@ -3,7 +3,8 @@
 //! A driver copies ordinary memory through one small pinned buffer on one thread, at a fraction
 //! of the bus's speed. Instead, several threads pack a transfer into a pinned *parcel*, which the
 //! device takes while the host goes on. Large transfers go through *lanes*: each is a thread with
-//! two pinned blocks, and works on one while the device works on the other.
+//! two pinned blocks, and works on one while the device works on the other. A CPU's buffers are
+//! mapped instead, so that all the threads work on them directly.
 
 #![expect(unsafe_code, reason = "shares a transfer among threads")]
 
@@ -13,7 +14,7 @@ use parking_lot::Mutex;
 
 use super::timing::stopwatch_after;
 use super::{Queue, Ticket};
-use crate::cl::{Buffer, CallResult, CommandQueue, Move, PinnedBlock};
+use crate::cl::{Buffer, CallResult, CommandQueue, DeviceType, Move, PinnedBlock, Rows};
 use crate::error::{Result, Stage};
 use crate::memory::crew::{MOST_THREADS, together};
 use crate::memory::pieces::{PIECE_BYTES, Pieces};
@@ -21,6 +22,8 @@ use crate::memory::{Elements, HostMemory, Sink, Source};
 use crate::profile::{Sample, Stopwatch, Work};
 use crate::unwind::on_unwind;
 
+/// Mapping costs one more round trip than the driver's copy does.
+const LEAST_MAPPED_BYTES: usize = 2 << 20;
 const LEAST_LANE_BYTES: usize = 8 << 20;
 /// The sizes that go in parcels. The driver's own copy is quicker between them, and lanes above.
 const PARCEL_BYTES: [Range<usize>; 2] = [0..64 << 10, 512 << 10..LEAST_LANE_BYTES];
@@ -50,6 +53,9 @@ impl Queue {
         let (_span, commands) = (self.transfer_span(Work::Upload, rows), self.commands()?);
         let stopwatch = stopwatch_after(commands);
         let outcome = self.device.with_memory(|| {
+            if self.is_mapped(rows.to) {
+                return source.write_mapped(commands, buffer, rows);
+            }
             let staged = self.through_lanes(commands, source.elements(), rows, |lane, pieces| {
                 let [mut block, mut other] = lane.each_mut();
                 while let Some(piece) = pieces.take() {
@@ -95,6 +101,9 @@ impl Queue {
     /// A download that needs no parcel. The stopwatch starts when earlier commands have ended.
     fn receive(&self, buffer: &Buffer, sink: &mut Sink<'_>, rows: Move) -> Result<Stopwatch> {
         let mut transfer = |commands: &CommandQueue| {
+            if self.is_mapped(rows.from) {
+                return sink.read_mapped(commands, buffer, rows);
+            }
             let staged = self.through_lanes(commands, sink.elements(), rows, |lane, pieces| {
                 let [mut arriving, mut arrived] = lane.each_mut();
                 let mut waiting: Option<Move> = None;
@@ -122,8 +131,18 @@ impl Queue {
         })
     }
 
+    /// Whether these rows of a buffer are reached by mapping it. A driver may copy all of a mapping,
+    /// and with it other threads' elements between the rows, though PoCL does not.
+    fn is_mapped(&self, rows: Rows) -> bool {
+        let info = &self.device.info;
+        info.device_type == DeviceType::Cpu
+            && rows.size() >= LEAST_MAPPED_BYTES
+            && (info.is_pocl() || !rows.has_gaps())
+    }
+
+    /// Whether the driver's own copy is the best.
     fn is_direct(&self, host: Elements) -> bool {
-        self.device.shares_host_memory() || host.is_pinned_for(self.device)
+        (self.device.shares_host_memory() && host.is_plain()) || host.is_pinned_for(self.device)
     }
 
     fn parcel(&self, host: Elements, rows: Move) -> Option<HostMemory> {

@@ -12,7 +12,6 @@ use std::sync::Arc;
 
 use amp_compiler::{FaultKind, Plan};
 use amp_core::Location;
-use amp_core::bindings::Bindings;
 use amp_core::domain::Chunk;
 use corosensei::on_stack;
 
@@ -40,7 +39,7 @@ fn is_in_std(location: &Location) -> bool {
 }
 
 impl Launch<'_> {
-    pub(super) fn on_host(&self, body: Body<'_>, bindings: &Bindings<'_>) -> Result<()> {
+    pub(super) fn on_host(&self, body: Body<'_>) -> Result<()> {
         let plan = self.host_plan()?;
         for (index, (binding, planned)) in self.buffers.iter().zip(&plan.buffers).enumerate() {
             if let Some(window) = window_of(binding) {
@@ -66,9 +65,6 @@ impl Launch<'_> {
         let stopwatch = Stopwatch::start();
         let outcome = match &shortcuts {
             Some(shortcuts) => self.items_on_host(shortcuts, body),
-            None if self.is_interpreted(&plan) => {
-                bindings.through_buffers(|| self.tiles_on_host(&plan, body))?
-            }
             None => self.tiles_on_host(&plan, body)?,
         };
         stopwatch.stop(|| {

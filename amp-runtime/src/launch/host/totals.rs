@@ -36,6 +36,7 @@ impl Shared {
     pub(super) fn of(total: Total, binding: &Binding<'_>) -> Option<Self> {
         let size = total.identity.ty().size();
         let (first, len) = match Captured::of(binding) {
+            Captured::Slice(slice) if slice.spacing.is_some() => return None,
             Captured::Slice(slice) => (slice.start, slice.len),
             Captured::Window(window) => (window.host_start()?, window.region.span.len() / size),
         };
