@@ -13,10 +13,10 @@ crate::repertoire! {
         a_mapping_whose_event_fails_is_an_error,
         a_read_that_fails_in_its_wait_is_outlasted,
         scattered_elements_go_through_lanes,
-        a_queued_upload_goes_in_instalments,
-        a_queued_upload_does_not_block_behind_other_work,
+        queued_copies_go_in_several_parcels,
+        queued_copies_do_not_block_behind_other_work,
     ],
-    scenes: [writes_in_place, reads_after_a_slow_kernel, flips_a_large_table, queues_a_large_upload],
+    scenes: [writes_in_place, reads_after_a_slow_kernel, flips_a_large_table, queues_large_copies],
 }
 
 fn a_mapping_whose_event_fails_is_an_error(mut theatre: Theatre) {
@@ -61,40 +61,37 @@ fn flips_a_large_table() -> Result<()> {
     Ok(())
 }
 
-fn a_queued_upload_goes_in_instalments(mut theatre: Theatre) {
-    theatre.play(queues_a_large_upload).says(&["arrived"]);
-    theatre.faults.call = failing(&["clEnqueueWriteBuffer"], 2, 1, UNKNOWN_STATUS);
+fn queued_copies_go_in_several_parcels(mut theatre: Theatre) {
+    theatre.play(queues_large_copies).says(&["arrived"]);
+    theatre.faults.call = failing(&["clEnqueueWriteBuffer"], 1, 1, UNKNOWN_STATUS);
     theatre
-        .play(queues_a_large_upload)
+        .play(queues_large_copies)
         .says(&["TransferFailed", "unusable because of that failure"]);
 }
 
-/// To the layer, a queue is busy until it is waited for. A blocking upload would map the buffer.
-fn a_queued_upload_does_not_block_behind_other_work(mut theatre: Theatre) {
+/// To the layer, a queue is busy until it is waited for. A blocking copy would map the buffer.
+fn queued_copies_do_not_block_behind_other_work(mut theatre: Theatre) {
     theatre.faults.disguises.clear();
     theatre.faults.call = failing(&["clEnqueueMapBuffer"], 0, usize::MAX, OUT_OF_RESOURCES);
-    theatre.play(queues_a_large_upload).says(&["arrived"]);
+    theatre.play(queues_large_copies).says(&["arrived"]);
 }
 
-fn queues_a_large_upload() -> Result<()> {
+fn queues_large_copies() -> Result<()> {
     let on = victim()?;
     // Arrays wait on the host until the device is open.
     on.create_marker()?;
-    // Twenty-four bytes divide no instalment.
-    let element = |k: usize| [k, !k, 7];
-    let mut data = Vec::from_iter((0..800_001).map(element));
+    // Twenty-four bytes divide no parcel.
+    let element = |k: usize| (k, !k, k.is_multiple_of(3));
+    let mut data = Vec::from_iter((0..700_001).map(element));
     let mut array = Array::zeros_on(&on, data.len())?;
     if let Err(error) = amp::copy_async(&data, &mut array) {
         show(&error);
         show(&array.to_vec().unwrap_err());
         return Ok(());
     }
-    data.fill([0; 3]);
-    let mut wrong = Array::<u32>::zeros_on(&on, 1)?;
-    parallel_for_each!(data.len(), |i| if array[i] != [i, !i, 7] {
-        wrong.atomic(0).fetch_add(1);
-    })?;
-    assert_eq!(wrong[0], 0);
+    data.fill(element(0));
+    amp::copy_async(&array, &mut data)?.wait()?;
+    assert!((0..data.len()).all(|k| data[k] == element(k)));
     println!("arrived");
     Ok(())
 }

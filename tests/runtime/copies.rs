@@ -13,6 +13,7 @@ crate::cases![
     encoded_sections_go_everywhere,
     slices_go_both_ways,
     large_sections_survive_a_round_trip,
+    large_copies_on_an_idle_queue_are_whole,
     one_half_is_copied_to_the_other,
     other_extents_are_refused,
     poison_is_copied_as_an_error,
@@ -132,6 +133,24 @@ fn large_sections_survive_a_round_trip(on: &AcceleratorView) -> Result<()> {
         let is_kept = |k: usize| (1..columns - 2).contains(&(k % columns));
         assert!((0..data.len()).all(|k| back[k] == if is_kept(k) { data[k] } else { 0 }));
     }
+    Ok(())
+}
+
+fn large_copies_on_an_idle_queue_are_whole(on: &AcceleratorView) -> Result<()> {
+    // Enough that they skip their parcels.
+    let len = match on.accelerator().supports_cpu_shared_memory() || on.accelerator().is_emulated()
+    {
+        true => 3 << 20,
+        false => 257 << 20,
+    };
+    let expected = Vec::from_iter(0..251_u8).repeat(len / 251);
+    let (mut data, mut array) = (expected.clone(), Array::zeros_on(on, expected.len())?);
+    on.create_marker()?.wait()?;
+    let uploaded = copy_async(&data, &mut array)?;
+    data.fill(0);
+    uploaded.wait()?;
+    copy_async(&array, &mut data)?.wait()?;
+    assert!(data == expected);
     Ok(())
 }
 

@@ -14,9 +14,6 @@ use crate::error::{Result, Stage};
 use crate::memory::HostMemory;
 use crate::opencl::{Queue, Ticket};
 
-/// An idle queue reaches a marker sooner than this.
-const TIME_TO_BEGIN: Duration = Duration::from_micros(300);
-
 /// Memory that a device may be using. Unless it is known to be done with, it is leaked.
 #[derive(Default)]
 struct InUse(Vec<HostMemory>);
@@ -109,14 +106,15 @@ impl Batch {
         Ok(batch)
     }
 
-    /// Whether nothing is ahead of it in the queue, so that a blocking command would wait for no other.
-    pub(crate) fn is_first_in_line(&self) -> bool {
+    /// Whether all that is ahead of it in the queue ends in `time`, so that a blocking command would
+    /// wait for no other.
+    pub(crate) fn begins_within(&self, time: Duration) -> bool {
         let (start, Some(begin)) = (Instant::now(), &self.begin) else {
             return false;
         };
         loop {
             match begin.is_complete() {
-                Ok(false) if start.elapsed() < TIME_TO_BEGIN => thread::yield_now(),
+                Ok(false) if start.elapsed() < time => thread::yield_now(),
                 outcome => return outcome.unwrap_or(false),
             }
         }

@@ -44,7 +44,7 @@ pub fn copy<T: Element, const N: usize>(
 ///
 /// For an array or view it returns a [`CompletionFuture`], and for a slice a [`PendingCopy`].
 /// Only a [staging array](crate::Array::staging) is read and written in place; other host memory
-/// is copied once more. Between two devices, the call waits until the data has left the first.
+/// is copied once more, or before the call returns if that is quicker. Between two devices, the call waits until the data has left the first.
 ///
 /// # Errors
 /// As `copy`, for what fails before the call returns.
@@ -151,7 +151,7 @@ slices!([] [T], [] Vec<T>, [const LEN: usize] [T; LEN]);
 
 /// A copy to a slice, which stays borrowed until it has the data.
 ///
-/// Waiting, awaiting or dropping completes the copy. After `mem::forget` the slice simply lacks it.
+/// Waiting, awaiting or dropping completes the copy. After `mem::forget` the slice may lack it.
 ///
 /// # Panics
 /// Dropping it panics if the copy fails with an error that no call has returned yet.

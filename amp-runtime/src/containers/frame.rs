@@ -278,6 +278,7 @@ impl<T: Element, const N: usize> Frame<T, N> {
         elements.try_reserve_exact(len).map_err(|cause| {
             Error::new(ErrorKind::OutOfMemory, cause.to_string()).during(Stage::Allocating)
         })?;
+        memory::prefer_large_pages(elements.spare_capacity_mut());
         let room =
             NonNull::slice_from_raw_parts(NonNull::from(elements.spare_capacity_mut()).cast(), len);
         // SAFETY: the frame ends before the room does. A copy never reads a lent target, and sets

@@ -2,26 +2,26 @@
 //!
 //! A device never works on borrowed memory after the call that lent it has returned. A transfer
 //! that is not waited for therefore goes through a *parcel* that the runtime owns, unless its end
-//! on the host is a staging array. An upload that would be over before its parcel was ready blocks.
+//! on the host is a staging array. One that would be over before its parcels were got blocks instead.
 
 #![expect(unsafe_code, reason = "starts transfers that outlast the call")]
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::mapping::Mapping;
 use super::ranges::RangeSet;
 use super::replica::Lodging;
 use super::{Elements, HostMemory, Source};
 use crate::CompletionFuture;
-use crate::cl::{Move, Rows};
 use crate::completion::Batch;
 use crate::error::Result;
 use crate::opencl::{Queue, Ticket};
 use crate::profile::Sample;
 
-/// A large parcel is sent in parts of about an eighth, each of which outweighs the cost of a command.
-const MOST_INSTALMENTS: usize = 8;
-const LEAST_INSTALMENT_BYTES: usize = 8 << 20;
+/// More goes in several parcels, so that the device starts on one while the next is packed, and
+/// transfers of any size can reuse them.
+const MOST_PARCEL_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Timing {
@@ -151,8 +151,7 @@ impl Errand {
             (Holder::Host(source), batch) => {
                 // SAFETY: the caller's borrow rules out writers.
                 let source = unsafe { source.memory.elements.source() };
-                let is_dear = queue.device.is_dear_parcel(mapping.size());
-                match batch.filter(|batch| !(is_dear && batch.is_first_in_line())) {
+                match unless_slower(batch, mapping) {
                     Some(batch) => ticket = post(&source, mapping, target, batch)?,
                     None => {
                         for rows in mapping.moves(0, target.base) {
@@ -205,35 +204,36 @@ impl Errand {
                 .moves(0, 0)
                 .for_each(|rows| unsafe { sink.copy(&source.memory.elements.source(), rows) }),
             Holder::Device(source) => {
-                let Some(batch) = self.follow(&source.queue)? else {
+                let (queue, buffer, host) =
+                    (&source.queue, &*source.buffer, target.memory.elements);
+                let batch = match self.follow(queue)? {
+                    batch if target.is_staging => batch,
+                    batch => unless_slower(batch, mapping),
+                };
+                let Some(batch) = batch else {
                     let mut moves = mapping.moves(source.base, 0);
-                    moves.try_for_each(|rows| {
-                        source.queue.download(&source.buffer, &mut sink, rows)
-                    })?;
+                    moves.try_for_each(|rows| queue.download(buffer, &mut sink, rows))?;
                     return source.check();
                 };
-                let (memory, way, rest) = if target.is_staging {
-                    (target.memory.clone(), mapping.clone(), None)
-                } else {
-                    let [gather, scatter] = mapping.by_way_of_a_parcel();
-                    (
-                        HostMemory::parcel(mapping.size(), source.queue.device)?,
-                        gather,
-                        Some(scatter),
-                    )
-                };
-                batch.keep(&memory);
-                for rows in way.moves(source.base, 0) {
+                let begin = |way: &Mapping, memory: Elements| {
                     // SAFETY: the batch keeps the memory, and its flight keeps everyone off it.
-                    unsafe {
-                        source
-                            .queue
-                            .begin_download(&source.buffer, memory.elements, rows)
-                    }?;
+                    let download =
+                        |rows| unsafe { queue.begin_download(buffer, memory, rows) }.map(drop);
+                    way.moves(source.base, 0).try_for_each(download)
+                };
+                let mut parcels = Vec::new();
+                if target.is_staging {
+                    batch.keep(&target.memory);
+                    begin(mapping, host)?;
+                } else {
+                    for parcel in parcels_for(mapping, host, batch) {
+                        let (memory, [gather, scatter]) = parcel?;
+                        begin(&gather, memory.elements)?;
+                        parcels.push(Parcel(memory, scatter));
+                    }
                 }
                 self.arriving.insert(&mapping.targets());
-                self.parcels
-                    .extend(rest.map(|scatter| Parcel(memory, scatter)));
+                self.parcels.extend(parcels);
                 source.check()?;
             }
         }
@@ -268,45 +268,59 @@ impl Errand {
     }
 }
 
-/// Sends `source` by way of a parcel, which the device starts on while the rest is packed. Returns
-/// the ticket of the last write.
+/// The batch, unless it is quicker to block than to get parcels for `mapping`.
+fn unless_slower<'a>(batch: Option<&'a mut Batch>, mapping: &Mapping) -> Option<&'a mut Batch> {
+    let size = mapping.size();
+    batch.filter(|batch| {
+        !(batch.queue.device.has_to_get_parcels(size) && batch.begins_within(patience_for(size)))
+    })
+}
+
+/// How long a queue may take to prove idle: a small part of what getting parcels for `size` bytes would.
+fn patience_for(size: usize) -> Duration {
+    Duration::from_micros(200 + (size >> 20) as u64 * 20)
+}
+
+/// Parcels that `batch` keeps, each with the way into it and on from it for a part of `mapping`.
+fn parcels_for(
+    mapping: &Mapping,
+    host: Elements,
+    batch: &mut Batch,
+) -> impl Iterator<Item = Result<(HostMemory, [Mapping; 2])>> {
+    let size = (MOST_PARCEL_BYTES / host.granule()).max(1) * host.granule();
+    mapping.portions(size).map(|portion| {
+        let parcel = HostMemory::parcel(portion.size(), batch.queue.device)?;
+        batch.keep(&parcel);
+        Ok((parcel, portion.by_way_of_a_parcel()))
+    })
+}
+
+/// Sends `source` by way of parcels, and returns the ticket of the last write.
 fn post(
     source: &Source<'_>,
     mapping: &Mapping,
     target: &Lodging,
     batch: &mut Batch,
 ) -> Result<Ticket> {
-    let (queue, size) = (&target.queue, mapping.size());
-    let parcel = HostMemory::parcel(size, queue.device)?;
-    batch.keep(&parcel);
-    let step = (size / MOST_INSTALMENTS)
-        .max(LEAST_INSTALMENT_BYTES)
-        .next_multiple_of(source.elements().granule());
-    let (mut start, mut unflushed, mut ticket) = (0, 0, Ticket::default());
-    for rows in mapping
-        .moves(0, target.base)
-        .flat_map(|rows| rows.pieces(step))
-    {
-        let packed = Rows {
-            start,
-            ..rows.from.packed()
-        };
-        let sample = || Some(Sample::of(source, rows.from));
-        // SAFETY: these bytes of the new parcel are written only here, and the batch keeps it.
-        ticket = unsafe {
-            source.pack(Move::new(rows.from, packed), &mut parcel.elements.sink());
-            queue.begin_upload(
-                parcel.elements,
-                &target.buffer,
-                Move::new(packed, rows.to),
-                sample,
-            )
-        }?;
-        (start, unflushed) = (start + rows.size(), unflushed + rows.size());
-        if unflushed >= step / 2 {
-            queue.flush()?;
-            unflushed = 0;
+    let (queue, mut ticket) = (&target.queue, Ticket::default());
+    for parcel in parcels_for(mapping, source.elements(), batch) {
+        let (memory, [gather, scatter]) = parcel?;
+        let parcel = memory.elements;
+        // SAFETY: the parcel is new.
+        let mut room = unsafe { parcel.sink() };
+        gather
+            .moves(0, 0)
+            .for_each(|rows| source.pack(rows, &mut room));
+        for rows in scatter.moves(0, target.base) {
+            // The parcel's bytes are untyped, so padding among them could not be skipped.
+            let is_all_data = source.elements().is_all_data();
+            // SAFETY: nothing writes the parcel again, and the batch keeps it.
+            ticket = unsafe {
+                let sample = || is_all_data.then(|| Sample::of(&parcel.source(), rows.from));
+                queue.begin_upload(parcel, &target.buffer, rows, sample)
+            }?;
         }
+        queue.flush()?;
     }
     Ok(ticket)
 }

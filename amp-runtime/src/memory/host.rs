@@ -28,10 +28,15 @@ pub(crate) struct HostMemory {
 /// A vector that straddles two of these is slower to load and store.
 const CACHE_LINE: usize = 64;
 
-/// Asks for large pages, with which a loop that strides through memory misses the TLB less often.
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn prefer_large_pages<T>(_: &mut [T]) {}
+
+/// Asks for large pages. They are quicker to fault in, and a loop that strides through memory misses
+/// the TLB less often.
 #[cfg(target_os = "linux")]
-fn prefer_large_pages(start: NonNull<u8>, size: usize) {
+pub(crate) fn prefer_large_pages<T>(room: &mut [T]) {
     const LARGE_PAGE: usize = 2 << 20;
+    let (size, start) = (size_of_val(room), NonNull::from(room).cast::<u8>());
     let skipped = start.align_offset(LARGE_PAGE);
     if let Some(whole @ LARGE_PAGE..) = size.checked_sub(skipped) {
         // SAFETY: the range is inside the allocation, and advice changes no contents.
@@ -102,9 +107,8 @@ impl HostMemory {
         let block = bytemuck::try_zeroed_vec::<u8>(size.saturating_add(align));
         let mut block = block.map_err(|()| exhausted())?;
         let skipped = block.as_ptr().addr().wrapping_neg() % align;
+        prefer_large_pages(&mut block);
         let start = NonNull::from(&mut block[skipped..]).cast();
-        #[cfg(target_os = "linux")]
-        prefer_large_pages(start, size);
         let memory = Self {
             elements: Elements::new(start, len, codec),
             _owner: Some(Arc::new(block)),

@@ -107,6 +107,13 @@ impl Mapping {
 
     /// Removes and returns the part whose sources are in `set`.
     pub(super) fn take(&mut self, set: &RangeSet) -> Self {
+        let ends = self.0.first().zip(self.0.last());
+        let span = ends.map_or(0..0, |(first, last)| first.from..last.source().end);
+        match set.has_all_or_none(&span) {
+            Some(true) => return mem::take(self),
+            Some(false) => return Self::default(),
+            None => {}
+        }
         let all = mem::take(self).0;
         let outside =
             |&segment: &Segment| set.gaps(segment.source()).map(move |gap| segment.part(gap));
@@ -116,6 +123,24 @@ impl Mapping {
         };
         *self = all.iter().flat_map(outside).collect();
         all.iter().flat_map(inside).collect()
+    }
+
+    /// Its consecutive parts of `size` bytes each. The last may be smaller.
+    pub(super) fn portions(&self, size: usize) -> impl Iterator<Item = Self> {
+        let (mut segments, mut cut_off) = (self.0.iter().copied(), None);
+        iter::from_fn(move || {
+            let (mut portion, mut room) = (Self::default(), size);
+            while room > 0
+                && let Some(segment) = cut_off.take().or_else(|| segments.next())
+            {
+                let Range { start, end } = segment.source();
+                let cut = start + segment.len.min(room);
+                portion.0.push(segment.part(start..cut));
+                cut_off = (cut < end).then(|| segment.part(cut..end));
+                room -= cut - start;
+            }
+            (!portion.is_empty()).then_some(portion)
+        })
     }
 
     /// The way into a place with no gaps, and the way on from there.
@@ -163,5 +188,26 @@ impl Mapping {
                 rows(first.to - to_base, pitches[1]),
             ))
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn pairs(mapping: &Mapping) -> Vec<(usize, usize)> {
+        let bytes = |segment: &Segment| segment.source().zip(segment.to..);
+        mapping.0.iter().flat_map(bytes).collect()
+    }
+
+    #[test]
+    fn portions_are_full_and_move_each_byte_once() {
+        let whole =
+            [(0, 3, 5), (6, 8, 1), (10, 20, 9)].map(|(from, to, len)| Segment { from, to, len });
+        let whole = Mapping::from_iter(whole);
+        for size in 1..17 {
+            let portions = Vec::from_iter(whole.portions(size).map(|portion| pairs(&portion)));
+            assert!(portions.iter().eq(pairs(&whole).chunks(size)), "{size}");
+        }
     }
 }

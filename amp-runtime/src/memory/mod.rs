@@ -20,7 +20,7 @@ mod window;
 pub(crate) use copy::copy;
 pub(crate) use elements::{Elements, Sink, Source};
 pub(crate) use errand::Timing;
-pub(crate) use host::{HostMemory, LEAST_ALIGN};
+pub(crate) use host::{HostMemory, LEAST_ALIGN, prefer_large_pages};
 pub(crate) use mapping::Mapping;
 pub(crate) use ranges::{RangeSet, overlap};
 pub(crate) use region::Region;

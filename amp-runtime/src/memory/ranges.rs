@@ -80,20 +80,35 @@ impl RangeSet {
             .filter(|gap| !gap.is_empty())
     }
 
+    /// Whether it has all of `range`, or none of it, unless it has a part. For the span of another set
+    /// this usually settles an operation, however many rows that has.
+    pub(super) fn has_all_or_none(&self, range: &Range<usize>) -> Option<bool> {
+        match &self.0[self.meeting(range)] {
+            [] => Some(false),
+            [only] if encloses(only, range) => Some(true),
+            _ => None,
+        }
+    }
+
     pub(crate) fn meets(&self, other: &Self) -> bool {
-        !self.is_empty() && other.iter().any(|range| !self.meeting(range).is_empty())
+        self.has_all_or_none(&other.span())
+            .unwrap_or_else(|| other.iter().any(|range| !self.meeting(range).is_empty()))
     }
 
     pub(crate) fn covers(&self, other: &Self) -> bool {
-        other
-            .iter()
-            .all(|range| self.gaps(range.clone()).next().is_none())
+        let has = |range: &Range<usize>| self.has_all_or_none(range) == Some(true);
+        has(&other.span()) || other.iter().all(has)
     }
 
     pub(crate) fn without(&self, other: &Self) -> Self {
-        self.iter()
-            .flat_map(|range| other.gaps(range.clone()))
-            .collect()
+        match other.has_all_or_none(&self.span()) {
+            Some(true) => Self::default(),
+            Some(false) => self.clone(),
+            None => self
+                .iter()
+                .flat_map(|range| other.gaps(range.clone()))
+                .collect(),
+        }
     }
 
     pub(crate) fn common(&self, other: &Self) -> Self {

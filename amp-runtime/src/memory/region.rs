@@ -72,6 +72,11 @@ impl Region {
         (0..count).map(|mut number: usize| {
             let mut start = self.span.start;
             for &(len, stride) in &self.repeats {
+                // The slowest dimension, which is often the only one, needs no division.
+                if number < len {
+                    start += number * stride;
+                    break;
+                }
                 start += number % len * stride;
                 number /= len;
             }

@@ -113,9 +113,9 @@ impl Device {
         self.info.shares_host_memory || self.info.device_type == DeviceType::Cpu
     }
 
-    /// Whether a parcel of this size would be new memory each time, which takes longer to get than
-    /// its contents take to reach the device.
-    pub(crate) fn is_dear_parcel(&self, bytes: usize) -> bool {
+    /// Whether parcels for so many bytes would be new memory each time, which takes longer to get
+    /// than the bytes take to move.
+    pub(crate) fn has_to_get_parcels(&self, bytes: usize) -> bool {
         match self.shares_host_memory() {
             true => bytes > MOST_RECYCLED_BYTES,
             false => bytes > pinned::MOST_IDLE_BYTES,
