@@ -23,7 +23,8 @@ pub struct Numbers<'a> {
 /// [relevant parameters](crate::Planner::relevant_parameters).
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Plan {
-    /// One for each of the launch's buffers, in order.
+    /// One for each of the launch's buffers, in order. With no [`Target`](crate::Target), they hold
+    /// for the closure on the host too, which may lack the kernel's overflow checks.
     pub buffers: Vec<BufferUse>,
     /// Roughly how many operations all the items make.
     pub work: u64,
@@ -52,6 +53,22 @@ pub struct BufferUse {
     pub written: Range<usize>,
     /// If false, a launch that succeeds overwrites all of `touched` and depends on none of it.
     pub needs_contents: bool,
+}
+
+impl BufferUse {
+    /// What holds of a launch that does as either says.
+    pub(crate) fn or(&self, other: &Self) -> Self {
+        let hull = |a: &Range<usize>, b: &Range<usize>| match (a.is_empty(), b.is_empty()) {
+            (true, _) => b.clone(),
+            (_, true) => a.clone(),
+            _ => a.start.min(b.start)..a.end.max(b.end),
+        };
+        Self {
+            touched: hull(&self.touched, &other.touched),
+            written: hull(&self.written, &other.written),
+            needs_contents: self.needs_contents || self != other,
+        }
+    }
 }
 
 /// A variant of a kernel, and the numbers with which to enqueue it.

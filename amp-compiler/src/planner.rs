@@ -23,8 +23,8 @@ pub struct Planner {
     lowered: Kernel,
     /// Holds the kernel cleaned up, but with every access that the closure on the host makes.
     analyser: Analyser,
-    /// The same with its doubts and without its overflow checks, if it has either. The macro can only
-    /// infer whether the closure has those checks too, so independence must not rest on them.
+    /// The same with its doubts and without its overflow checks, if it has either. Generic code has
+    /// those checks only if the crate that instantiates it does, so nothing on the host rests on them.
     wary: Option<Analyser>,
     essential: OnceLock<Kernel>,
     relevant: Vec<ParameterId>,
@@ -137,10 +137,13 @@ impl Planner {
                 None => (kernel, &analysis),
             };
             let (independent, references_clash) = (certain.independent, certain.references_clash);
-            let host = match target {
-                None => HostPlan::of(unchecked, certain, numbers.lens.len()),
-                Some(_) => HostPlan::default(),
-            };
+            let (host, buffers) = match target {
+None => {
+let both = analysis.buffers.iter().zip(&certain.buffers);
+(HostPlan::of(unchecked, certain, numbers.lens.len()), both.map(|(a, b)| a.or(b)).collect())
+}
+Some(_) => (HostPlan::default(), analysis.buffers),
+};
             let lens = analysis.tile_memory.iter().map(|memory| memory.len);
             let tile_buffers = kernel
                 .buffers
@@ -178,7 +181,7 @@ impl Planner {
             Ok(Plan {
                 work: (analysis.work * items as f64) as u64,
                 tile_bytes,
-                buffers: analysis.buffers,
+                buffers,
                 independent,
                 references_clash,
                 host,

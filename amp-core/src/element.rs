@@ -189,7 +189,7 @@ array_element!(
 );
 
 const fn option_layout<T: Element>() -> RecordLayout<2> {
-    RecordLayout::in_order([u8::LAYOUT, T::LAYOUT])
+    RecordLayout::of_enum([u8::LAYOUT, T::LAYOUT])
 }
 
 // SAFETY: it is always converted.

@@ -27,6 +27,8 @@ pub struct Layout {
     pub leaves: usize,
     /// How many of its bytes those take up.
     pub data_size: usize,
+    /// Whether it holds an enum that has fields, which share their bytes on the host.
+    pub has_payload: bool,
 }
 
 impl Layout {
@@ -49,6 +51,7 @@ impl Layout {
             form,
             leaves: 1,
             data_size: scalar.size(),
+            has_payload: false,
         }
     }
 
@@ -78,15 +81,15 @@ pub struct RecordLayout<const K: usize> {
 }
 
 impl<const K: usize> RecordLayout<K> {
-    /// The fields one after another, as C lays them out. An enum is its tag followed by the
-    /// fields of every variant: with nothing overlapping, a byte is only ever read as one type.
-    pub const fn in_order(fields: [Layout; K]) -> Self {
+    /// The fields one after another, as C lays them out.
+    const fn in_order(fields: [Layout; K]) -> Self {
         let mut layout = Layout {
             size: 0,
             align: 1,
             form: Form::Converted,
             leaves: 0,
             data_size: 0,
+            has_payload: false,
         };
         let mut offsets = [0; K];
         let mut k = 0;
@@ -98,10 +101,19 @@ impl<const K: usize> RecordLayout<K> {
             }
             layout.leaves = layout.leaves.saturating_add(fields[k].leaves);
             layout.data_size += fields[k].data_size;
+            layout.has_payload |= fields[k].has_payload;
             k += 1;
         }
         layout.size = layout.size.next_multiple_of(layout.align);
         Self { layout, offsets }
+    }
+
+    /// An enum's tag followed by the fields of every variant: with nothing overlapping, a byte is
+    /// only ever read as one type.
+    pub const fn of_enum(tag_and_fields: [Layout; K]) -> Self {
+        let mut record = Self::in_order(tag_and_fields);
+        record.layout.has_payload = K > 1;
+        record
     }
 
     /// The layout of the struct or tuple `T`, whose fields lie at `host_offsets`: the host's own

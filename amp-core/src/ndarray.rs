@@ -199,7 +199,7 @@ where
     type Elements = ArrayRef<S::Elem, Ix<N>>;
 
     #[inline]
-    fn __amp_elements(&mut self) -> &mut Self::Elements {
+    fn __glue_elements(&mut self) -> &mut Self::Elements {
         self
     }
 }

@@ -90,7 +90,8 @@ pub enum ExprKind {
     /// By its position in [`Tree::captures`].
     Capture(usize),
     Field(Expr, Member),
-    Subscript(Expr, Expr, FactId),
+    /// With the position of its `[`.
+    Subscript(Expr, Expr, FactId, Position),
     Deref(Expr),
     Borrow(Expr),
     BorrowMut(Expr),

@@ -137,13 +137,13 @@ impl Capture {
         let (path, span) = (self.hidden_path(), hidden(self.root.span()));
         let methods = &self.uses.element_methods;
         match self.stand_in() {
-            _ if self.uses.written.is_some() => quote_spanned!(span=> #path.__amp_written()),
-            _ if self.uses.written_if_slice => quote_spanned!(span=> #path.__amp_receiver()),
+            _ if self.uses.written.is_some() => quote_spanned!(span=> #path.__glue_written()),
+            _ if self.uses.written_if_slice => quote_spanned!(span=> #path.__glue_receiver()),
             _ if !methods.is_empty() => {
-                quote_spanned!(span=> #path[__amp::ByMode::READ #(.or(#methods))*].__amp_borrow())
+                quote_spanned!(span=> #path[__amp::ByMode::READ #(.or(#methods))*].__glue_borrow())
             }
-            StandIn::Subscripted => quote_spanned!(span=> #path.__amp_subscripted()),
-            StandIn::Variable if self.uses.passed => quote_spanned!(span=> #path.__amp_passed()),
+            StandIn::Subscripted => quote_spanned!(span=> #path.__glue_subscripted()),
+            StandIn::Variable if self.uses.passed => quote_spanned!(span=> #path.__glue_passed()),
             StandIn::Variable | StandIn::Itself => quote_spanned!(span=> &#path),
         }
     }

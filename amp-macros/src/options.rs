@@ -32,6 +32,18 @@ pub fn optimises() -> bool {
     })
 }
 
+/// The names of the crate's dependencies.
+pub fn crates() -> &'static [String] {
+    static CRATES: OnceLock<Vec<String>> = OnceLock::new();
+    CRATES.get_or_init(|| {
+        let values = arguments().zip(arguments().skip(1));
+        let values = values.filter(|(option, _)| option == "--extern");
+        values
+            .filter_map(|(_, value)| Some(value.split('=').next()?.into()))
+            .collect()
+    })
+}
+
 /// The value of the last `-C` option with this name.
 fn last_value(wanted: &str, arguments: impl Iterator<Item = String>) -> Option<String> {
     let values = arguments.filter_map(|argument| {

@@ -24,13 +24,13 @@ macro_rules! methods {
         #[expect(missing_docs, reason = "each is named for its method")]
         pub trait ComplexTwins<T>: Sized {
             $(fn [<__amp_ $function>]($($input: $Input),*) -> Call<Complex<T>, Read, impl Twin> where T: $Needs {
-                $function::__amp_twin::<T>($($input),*)
+                $function::Holder::__amp_twin::<T>($($input),*)
             })*
             $(fn [<__amp_ $method>]($($borrow)? self $(, $other: $Other)*) -> Call<$Result, Read, Own<impl Twin, Methods>>
             where
                 T: $Bound,
             {
-                own($method::__amp_twin::<T>(crate::__private::never() $(, $other)*))
+                own($method::Holder::__amp_twin::<T>(crate::__private::never() $(, $other)*))
             })*
         }
 

@@ -11,11 +11,12 @@ macro_rules! library {
         $visibility fn $name $(<$T: amp_core::Float>)? ($($parameter: $ty),*) -> $Result $body
 
         #[doc(hidden)]
-        #[allow(non_camel_case_types)]
-        $visibility struct $name {}
+        $visibility mod $name {
+            pub struct Holder;
+        }
 
         #[doc(hidden)]
-        impl $name {
+        impl $name::Holder {
             pub fn __amp_twin $(<$T: amp_core::Float>)? ($($parameter: $ty),*)
                 -> crate::__private::Call<$Result, crate::__private::Read, impl crate::__private::Twin>
             {

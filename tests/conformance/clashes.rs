@@ -110,3 +110,81 @@ fn a_hidden_method_cannot_make_host_threads_race() {
         Ok(())
     });
 }
+
+/// Functions with the names of primitive types, of crates, and of the expansion's own variables.
+mod namesakes {
+    use amp::prelude::*;
+
+    #[restrict]
+    pub fn f16(x: u8) -> u8 {
+        x / 2
+    }
+
+    #[restrict]
+    pub fn u8(x: usize) -> u8 {
+        u8::MAX - x as u8
+    }
+
+    #[restrict]
+    fn core(x: u8) -> u8 {
+        x % 50
+    }
+
+    #[restrict]
+    fn half(x: u8) -> u8 {
+        core(x) + 1
+    }
+
+    #[restrict]
+    fn parameter(x: u8) -> u8 {
+        std::cmp::min(x, 100)
+    }
+
+    #[test]
+    fn functions_can_have_any_name() {
+        #[restrict]
+        fn f32(x: u8) -> f32 {
+            f32::from(x)
+        }
+
+        agree!(4, |i| f32(f16(u8(i)) + half(parameter(u8(i)))));
+    }
+}
+
+#[test]
+fn such_functions_can_be_imported() {
+    use namesakes::{f16 as halved, u8};
+
+    agree!(4, |i| halved(u8(i)) + namesakes::f16(i as u8));
+}
+
+#[derive(Capture)]
+struct Ledger<'a> {
+    entries: &'a mut [u32],
+}
+
+#[restrict]
+impl Ledger<'_> {
+    fn passed(&self) -> u32 {
+        self.receiver() + 1
+    }
+
+    fn receiver(&self) -> u32 {
+        20
+    }
+
+    fn written(&mut self, i: usize) {
+        self.entries[i] = self.passed();
+    }
+}
+
+#[test]
+fn methods_can_have_the_names_of_the_expansions_own() {
+    everywhere(|view| {
+        let entries = &mut [0; 2];
+        let mut ledger = Ledger { entries };
+        parallel_for_each!(view, 2, |i| ledger.written(i))?;
+        assert_eq!(entries, &[21; 2]);
+        Ok(())
+    });
+}

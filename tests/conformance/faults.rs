@@ -218,3 +218,24 @@ fn an_assertion_reads_the_same_everywhere() {
         Ok(())
     });
 }
+
+#[test]
+fn a_bad_subscript_has_the_same_column_everywhere() {
+    let data = vec![0_usize; 2];
+    let (table, array) = (ArrayView::new([1, 2], &data).unwrap(), [0; 2]);
+    everywhere(|view| {
+        let (mut y, line) = ([0], line!());
+        let outcomes = [
+            parallel_for_each!(view, 1, |i| y[i] = data[data[i] + 2]),
+            parallel_for_each!(view, 1, |i| y[i] = table[[1, i]]),
+            parallel_for_each!(view, 1, |i| y[i] = data[i..3].len()),
+            parallel_for_each!(view, 1, |i| y[i] = data[i..][2]),
+            parallel_for_each!(view, 1, |i| y[i] = array[i + 2]),
+        ];
+        for (outcome, line) in outcomes.into_iter().zip(line + 2..) {
+            let location = outcome.unwrap_err().location().unwrap().clone();
+            assert_eq!((location.line, location.column), (line, 52));
+        }
+        Ok(())
+    });
+}

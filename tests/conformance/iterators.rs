@@ -371,3 +371,20 @@ fn ranges_are_captured() {
         (open.len(), open.start, *closed.end(), spent.clone().count()),
     ));
 }
+
+/// `std` does not promise this order, so a new toolchain may need the compiler to follow it.
+#[test]
+fn a_comparator_gets_the_earlier_item_first() {
+    use std::cmp::Ordering::{Equal, Greater, Less};
+
+    agree!(27, |i| {
+        let (answers, mut calls) = ([Less, Equal, Greater], 0);
+        let mut fickle = |a: &usize, b: &usize| {
+            calls = calls * 16 + a * 4 + b;
+            answers[i / [1, 1, 3, 9][*b] % 3]
+        };
+        let least = (0..4).min_by(|a, b| fickle(a, b));
+        let greatest = (0..4).max_by(|a, b| fickle(a, b));
+        (least, greatest, calls)
+    });
+}

@@ -38,6 +38,7 @@ mod patterns;
 mod printing;
 mod references;
 mod results;
+mod searches;
 mod shapes;
 mod subgroups;
 mod tiles;

@@ -11,7 +11,7 @@ use crate::{panic_of, ramp};
 crate::cases![
     a_display_impl_sees_other_arrays_as_they_are,
     a_display_impl_that_panics_leaves_the_data_poisoned,
-    tile_memory_outlasts_a_handle_that_is_kept,
+    no_handle_on_tile_memory_can_be_kept,
     tile_memory_is_zeroed_without_clone,
     a_field_is_chosen_from_a_copy,
     forgetting_loses_only_data,
@@ -73,7 +73,7 @@ fn a_display_impl_that_panics_leaves_the_data_poisoned(on: &AcceleratorView) -> 
     Ok(())
 }
 
-fn tile_memory_outlasts_a_handle_that_is_kept(_: &AcceleratorView) -> Result<()> {
+fn no_handle_on_tile_memory_can_be_kept(_: &AcceleratorView) -> Result<()> {
     thread_local!(static KEPT: Cell<Option<TileStatic<u32, 1>>> = const { Cell::new(None) });
 
     #[restrict]
@@ -99,8 +99,7 @@ fn tile_memory_outlasts_a_handle_that_is_kept(_: &AcceleratorView) -> Result<()>
         memory[0] = 7;
         hoarder.keep(memory);
     })?;
-    let _in_its_place = [(); 16].map(|()| ramp(64));
-    assert_eq!(KEPT.take().unwrap()[0], 7);
+    assert!(KEPT.take().is_none());
     Ok(())
 }
 
@@ -125,13 +124,14 @@ fn tile_memory_is_zeroed_without_clone(on: &AcceleratorView) -> Result<()> {
 }
 
 fn a_field_is_chosen_from_a_copy(_: &AcceleratorView) -> Result<()> {
-    let mut cells = [1_u32];
+    // With a payload in the element, the closure is shown its real value as well as zeros.
+    let mut cells = [(1_u32, Some(0_u8))];
     let atomic = cells.atomic(0);
     let same = atomic.field(|shown| {
         let before = *shown;
-        atomic.fetch_add(1);
+        atomic.field(|cell| &cell.0).fetch_add(1);
         assert_eq!(*std::hint::black_box(shown), before);
-        shown
+        &shown.0
     });
     assert_eq!(same.load(), 3);
     Ok(())

@@ -178,6 +178,12 @@ impl Builder {
         }
     }
 
+    /// Notes where the `[` of the subscript at hand is.
+    pub fn note_bracket(&self, bracket: Location) {
+        let start = self.location.borrow().clone();
+        self.messages.borrow_mut().subscripts.insert(bracket, start);
+    }
+
     pub fn record(&self, text: Text, stream: Stream, payload: Vec<Operand>) -> Record {
         let message = self
             .messages

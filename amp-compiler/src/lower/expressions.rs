@@ -71,7 +71,8 @@ impl Lowerer {
                 let pointer = this.place(pointer, Access::Shared)?;
                 this.dereference(&pointer)
             }
-            ExprKind::Subscript(base, key, fact) => {
+            ExprKind::Subscript(base, key, fact, bracket) => {
+this.note_bracket(this.frame.unit.location(*bracket));
                 let base = this.place(base, access)?;
                 let base = this.strip_references(&base)?;
                 let key = this.value(key)?;

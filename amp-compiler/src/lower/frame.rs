@@ -56,7 +56,7 @@ impl Unit {
         number
     }
 
-    fn location(&self, Position { file, line, column }: Position) -> Location {
+    pub fn location(&self, Position { file, line, column }: Position) -> Location {
         Location {
             file: Arc::clone(&self.files[file]),
             line,

@@ -7,13 +7,13 @@ use std::rc::Rc;
 use amp_core::types::{self, Type, TypeKind};
 
 use super::builder::Builder;
-use super::expressions::Access;
+
 use super::loans::Loan;
 use super::places::{Outline, Part};
 use super::reinterpreted::Reinterpreted;
 use super::value::{Kind, Place, Sequence};
 use crate::ir::{
-    self, Action, Address, BufferId, Constant, Expression, Operand, Scalar, TableId, known, usize,
+    self, Address, BufferId, Constant, Expression, Operand, Scalar, TableId, known, usize,
 };
 
 #[derive(Clone, Debug)]
@@ -30,10 +30,10 @@ pub(super) struct Region {
     base: Base,
     ty: Type,
     /// Whether it is inside an element, rather than all of one.
-    nested: bool,
+    pub nested: bool,
     /// Whether it is in the payload of an enum, and so may not be there at all.
     in_payload: bool,
-    loan: Loan,
+pub loan: Loan,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -233,46 +233,6 @@ impl Builder {
             .own_buffer()
             .or(memory.reinterpretation().map(|how| how.buffer));
         buffer.filter(|&buffer| self.kernel.borrow().buffers[buffer].writable)
-    }
-
-    /// Notes that the host's closure makes a reference to `len` elements from `first`.
-    pub fn lend(&self, first: &mut Place, len: Operand, access: Access) {
-        if let Place::Memory(memory) = first
-            && !memory.region.nested
-            && let Some(buffer) = self.writable_buffer(memory)
-        {
-            let (start, len) = match memory.reinterpretation() {
-                Some(how) => self.covering_elements(how, memory, len),
-                None => (memory.element, len),
-            };
-            self.push(Action::Lend {
-                buffer,
-                start,
-                len,
-                is_mutable: access == Access::Mutable,
-            });
-        }
-        self.note_loan(first, access);
-    }
-
-    fn note_loan(&self, place: &mut Place, access: Access) {
-        match place {
-            Place::Either(_, options) => options
-                .iter_mut()
-                .for_each(|option| self.note_loan(option, access)),
-            Place::Memory(memory)
-                if !memory.region.nested
-                    && let Some(id) = self.writable_buffer(memory) =>
-            {
-                let buffer = &mut self.kernel.borrow_mut().buffers[id];
-                // The borrow checker does not know that two handles can be on the same tile memory.
-                let clashes =
-                    |&(other, held): &_| other == id && [held, access].contains(&Access::Mutable);
-                buffer.is_held |= buffer.tile.is_some() && self.loans.alive().iter().any(clashes);
-                memory.region.loan = self.loans.take_out(id, access);
-            }
-            _ => {}
-        }
     }
 
     pub fn load(&self, memory: &Memory, ty: Scalar) -> Operand {

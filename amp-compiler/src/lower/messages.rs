@@ -1,6 +1,7 @@
 //! The texts of checks and prints. They are Rust's own, so a fault reads the same everywhere.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use amp_core::Location;
 use amp_core::description::Format;
@@ -13,7 +14,11 @@ pub const DIVERGENT_BARRIER: &str =
 
 /// The texts of a kernel's checks and prints.
 #[derive(Debug, Default)]
-pub struct Messages(Vec<Message>);
+pub struct Messages {
+all: Vec<Message>,
+/// Where each subscript starts, by where its `[` is.
+pub(super) subscripts: BTreeMap<Location, Location>,
+}
 
 #[derive(Debug)]
 struct Message {
@@ -125,17 +130,17 @@ pub enum Stream {
 
 impl Messages {
     pub(super) fn push(&mut self, text: Text, location: Location, stream: Stream) -> MessageId {
-        self.0.push(Message {
+        self.all.push(Message {
             text,
             location,
             stream,
         });
-        MessageId(self.0.len() as u32 - 1)
+        MessageId(self.all.len() as u32 - 1)
     }
 
     /// The fault that a check's record stands for.
     pub fn fault(&self, message: MessageId, payload: &[u64]) -> Fault {
-        let Message { text, location, .. } = &self.0[message.0 as usize];
+        let Message { text, location, .. } = &self.all[message.0 as usize];
         let text = text.render(payload);
         Fault {
             kind: FaultKind::of_message(&text),
@@ -146,7 +151,7 @@ impl Messages {
 
     /// Whether it is the message of a subscript's check.
     pub fn is_of_subscript(&self, message: MessageId) -> bool {
-        matches!(self.0[message.0 as usize].text, Text::Bounds(_))
+        matches!(self.all[message.0 as usize].text, Text::Bounds(_))
     }
 
     /// Where the check with exactly this text is, if there is only one such place. On `host`, a
@@ -154,8 +159,7 @@ impl Messages {
     pub fn location_of(&self, text: &str) -> Option<&Location> {
         let has_text =
             |message: &&Message| matches!(&message.text, Text::Fixed(fixed) if fixed == text);
-        let mut locations = self
-            .0
+        let mut locations = self.all
             .iter()
             .filter(has_text)
             .map(|message| &message.location);
@@ -164,9 +168,15 @@ impl Messages {
             .filter(|&first| locations.all(|other| other == first))
     }
 
+    /// The place that a check gives for a panic that Rust puts at `location`. Where Rust calls
+    /// `Index`, it names the subscript's `[`; a check names the start of every subscript.
+    pub fn as_checks_name<'a>(&'a self, location: &'a Location) -> &'a Location {
+        self.subscripts.get(location).unwrap_or(location)
+    }
+
     /// The output that a print's record stands for.
     pub fn print(&self, message: MessageId, payload: &[u64]) -> Printed {
-        let Message { text, stream, .. } = &self.0[message.0 as usize];
+        let Message { text, stream, .. } = &self.all[message.0 as usize];
         Printed {
             stream: *stream,
             text: text.render(payload),

@@ -163,8 +163,8 @@ impl Lowerer {
 
     /// Fails the launch if `a op b` overflows and the code is built to check that.
     ///
-    /// The profile is only inferred, so the proof that lets host threads share a buffer must not
-    /// rest on these checks. It knows them by this spelling, which is why none is folded to a panic.
+    /// The closure on the host may lack these checks, so the proofs about it leave them out. They
+    /// know them by this spelling, which is why none is folded to a panic.
     pub(super) fn check_overflow(
         &self,
         op: Operator,

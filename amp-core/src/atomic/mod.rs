@@ -102,8 +102,8 @@ impl<'a, T: Element> Atomic<'a, T> {
 
     /// # Safety
     ///
-    /// The element must be valid for `'a`, and other threads may use it only through atomics. The
-    /// calling code must have been lowered, which refuses a `field` inside an enum.
+    /// The element must be valid for `'a`, and other threads may use it only through atomics; or not
+    /// at all, if it has an enum's payload and [`Self::field`] is called.
     #[inline]
     pub(crate) unsafe fn in_kernel(place: NonNull<T>) -> Self {
         Self {
@@ -142,8 +142,8 @@ impl<'a, T: Element> Atomic<'a, T> {
         let offset = offset_in(&zero());
         let is_inside = size_of::<T>().checked_sub(offset) >= Some(size_of::<F>());
         // The closure is shown a copy, since it may hold this atomic and store through it.
-        // SAFETY: no other thread has an exclusive element.
-        let is_there = !self.is_exclusive || offset == offset_in(&unsafe { self.place.read() });
+        // SAFETY: no other thread has an element with a payload, which lowering counts as borrowed.
+        let is_there = !T::LAYOUT.has_payload || offset == offset_in(&unsafe { self.place.read() });
         assert!(
             is_inside && is_there,
             "the closure must refer to a field of the element"

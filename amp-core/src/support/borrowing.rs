@@ -16,7 +16,7 @@ use crate::{Element, Extent, Index};
 pub trait Subscripted {
     /// Itself.
     #[inline]
-    fn __amp_subscripted(&self) -> &Self {
+    fn __glue_subscripted(&self) -> &Self {
         self
     }
 }
@@ -38,17 +38,17 @@ pub trait Written: Capture {
     type Elements: Capture + ?Sized;
 
     /// Its elements.
-    fn __amp_elements(&mut self) -> &mut Self::Elements;
+    fn __glue_elements(&mut self) -> &mut Self::Elements;
 
     /// Itself.
     #[inline]
-    fn __amp_written(&mut self) -> &mut Self {
+    fn __glue_written(&mut self) -> &mut Self {
         self
     }
 
     /// Itself, as the receiver of a method such as `swap`.
     #[inline]
-    fn __amp_receiver(&mut self) -> &mut Self {
+    fn __glue_receiver(&mut self) -> &mut Self {
         self
     }
 }
@@ -58,7 +58,7 @@ impl<C: Writable + ?Sized> Written for C {
     type Elements = Self;
 
     #[inline]
-    fn __amp_elements(&mut self) -> &mut Self {
+    fn __glue_elements(&mut self) -> &mut Self {
         self
     }
 }
@@ -67,13 +67,13 @@ impl<C: Writable + ?Sized> Written for C {
 /// message says what is wrong.
 pub trait NotWritten {
     /// Itself.
-    fn __amp_written(&mut self) -> &mut Self {
+    fn __glue_written(&mut self) -> &mut Self {
         self
     }
 
     /// Itself. The method is the type's own, whatever its name suggests.
     #[inline]
-    fn __amp_receiver(&self) -> &Self {
+    fn __glue_receiver(&self) -> &Self {
         self
     }
 }
@@ -86,7 +86,7 @@ macro_rules! slice_owner {
             type Elements = [T];
 
             #[inline]
-            fn __amp_elements(&mut self) -> &mut [T] {
+            fn __glue_elements(&mut self) -> &mut [T] {
                 &mut self[..]
             }
         }
@@ -106,7 +106,7 @@ slice_owner!([const N: usize] [T; N]);
 pub trait Passed {
     /// Itself.
     #[inline]
-    fn __amp_passed(&self) -> &Self {
+    fn __glue_passed(&self) -> &Self {
         self
     }
 }
@@ -117,7 +117,7 @@ impl<C: Capture<Passed = Read> + ?Sized> Passed for C {}
 pub trait PassedMut {
     /// Itself.
     #[inline]
-    fn __amp_passed(&mut self) -> &mut Self {
+    fn __glue_passed(&mut self) -> &mut Self {
         self
     }
 }
@@ -150,7 +150,7 @@ impl<M, C: ?Sized> InMode<M, C> {
 impl<C: ?Sized> InMode<Read, C> {
     /// The capture.
     #[inline]
-    pub fn __amp_borrow(&self) -> &C {
+    pub fn __glue_borrow(&self) -> &C {
         &self.1
     }
 }
@@ -158,7 +158,7 @@ impl<C: ?Sized> InMode<Read, C> {
 impl<C: ?Sized> InMode<crate::bindings::Write, C> {
     /// The capture.
     #[inline]
-    pub fn __amp_borrow(&mut self) -> &mut C {
+    pub fn __glue_borrow(&mut self) -> &mut C {
         &mut self.1
     }
 }

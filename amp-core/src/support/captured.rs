@@ -153,7 +153,7 @@ impl<'a, C: Written + ?Sized> Borrow<'a> for &'a mut C {
         if C::Elements::IS_USER_TYPE {
             bindings.demand_one_thread();
         }
-        Captured::writable(self.__amp_elements(), bindings)
+        Captured::writable(self.__glue_elements(), bindings)
     }
 }
 

@@ -57,7 +57,7 @@ macro_rules! receives {
     ($Family:ident $twin:ident(self $($rest:tt)*)) => {
         $crate::support::rivals::receives!(@ $Family $twin S S);
     };
-    ($Family:ident $twin:ident(&self $($rest:tt)*)) => {
+    ($Family:ident $twin:ident(&$($life:lifetime)? self $($rest:tt)*)) => {
         $crate::support::rivals::receives!(@ $Family $twin S &S);
     };
     ($Family:ident $twin:ident(&mut self $($rest:tt)*)) => {
@@ -140,13 +140,13 @@ impl<R: ?Sized> Deref for Start<R> {
     }
 }
 
-/// A call's twin, its receiver and its [`Verdict`]. `__amp_lookup_start` gives the receiver on which the
+/// A call's twin, its receiver and its [`Verdict`]. `__glue_lookup_start` gives the receiver on which the
 /// real name is looked up.
 pub struct Lookup<F, R: ?Sized, V>(PhantomData<(F, V)>, Slot<R>);
 
 impl<T, M, F> Call<T, M, F> {
     /// It is a method so that nothing more is said about a call that has no twin.
-    pub fn __amp_lookup<R: ?Sized, V>(&self, _: Slot<R>, _: Slot<V>) -> Lookup<F, R, V> {
+    pub fn __glue_lookup<R: ?Sized, V>(&self, _: Slot<R>, _: Slot<V>) -> Lookup<F, R, V> {
         never()
     }
 }
@@ -155,7 +155,7 @@ impl<const K: usize, H, R: OwnsSlice>
     Lookup<Standard<SliceMethod, K, H>, &mut R, Certain<SliceMethod>>
 {
     /// Leaves out the `&mut`, at which the decoy would be found too soon.
-    pub fn __amp_lookup_start<Plain>(self, _: Plain) -> Start<R> {
+    pub fn __glue_lookup_start<Plain>(self, _: Plain) -> Start<R> {
         never()
     }
 }
@@ -163,7 +163,7 @@ impl<const K: usize, H, R: OwnsSlice>
 /// Preferred to [`StartUnscreened`] when it applies.
 pub trait StartScreened<R: ?Sized>: Sized {
     /// The start of the real lookup.
-    fn __amp_lookup_start<Plain>(self, _: Plain) -> Start<R> {
+    fn __glue_lookup_start<Plain>(self, _: Plain) -> Start<R> {
         never()
     }
 }
@@ -173,7 +173,7 @@ impl<F: Screened, R: ?Sized> StartScreened<R> for Lookup<F, R, Certain<F::Family
 /// The fallback for [`StartScreened`].
 pub trait StartUnscreened {
     /// Its argument, which has an inherent method of the name.
-    fn __amp_lookup_start<Plain>(&self, plain: Plain) -> Plain {
+    fn __glue_lookup_start<Plain>(&self, plain: Plain) -> Plain {
         plain
     }
 }

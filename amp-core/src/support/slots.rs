@@ -162,7 +162,7 @@ pub mod see {
     /// Takes the references off an argument of a message.
     pub trait Formatted: Element {
         /// The argument itself.
-        fn __amp_formatted(&self) -> Self {
+        fn __glue_formatted(&self) -> Self {
             *self
         }
     }
@@ -172,7 +172,7 @@ pub mod see {
     /// The same for a slice.
     pub trait FormattedSlice<T> {
         /// As much of it as is sent to the host.
-        fn __amp_formatted(&self) -> Excerpt<T> {
+        fn __glue_formatted(&self) -> Excerpt<T> {
             never()
         }
     }
@@ -346,10 +346,10 @@ pub mod fact {
         || Fact::Meaning(L::meaning())
     }
 
-    /// The meaning of a compound assignment, unless [`Slot::__amp_assign`] applies.
+    /// The meaning of a compound assignment, unless [`Slot::__glue_assign`] applies.
     pub trait CalledAssign<L, R>: Sized {
         /// Its meaning, as a call.
-        fn __amp_assign<Op>(self, _: Op) -> Reader
+        fn __glue_assign<Op>(self, _: Op) -> Reader
         where
             L: Operator<Op, R>,
         {
@@ -361,7 +361,7 @@ pub mod fact {
 
     impl<L: Concrete, R: Concrete> Slot<(&L, &R)> {
         /// The meaning of a compound assignment whose operands are known to be primitives.
-        pub fn __amp_assign<Op>(self, _: Op) -> Reader {
+        pub fn __glue_assign<Op>(self, _: Op) -> Reader {
             || Fact::Inline(Meaning::Primitive(L::SCALAR))
         }
     }

@@ -26,19 +26,19 @@ impl<T, F: FnOnce() -> T> Steady for LazyLock<T, F> {}
 
 impl<T: Steady + ?Sized> Slot<T> {
     /// What a steady pointer points to.
-    pub fn __amp_target(self) -> Slot<T::Target> {
+    pub fn __glue_target(self) -> Slot<T::Target> {
         Slot::NEW
     }
 }
 
 impl<T: Deref + ?Sized> Slot<T> {
     /// Shows the type to have `Deref`.
-    pub fn __amp_deref(self) -> Self {
+    pub fn __glue_deref(self) -> Self {
         self
     }
 
     /// The [`Fact::Doubt`] about taking a field of the type.
-    pub fn __amp_doubt(self) -> Reader {
+    pub fn __glue_doubt(self) -> Reader {
         || Fact::Doubt(true)
     }
 }
@@ -46,7 +46,7 @@ impl<T: Deref + ?Sized> Slot<T> {
 #[expect(drop_bounds, reason = "it is the impl that matters, not the fields")]
 impl<T: Drop + ?Sized> Slot<T> {
     /// Shows the type to have `Drop`.
-    pub fn __amp_drop(self) -> Self {
+    pub fn __glue_drop(self) -> Self {
         self
     }
 }
@@ -54,20 +54,20 @@ impl<T: Drop + ?Sized> Slot<T> {
 /// The fallbacks.
 pub trait Unseen: Sized {
     /// The type is no steady pointer.
-    fn __amp_target(self) -> Self {
+    fn __glue_target(self) -> Self {
         self
     }
 
     /// It has no `Deref`.
-    fn __amp_deref(self) {}
+    fn __glue_deref(self) {}
 
     /// Its fields are its own.
-    fn __amp_doubt(self) -> Reader {
+    fn __glue_doubt(self) -> Reader {
         || Fact::Doubt(false)
     }
 
     /// It has no `Drop`.
-    fn __amp_drop(self) {}
+    fn __glue_drop(self) {}
 }
 
 impl<T: ?Sized> Unseen for Slot<T> {}

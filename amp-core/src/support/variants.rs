@@ -22,7 +22,7 @@ pub trait Variants {
     }
 
     /// No reference implements the trait, so calling this strips them.
-    fn __amp_variants(&self) -> Slot<Self> {
+    fn __glue_variants(&self) -> Slot<Self> {
         Slot::NEW
     }
 }

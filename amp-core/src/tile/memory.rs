@@ -55,7 +55,7 @@ lengths!([] usize: 1, [const N: usize] [usize; N]: N, [const N: usize] Extent<N>
 pub struct TileStatic<T, const N: usize> {
     first: NonNull<T>,
     shape: Strided<N>,
-    /// On `host` an unmarked function can take over a call, and keep the handle.
+    /// Nothing in its type keeps the handle from outliving its tile.
     _owner: Rc<dyn Any>,
 }
 

@@ -165,9 +165,28 @@ impl Resolver {
     fn close_over_function(&self, call: &mut syn::ExprMethodCall) {
         let method = call.method.to_string();
         let arity = match method.as_str() {
-            "map" | "map_or" | "map_err" | "and_then" | "filter" | "filter_map" | "flat_map"
-            | "find_map" | "take_while" | "for_each" | "any" | "all" | "position" | "find"
-            | "min_by_key" | "max_by_key" | "is_some_and" | "is_none_or" | "is_ok_and" => 1,
+            "map"
+            | "map_or"
+            | "map_err"
+            | "and_then"
+            | "filter"
+            | "filter_map"
+            | "flat_map"
+            | "find_map"
+            | "take_while"
+            | "for_each"
+            | "any"
+            | "all"
+            | "position"
+            | "find"
+            | "binary_search_by"
+            | "binary_search_by_key"
+            | "partition_point"
+            | "min_by_key"
+            | "max_by_key"
+            | "is_some_and"
+            | "is_none_or"
+            | "is_ok_and" => 1,
             "fold" | "reduce" | "min_by" | "max_by" => 2,
             _ => return,
         };

@@ -54,7 +54,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
             .skip(1)
             .map(|(position, Parts { decode, .. })| quote!(#position => #decode,));
         (
-            quote!(__amp::RecordLayout::in_order([#(#layouts),*])),
+            quote!(__amp::RecordLayout::of_enum([#(#layouts),*])),
             quote!(__amp::TypeKind::Enum {
                 tag: __amp::Scalar::#tag_scalar,
                 variants: ::std::vec![#(__amp::Variant { name: #names, fields: #fields }),*],

@@ -105,7 +105,7 @@ impl<'a> Shape<'a> {
         };
         let (name, (generics, arguments, bounds)) = (&input.ident, input.generics.split_for_impl());
         let nothing_unseen = quote_spanned! {hidden(name.span())=>
-            __amp::unseen::neither(__amp::Slot::<Self>::NEW.__amp_deref(), __amp::Slot::<Self>::NEW.__amp_drop());
+            __amp::unseen::neither(__amp::Slot::<Self>::NEW.__glue_deref(), __amp::Slot::<Self>::NEW.__glue_drop());
         };
         let samples = self.is_enum.then(|| {
             quote!(

@@ -136,7 +136,7 @@ impl Function<'_> {
     }
 
     fn bounding_name(&self) -> Ident {
-        format_ident!("__amp_result_of_{}", self.signature.ident)
+        format_ident!("__glue_result_of_{}", self.signature.ident)
     }
 
     /// A function with the same signature, whose result's type describes this one.

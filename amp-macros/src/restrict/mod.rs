@@ -16,7 +16,7 @@ use syn::{ImplItem, Item, ItemFn, ItemImpl};
 use crate::errors::Errors;
 use function::{Function, Owner};
 
-/// The name of a method's twin.
+/// The name of a method's twin. The expansion's own methods start with `__glue_`, so none has it.
 pub fn twin_name(function: &Ident) -> Ident {
     format_ident!("__amp_{}", function.unraw(), span = function.span())
 }
@@ -83,12 +83,13 @@ fn free_function(item: &ItemFn) -> syn::Result<TokenStream> {
         return function.twin(visibility, Some(&item.block));
     }
     let twin = function.twin(visibility, Some(&item.block))?;
-    // A struct with braces is in the type namespace only, so one `use` imports it and the function.
+    // A module is in the type namespace only, so one `use` imports it and the function. Unlike a
+    // struct, it does not hide a primitive type of its name.
     Ok(quote! {
         #[doc(hidden)]
-        #[allow(non_camel_case_types, dead_code, missing_debug_implementations, missing_copy_implementations)]
-        #visibility struct #name {}
-        impl #name { #twin }
+        #[allow(non_snake_case, dead_code, unreachable_pub, missing_debug_implementations, missing_copy_implementations)]
+        #visibility mod #name { pub struct Holder; }
+        impl #name::Holder { #twin }
     })
 }
 

@@ -148,7 +148,7 @@ impl Launch<'_> {
             return Ok(Some("a tiled launch is not divided".into()));
         }
         let has_host = pieces.iter().any(|piece| piece.member.queue().is_none());
-        if has_host && self.one_thread {
+        if has_host && (self.one_thread || self.may_stray()) {
             return Ok(Some("`host` would need a whole container to itself".into()));
         }
         let plans = pieces

@@ -139,6 +139,18 @@ impl Window {
         Ok(())
     }
 
+    /// Readies all of the host's copy, for code that may stray from its usage. Poison stays as it is.
+    pub(crate) fn use_all_on_host(&self, may_write: bool) -> Result<()> {
+        let (mut storage, all) = (self.lock_for(Timing::Blocking), &self.region.span);
+        storage.fetch(&self.region.positions(), Timing::Blocking)?;
+        let usage = Usage {
+            needed: all.clone(),
+            written: if may_write { all.clone() } else { 0..0 },
+        };
+        storage.wrote_on_host(&self.region, &usage);
+        Ok(())
+    }
+
     pub(crate) fn poison(&self, error: &Error) {
         self.poison_within(&self.region.span, error);
     }

@@ -11,9 +11,13 @@
 )]
 
 #[cfg(test)]
+mod hidden;
+#[cfg(test)]
 mod host;
 #[cfg(test)]
 mod unseen;
+#[cfg(test)]
+mod wrapping;
 
 use amp::prelude::*;
 

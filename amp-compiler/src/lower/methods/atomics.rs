@@ -1,9 +1,11 @@
 //! Atomics. An `Atomic` is lowered as a record of one reference.
 
 use amp_core::support::twins::AtomicMethod;
+use amp_core::types::{Type, TypeKind};
 
 use super::{exactly, with_receiver};
-use crate::ir::{Action, Atomic, AtomicOp, Expression, Operand, Scalar, Unary, number};
+use crate::ir::{Action, Atomic, AtomicOp, Expression, Operand, Scalar, Unary, number, usize};
+use crate::lower::expressions::Access;
 use crate::lower::places::Outline;
 use crate::lower::value::{Kind, Place, Value};
 use crate::lower::{Flow, Lowerer};
@@ -13,6 +15,15 @@ const NOT_SHARED: &str = "atomics work on captured containers and tile memory; n
 
 const NOT_A_FIELD: &str = "the closure given to `field` must refer to a field of its argument, and not \
                            to the payload of an enum";
+
+fn has_payload(ty: &Type) -> bool {
+    match &ty.kind {
+        TypeKind::Scalar(_) => false,
+        TypeKind::Array(element, _) => has_payload(element),
+        TypeKind::Record(fields) => fields.iter().any(|field| has_payload(&field.ty)),
+        TypeKind::Enum { variants, .. } => variants.iter().any(|variant| !variant.fields.is_empty()),
+    }
+}
 
 impl Lowerer {
     /// `container.atomic(subscript)`, for which the host makes no reference.
@@ -54,6 +65,10 @@ impl Lowerer {
             return Err(self.error(NOT_SHARED));
         };
         if method == M::Field {
+            // The host reads such an element, to see that the field is there.
+            if has_payload(memory.ty()) {
+                self.push_lend(memory, usize(1), Access::Mutable);
+            }
             let ([select], sample) = (exactly(arguments), memory.zeroed());
             let part = self.apply(&select.into(), [Place::Memory(sample.clone()).borrow()])?;
             return match self.dereference(&part.into())? {

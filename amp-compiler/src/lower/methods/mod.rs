@@ -13,6 +13,7 @@ mod numbers;
 mod options;
 mod pulling;
 mod results;
+mod searches;
 mod shapes;
 mod slices;
 mod texels;
@@ -145,8 +146,8 @@ impl Lowerer {
                 let slice = self.sequence(&owner.into())?;
                 Ok(slice.borrow())
             }
-            Method::Vec(VecMethod::Len) => self.slice_method(SliceMethod::Len, arguments),
-            Method::Vec(VecMethod::IsEmpty) => self.slice_method(SliceMethod::IsEmpty, arguments),
+            Method::Vec(VecMethod::Len) => self.slice_method(SliceMethod::Len, hint, arguments),
+            Method::Vec(VecMethod::IsEmpty) => self.slice_method(SliceMethod::IsEmpty, hint, arguments),
             Method::Array(ArrayMethod::Map) => {
                 let [array, closure] = exactly(arguments);
                 let (array, closure) =
@@ -234,7 +235,7 @@ impl Lowerer {
             Method::Result(method) => self.result_method(method, hint, arguments),
             Method::Narrowing(_) => self.narrowing(hint, arguments),
             Method::Identity => Ok(with_receiver(arguments).0),
-            Method::Slice(method) => self.slice_method(method, arguments),
+            Method::Slice(method) => self.slice_method(method, hint, arguments),
             Method::Tile(_) => Err(self.error("write this as a method call, `t.tile_static(..)`")),
             Method::Texels(method) => self.texels_method(method, arguments),
             Method::Dimension(method) => self.dimension_method(method, arguments),

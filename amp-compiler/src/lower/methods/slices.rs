@@ -3,7 +3,7 @@
 use amp_core::support::twins::SliceMethod;
 
 use super::counted::{self, Generator};
-use super::{exactly, with_receiver};
+use super::{Hint, exactly, with_receiver};
 use crate::ir::{Binary, boolean, usize};
 use crate::lower::messages::Text;
 use crate::lower::value::{Place, Sequence, Value};
@@ -43,8 +43,7 @@ impl Lowerer {
 
     pub(super) fn slice_method(
         &mut self,
-        method: SliceMethod,
-        arguments: Vec<Value>,
+        method: SliceMethod, hint: Hint<'_>, arguments: Vec<Value>,
     ) -> Flow<Value> {
         use SliceMethod as M;
         let (receiver, rest) = with_receiver(arguments);
@@ -123,7 +122,8 @@ impl Lowerer {
                     Ok(boolean(false).into())
                 })?
             }
-            M::Swap => {
+            M::BinarySearch | M::BinarySearchBy | M::BinarySearchByKey | M::PartitionPoint => self.search_method(method, hint, &slice, rest)?,
+M::Swap => {
                 let [a, b] = self.scalars(rest)?;
                 self.check_index(a, len)?;
                 self.check_index(b, len)?;

@@ -28,7 +28,6 @@ macro_rules! imported {
 
         impl<T> OwnFunction for T {}
 
-        #[expect(non_camel_case_types, reason = "named as the functions are")]
         pub mod imported {
             use super::super::{Call, Twin};
             use super::{FreeTwins, Primitive};
@@ -39,9 +38,11 @@ macro_rules! imported {
         }
     };
     (@one $name:ident, $twin:ident, $is:ident[$($bound:ident)?]($First:ty, $Second:ty) -> $Result:ty) => {
-        pub struct $name {}
+        pub mod $name {
+            pub struct Holder;
+        }
 
-        impl $name {
+        impl $name::Holder {
             pub fn __amp_twin<T $(: $bound)?>(first: $First, second: $Second) -> Call<$Result, Read, impl Twin> {
                 <()>::$twin(first, second)
             }

@@ -202,6 +202,11 @@ pub trait Restricted {}
 /// Stands in for the twin of a free function that has none.
 pub struct UnmarkedFunction {}
 
+/// Stands in for the module that `#[restrict]` puts beside a free function.
+pub mod unmarked {
+    pub use super::UnmarkedFunction as Holder;
+}
+
 /// Never implemented; see [`UnmarkedFunction`].
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot call this function",

@@ -1,9 +1,11 @@
 //! Twins of the methods of slices and fixed arrays.
 
+use std::cmp::Ordering;
 use std::slice::{
     Chunks, ChunksExact, ChunksExactMut, ChunksMut, Iter, IterMut, SliceIndex, Windows,
 };
 
+use super::OrderOf;
 use super::generic::ClonedInPlace;
 use crate::support::operators::Primitive;
 use crate::support::rivals::screen;
@@ -28,6 +30,10 @@ twins! {
         SplitAt: Read __amp_split_at(&self, _: usize) -> (&[T], &[T]);
         SplitAtMut: Write __amp_split_at_mut(&mut self, _: usize) -> (&mut [T], &mut [T]);
         Contains: Read __amp_contains(&self, _: &T) -> bool [where T: Primitive];
+        BinarySearch: Read __amp_binary_search(&self, _: &T) -> Result<usize, usize> => OrderOf<T>;
+        BinarySearchBy: Read __amp_binary_search_by['a, F: FnMut(&'a T) -> Ordering](&'a self, _: F) -> Result<usize, usize> [where T: 'a];
+        BinarySearchByKey: Read __amp_binary_search_by_key['a, B, F: FnMut(&'a T) -> B](&'a self, _: &B, _: F) -> Result<usize, usize> [where T: 'a] => OrderOf<B>;
+        PartitionPoint: Read __amp_partition_point[P: FnMut(&T) -> bool](&self, _: P) -> usize;
         Swap: Write __amp_swap(&mut self, _: usize, _: usize) -> ();
         Reverse: Write __amp_reverse(&mut self) -> ();
         Fill: Write __amp_fill(&mut self, _: T) -> () [where T: ClonedInPlace];

@@ -14,6 +14,7 @@ use super::{Probe, Translator, member};
 use crate::body::marker::Marker;
 use crate::body::spans::{see, start_of, take};
 use crate::body::symbols::is_capitalised;
+use crate::options;
 use crate::restrict::twin_name;
 
 /// The types that are spelled as modules are.
@@ -21,6 +22,26 @@ const PRIMITIVES: [&str; 16] = [
     "bf16", "f16", "bool", "char", "f32", "f64", "i8", "i16", "i32", "i64", "isize", "u8", "u16",
     "u32", "u64", "usize",
 ];
+
+/// Whether a type or module of this name is in scope everywhere. To import a marked function that
+/// has it is then ambiguous, since that comes from a macro.
+fn is_built_in_name(name: &Ident) -> bool {
+    let others = [
+        "f128",
+        "i128",
+        "u128",
+        "str",
+        "core",
+        "std",
+        "clippy",
+        "diagnostic",
+        "miri",
+        "rust_analyzer",
+        "rustfmt",
+    ];
+    let name = name.unraw().to_string();
+    PRIMITIVES.contains(&&*name) || others.contains(&&*name) || options::crates().contains(&name)
+}
 
 enum Callee {
     /// A function of a standard trait, whose twin is in this one.
@@ -248,10 +269,15 @@ impl Translator<'_> {
             }
             Callee::Free => {
                 let turbofish = take_turbofish(&mut callee.path);
-                let alias =
-                    format_ident!("{}_{}", twin_name(&name), self.slots.made(), span = span);
-                let twin = quote_spanned!(span=> #alias::__amp_twin #turbofish);
-                let (fallback, check) = (quote!(UnmarkedFunction), None);
+                if callee.path.get_ident().is_some_and(is_built_in_name) {
+                    return (
+                        quote_spanned!(span=> #name::Holder::__amp_twin #turbofish),
+                        None,
+                    );
+                }
+                let alias = format_ident!("__amp_callee_{}", self.slots.made(), span = span);
+                let twin = quote_spanned!(span=> #alias::Holder::__amp_twin #turbofish);
+                let (fallback, check) = (quote!(unmarked), None);
                 return (
                     twin,
                     Some(Import {
@@ -284,7 +310,7 @@ impl Translator<'_> {
         // Calling it is what settles its type arguments.
         let check = quote_spanned! {name.span()=>
             __amp::see::value(#function, #name)(#(__amp::see::sample(#slots)),*);
-            #alias::#check(__amp::see::sample(#function), ::core::#module::#name);
+            #alias::Holder::#check(__amp::see::sample(#function), ::core::#module::#name);
         };
         (import.fallback, import.check) = (quote!(imported::#name), Some(check));
     }
@@ -339,7 +365,7 @@ impl Translator<'_> {
             .rfold(quote!(()), |rest, name| quote!((#name, #rest)));
         let values = call.args.iter_mut().map(take).rfold(
             quote!(()),
-            |rest, value| quote_spanned!(start_of(&value)=> ((#value).__amp_formatted(), #rest)),
+            |rest, value| quote_spanned!(start_of(&value)=> ((#value).__glue_formatted(), #rest)),
         );
         let Probe { slot, fact } = self.probe("format", span);
         let input = message.input(&names);

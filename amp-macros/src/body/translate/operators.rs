@@ -86,7 +86,7 @@ impl Translator<'_> {
         let receiver = Ident::new(&slot.to_string(), span);
         Probe {
             slot,
-            fact: self.fact(quote_spanned!(span=> #receiver.__amp_assign(__amp::op::#name))),
+            fact: self.fact(quote_spanned!(span=> #receiver.__glue_assign(__amp::op::#name))),
         }
     }
 

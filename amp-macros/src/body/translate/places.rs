@@ -167,7 +167,7 @@ impl Translator<'_> {
             self.hoisted
                 .push(quote!(__amp::see::receiver(#slot, &#base);));
             // Beyond so many pointers, even steady ones are doubted.
-            self.fact(quote!(#slot.__amp_target().__amp_target().__amp_target().__amp_doubt()));
+            self.fact(quote!(#slot.__glue_target().__glue_target().__glue_target().__glue_doubt()));
             path = base;
         }
     }
@@ -183,10 +183,7 @@ impl Translator<'_> {
                 Action::Receiver("len" | "is_empty" | "extent" | "dim" | "nrows" | "ncols", _),
                 Route::Direct,
             ) => whole = false,
-            (
-                Action::Receiver("iter" | "get" | "first" | "last" | "windows" | "chunks", _),
-                Route::Direct,
-            ) => {
+            (Action::Receiver(method, _), Route::Direct) if reads_a_slice(method) => {
                 uses.read_as_slice = true;
                 whole = false;
             }
@@ -306,7 +303,7 @@ impl Translator<'_> {
         self.note_subscript(&base, &key);
         let Probe { slot, fact } = self.probe("subscript", span);
         let container = &index.expr;
-        *index.expr = Expr::Verbatim(quote_spanned!(span=> #container.__amp_subscripted()));
+        *index.expr = Expr::Verbatim(quote_spanned!(span=> #container.__glue_subscripted()));
         see(&mut index.expr, "base", &slot);
         match usage.action {
             Action::Read | Action::Argument => see(&mut index.index, "read_key", slot),
@@ -315,7 +312,12 @@ impl Translator<'_> {
                 see(&mut index.index, "receiver_key", quote!(#slot, #method))
             }
         };
-        ExprKind::Subscript(base, key, fact)
+        ExprKind::Subscript(
+            base,
+            key,
+            fact,
+            self.position(index.bracket_token.span.open()),
+        )
     }
 }
 
@@ -334,6 +336,20 @@ pub fn is_variable(place: &tree::Expr) -> bool {
         ExprKind::Field(base, _) => is_variable(base),
         kind => matches!(kind, ExprKind::Local(_)),
     }
+}
+
+fn reads_a_slice(method: &str) -> bool {
+    method.starts_with("binary_search")
+        || [
+            "iter",
+            "get",
+            "first",
+            "last",
+            "windows",
+            "chunks",
+            "partition_point",
+        ]
+        .contains(&method)
 }
 
 fn changes_a_slice(method: &str) -> bool {

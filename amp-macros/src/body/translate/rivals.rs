@@ -68,7 +68,7 @@ impl Translator<'_> {
                 }
                 __amp::see::unrivalled(
                     #verdict,
-                    __amp_call.__amp_lookup(#place, #verdict).__amp_lookup_start(__AmpPlain).#method(#(#values),*),
+                    __amp_call.__glue_lookup(#place, #verdict).__glue_lookup_start(__AmpPlain).#method(#(#values),*),
                 );
             }
             __amp_call

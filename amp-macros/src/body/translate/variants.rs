@@ -121,7 +121,7 @@ impl Translator<'_> {
         for pattern in patterns {
             let asked = bare_paths(pattern).into_iter().enumerate();
             let asked = asked.map(|(before, path)| {
-                let (fact, tie) = self.ask_variant(&path, &quote!(__amp_variant.__amp_variants()));
+                let (fact, tie) = self.ask_variant(&path, &quote!(__amp_variant.__glue_variants()));
                 let (mut way, before) = (pattern.clone(), Some(before));
                 Isolate { before }.visit_pat_mut(&mut way);
                 ties.push(quote!(if let #way = *__amp_place { #tie }));

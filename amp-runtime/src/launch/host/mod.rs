@@ -10,8 +10,9 @@ mod totals;
 
 use std::sync::Arc;
 
-use amp_compiler::{FaultKind, Plan};
+use amp_compiler::{FaultKind, Likeness, Plan};
 use amp_core::Location;
+use amp_core::bindings::Access;
 use amp_core::domain::Chunk;
 use corosensei::on_stack;
 
@@ -44,6 +45,9 @@ impl Launch<'_> {
         for (index, (binding, planned)) in self.buffers.iter().zip(&plan.buffers).enumerate() {
             if let Some(window) = window_of(binding) {
                 let _blame = blame(|| self.instance.capture(index));
+                if self.may_stray() && !self.is_interpreted(&plan) {
+                    window.use_all_on_host(binding.access == Access::Write)?;
+                }
                 window.use_on_host(&usage_of(binding, planned))?;
             }
         }
@@ -89,12 +93,15 @@ impl Launch<'_> {
         let location = location
             .as_ref()
             .filter(|location| !is_in_std(location))
+            .map(|location| self.instance.messages.as_checks_name(location))
             .or_else(|| self.instance.messages.location_of(&message));
         self.fault(FaultKind::of_message(&message), message, location, item)
     }
 
     fn method_on_host(&self, plan: &Plan) -> &'static str {
-        if self.is_interpreted(plan) {
+        if self.is_interpreted(plan) && self.may_stray() {
+            "interpreted, because it has tiles and a call that may be hidden"
+        } else if self.is_interpreted(plan) {
             "interpreted, because a reference could last while another item uses its element"
         } else if self.one_thread {
             "on one thread, because it borrows a whole writable container or has a call that may be hidden"
@@ -105,9 +112,18 @@ impl Launch<'_> {
         }
     }
 
-    /// A closure that holds a whole `&mut` container would hold it once for each waiting item.
+    /// Whether the closure may call what the compiler has not seen, and so leave its plan.
+    pub(super) fn may_stray(&self) -> bool {
+        self.instance.likeness != Likeness::Exact
+    }
+
+    /// A closure that holds a whole `&mut` container would hold it once for each waiting item, and
+    /// one that strays could hold any reference into tile memory.
     fn is_interpreted(&self, plan: &Plan) -> bool {
-        plan.references_clash || (self.one_thread && self.instance.planner.traits().meets)
+        let planner = &self.instance.planner;
+        plan.references_clash
+            || (self.one_thread && planner.traits().meets)
+            || (self.may_stray() && planner.kernel().tile_rank > 0)
     }
 
     pub(super) fn host_plan(&self) -> Result<Arc<Plan>> {
