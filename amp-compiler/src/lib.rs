@@ -1,7 +1,7 @@
 //! The compiler of `amp`: typed tree to IR to OpenCL C. It is pure: no driver and no I/O.
 
 mod analysis;
-mod derived;
+
 mod error;
 mod fusion;
 pub mod interpret;

@@ -34,7 +34,7 @@ impl Obstacle {
     pub(crate) fn among(kernel: &Kernel, analysis: &Analysis, tallies: &[Tally]) -> Vec<Self> {
         let shared = can_share(kernel, vec![true; kernel.rank]);
         let from_data = subscripted_by_data(kernel);
-        let is_irregular = |position| from_data.contains(&position);
+
         let kind_of = |position: usize, action: &Action| {
             Some(match action {
                 Action::Check(..) if analysis.reports.contains(&position) => ObstacleKind::Check,
@@ -48,7 +48,7 @@ impl Obstacle {
                 {
                     ObstacleKind::Atomic
                 }
-                Action::Let(..) | Action::Store(..) if is_irregular(position) => {
+                Action::Let(..) | Action::Store(..) if from_data.contains(&position) => {
                     ObstacleKind::Irregular
                 }
                 _ => return None,
@@ -73,14 +73,14 @@ impl Obstacle {
 }
 
 /// The positions of the accesses whose element is computed from what a buffer holds.
-fn subscripted_by_data(kernel: &Kernel) -> Vec<usize> {
-    let (mut data, mut positions) = (HashSet::<Operand>::new(), Vec::new());
+fn subscripted_by_data(kernel: &Kernel) -> HashSet<usize> {
+    let (mut data, mut positions) = (HashSet::<Operand>::new(), HashSet::new());
     for (position, Statement { action, .. }) in ir::statements(&kernel.body).enumerate() {
         let address = action
             .address()
             .filter(|address| matches!(address, Address::Buffer { .. }));
         if address.is_some_and(|address| address.operands().iter().any(|x| data.contains(x))) {
-            positions.push(position);
+            positions.insert(position);
         }
         if address.is_some() || action.operands().iter().any(|x| data.contains(x)) {
             data.extend(

@@ -15,7 +15,7 @@ pub struct Traits {
 
 impl Traits {
     pub(crate) fn of(kernel: &Kernel) -> Self {
-        let actions = || ir::statements(&kernel.body).map(|statement| &statement.action);
+        let actions = || ir::actions(&kernel.body);
         let arrays = kernel
             .variables
             .iter()

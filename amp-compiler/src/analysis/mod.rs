@@ -9,6 +9,7 @@ mod affine;
 mod arithmetic;
 mod condition;
 mod coverage;
+mod endings;
 mod facts;
 mod independence;
 mod integer;
@@ -26,12 +27,12 @@ mod walk;
 mod witness;
 
 pub(crate) use affine::Affine;
+use endings::Endings;
 use facts::{Facts, Items};
 use independence::Sharing;
 pub(crate) use interval::Interval;
 use relevance::Relevance;
 pub(crate) use spine::Spine;
-use state::State;
 pub(crate) use survey::Survey;
 pub(crate) use uniformity::{Failures, Spread, Uniformity, check_meetings};
 use walk::Walk;
@@ -39,9 +40,6 @@ pub(crate) use witness::find_race;
 
 use crate::ir::{BufferId, Constant, Kernel, Outline, ParameterId, Table, TileMemory};
 use crate::{BufferUse, LowerError, Numbers};
-
-/// Enough for the two edges and the middle of a row.
-const MAX_BOXES: usize = 3;
 
 /// A kernel, with what the analysis needs that no launch changes.
 #[derive(Debug)]
@@ -171,12 +169,7 @@ impl Analyser {
         by_buffer.retain(|access| access.buffer.index() < buffers.len());
         by_buffer.sort_by_key(|access| access.buffer);
         let mut independent = true;
-        let mut tile_buffers = self
-            .kernel
-            .buffers
-            .iter()
-            .filter(|(_, buffer)| buffer.tile.is_some());
-        let mut references_clash = tile_buffers.any(|(_, buffer)| buffer.is_held);
+        let mut references_clash = self.kernel.tile_buffers().any(|(_, buffer)| buffer.is_held);
         for accesses in by_buffer.chunk_by(|a, b| a.buffer == b.buffer) {
             let index = accesses[0].buffer.index();
             let hull = |is_chosen: fn(AccessKind) -> bool| {
@@ -234,40 +227,4 @@ fn range_of(table: &Table) -> Interval {
         .filter_map(Constant::to_integer)
         .map(Interval::point);
     points.reduce(Interval::hull).unwrap_or(Interval::ALL)
-}
-
-/// What is known at the end of the kernel, for all the items and for some boxes of them.
-struct Endings<'a> {
-    analyser: &'a Analyser,
-    inputs: Numbers<'a>,
-    known: Vec<(Items, Option<State>)>,
-}
-
-impl Endings<'_> {
-    /// Whether the accesses to one buffer are sure to overwrite all of `range`.
-    ///
-    /// A store under `if i < n` is not sure for every item, but it is for those that can reach it.
-    /// So while something is left over, those are followed again by themselves.
-    fn overwrite(&mut self, accesses: &[&Access], range: Interval) -> bool {
-        let id = accesses[0].buffer;
-        let buffer = &self.analyser.kernel.buffers[id];
-        let stores = accesses
-            .iter()
-            .filter(|access| access.kind == AccessKind::Store);
-        let mut boxes = stores.map(|store| store.facts.items());
-        loop {
-            let runs = self.known.iter().filter_map(|(items, end)| {
-                Some(end.as_ref()?.stores.overwritten(id, buffer, items))
-            });
-            if coverage::tile(runs.flatten().collect(), range) {
-                return true;
-            }
-            let untried = boxes.find(|items| self.known.iter().all(|known| known.0 != *items));
-            let Some(items) = untried.filter(|_| self.known.len() <= MAX_BOXES) else {
-                return false;
-            };
-            let (_, end) = Walk::of(self.analyser, self.inputs, &items);
-            self.known.push((items, end));
-        }
-    }
 }

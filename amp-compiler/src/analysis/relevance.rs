@@ -73,7 +73,7 @@ impl Relevance {
             found: Self::of_types(kernel, |_| false),
         };
         let (mut sizes, mut indices, mut conditions) = (Vec::new(), Vec::new(), Vec::new());
-        for action in ir::statements(&kernel.body).map(|statement| &statement.action) {
+        for action in ir::actions(&kernel.body) {
             for value in action.results() {
                 search.definitions[value.index()] = Some(action);
             }

@@ -39,9 +39,8 @@ impl Walk<'_> {
         let stores = state.stores.alike_in_all_tiles(outer_rank);
         let mut items = state.facts.forgetting_all().items();
         items[..outer_rank].fill(Interval::point(0));
-        for (id, buffer) in self.kernel.buffers.iter() {
-            if buffer.tile.is_some()
-                && !state.filled.contains(&id)
+        for (id, buffer) in self.kernel.tile_buffers() {
+            if !state.filled.contains(&id)
                 && let Some(all) = self.inside(id, Interval::ALL)
                 && coverage::tile(stores.overwritten(id, buffer, &items), all)
             {

@@ -7,7 +7,9 @@ use std::collections::HashMap;
 
 use super::spine::Spine;
 use crate::LowerError;
-use crate::ir::{Action, Address, AtomicOp, Block, Expression, Kernel, Label, Operand, Statement};
+use crate::ir::{
+    Action, Address, AtomicOp, Block, Expression, Jump, Kernel, Label, Operand, Statement,
+};
 
 /// How a value can differ between the items of a tile.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,13 +32,7 @@ pub(crate) enum Failures {
 }
 
 /// The jumps that leave some code, with how much it varies whether each is taken.
-type Escapes = HashMap<(Label, Jump), Spread>;
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Jump {
-    Break,
-    Continue,
-}
+type Escapes = HashMap<Jump, Spread>;
 
 #[derive(Debug)]
 pub(crate) struct Uniformity<'a> {
@@ -151,7 +147,7 @@ impl<'a> Uniformity<'a> {
             }
             Action::Block(label, ref body) => {
                 let mut escapes = self.block(body, decided);
-                escapes.remove(&(label, Jump::Break));
+                escapes.remove(&Jump::Break(label));
                 return escapes;
             }
             Action::Loop {
@@ -169,22 +165,18 @@ impl<'a> Uniformity<'a> {
                     self.values[counter.value.index()] = turns;
                 }
                 let mut escapes = self.block(body, turns);
-                escapes.remove(&(label, Jump::Continue));
+                escapes.remove(&Jump::Continue(label));
                 let exits = escapes.values().copied().max().unwrap_or_default();
                 self.has_grown |= raise(self.exits.entry(label).or_default(), exits);
-                escapes.remove(&(label, Jump::Break));
+                escapes.remove(&Jump::Break(label));
                 return escapes;
             }
-            Action::Break(label) | Action::Continue(label) => {
+            _ if let Some(jump) = action.jump() => {
                 if decided == Spread::Uniform {
                     self.uniform_jumps.push(position);
                 }
-                let jump = if let Action::Break(_) = action {
-                    Jump::Break
-                } else {
-                    Jump::Continue
-                };
-                return Escapes::from([((label, jump), decided)]);
+
+                return Escapes::from([(jump, decided)]);
             }
             Action::Store(Address::Variable(variable, _), _) => {
                 self.has_grown |= raise(&mut self.variables[variable.index()], decided);

@@ -2,9 +2,9 @@ use std::collections::HashMap;
 use std::mem;
 
 use super::{
-    Action, Address, Binary, Block, Comparison, Constant, Counter, Expression, Kernel, Label,
-    Location, Operand, Parameter, Scalar, Statement, Value, ValueId, Variable, VariableId, fold,
-    for_each_mut, statements,
+    Action, Address, Binary, Block, Comparison, Constant, Counter, Expression, Fences, Kernel,
+    Label, Location, Meeting, MessageId, Operand, Parameter, Scalar, Statement, Value, ValueId,
+    Variable, VariableId, fold, for_each_mut, statements,
 };
 
 /// Writes a new body for a kernel, one statement after another.
@@ -205,6 +205,11 @@ impl Builder {
     /// Sets a scalar variable.
     pub(crate) fn store(&mut self, variable: VariableId, value: Operand) {
         self.push(Action::Store(Address::Variable(variable, None), value));
+    }
+
+    /// Appends a barrier for tile memory that every item comes to, so that it needs no message.
+    pub(crate) fn barrier(&mut self) {
+        self.push(Action::Meet(Meeting::Barrier(Fences::Tile), MessageId(0)));
     }
 
     /// Appends an `If`.

@@ -20,7 +20,7 @@ impl Constant {
     }
 
     /// `value` in the integer type `ty`, wrapping.
-    pub fn integer(ty: Scalar, value: i128) -> Self {
+    pub(crate) fn integer(ty: Scalar, value: i128) -> Self {
         Self::from_bits(ty, value as u64)
     }
 
@@ -33,12 +33,12 @@ impl Constant {
     }
 
     /// A `usize`.
-    pub fn usize(value: usize) -> Self {
+    pub(crate) fn usize(value: usize) -> Self {
         Self::from_bits(Scalar::USIZE, value as u64)
     }
 
     /// A `bool`.
-    pub fn bool(value: bool) -> Self {
+    pub(crate) fn bool(value: bool) -> Self {
         Self::from_bits(Scalar::Bool, value.into())
     }
 

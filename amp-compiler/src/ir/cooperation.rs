@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Address, Binary, Constant, Expression, Operand, ValueId, evaluate};
+use super::{Address, Binary, Constant, Expression, Operand, Scalar, ValueId, evaluate};
 
 /// The memory that each tile has of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -48,7 +48,7 @@ pub enum AtomicOp {
 
 impl AtomicOp {
     /// The operation that combines the scalar with the operand, if one does.
-    pub fn binary(self) -> Option<Binary> {
+    pub(crate) fn binary(self) -> Option<Binary> {
         Some(match self {
             Self::Load | Self::Abandoned | Self::Exchange => return None,
             Self::Add => Binary::Add,
@@ -57,6 +57,19 @@ impl AtomicOp {
             Self::And => Binary::And,
             Self::Or => Binary::Or,
             Self::Xor => Binary::Xor,
+        })
+    }
+
+    /// The operand that changes no `ty`, if there is one.
+    pub(crate) fn identity(self, ty: Scalar) -> Option<Constant> {
+        Some(match (self, ty.is_float()) {
+            (Self::Load | Self::Abandoned | Self::Exchange, _) => return None,
+            (Self::Add, true) => Constant::float(ty, -0.0),
+            (_, true) => Constant::float(ty, f64::NAN),
+            (Self::Add | Self::Or | Self::Xor, _) => Constant::integer(ty, 0),
+            (Self::And, _) => Constant::integer(ty, -1),
+            (Self::Min, _) => Constant::integer(ty, ty.greatest()),
+            (Self::Max, _) => Constant::integer(ty, ty.least()),
         })
     }
 

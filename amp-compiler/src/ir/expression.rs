@@ -98,7 +98,7 @@ pub enum Address {
 
 impl Address {
     /// An element of a buffer of scalars.
-    pub fn element(buffer: BufferId, element: Operand) -> Self {
+    pub(crate) fn element(buffer: BufferId, element: Operand) -> Self {
         Self::Buffer {
             buffer,
             element,

@@ -98,13 +98,13 @@ pub struct Arena<T>(Vec<T>);
 
 impl<T> Arena<T> {
     /// Appends `entry`.
-    pub fn push(&mut self, entry: T) -> Handle<T> {
+    pub(crate) fn push(&mut self, entry: T) -> Handle<T> {
         self.0.push(entry);
         Handle::new(self.0.len() - 1)
     }
 
     /// The entry, unless the handle is from a longer arena.
-    pub fn get(&self, handle: Handle<T>) -> Option<&T> {
+    pub(crate) fn get(&self, handle: Handle<T>) -> Option<&T> {
         self.0.get(handle.index())
     }
 

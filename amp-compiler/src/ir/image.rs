@@ -51,7 +51,7 @@ pub struct Texel {
 
 impl Texel {
     /// Where the buffer has it.
-    pub fn address(&self) -> Address {
+    pub(crate) fn address(&self) -> Address {
         Address::Buffer {
             buffer: self.buffer,
             element: self.element,

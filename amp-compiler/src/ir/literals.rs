@@ -6,6 +6,11 @@ pub(crate) fn usize(value: usize) -> Operand {
     Constant::usize(value).into()
 }
 
+/// A `u32`.
+pub(crate) fn word(bits: u32) -> Operand {
+    Constant::from_bits(Scalar::U32, bits.into()).into()
+}
+
 pub(crate) fn boolean(value: bool) -> Operand {
     Constant::bool(value).into()
 }

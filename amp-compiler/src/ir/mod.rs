@@ -38,13 +38,14 @@ pub use handle::{
     Arena, BufferId, Handle, Label, MessageId, ParameterId, TableId, ValueId, VariableId,
 };
 pub use image::{ImageFormat, Texel};
-pub(crate) use literals::{boolean, known, number, usize};
+pub(crate) use literals::{boolean, known, number, usize, word};
 pub(crate) use outline::{Memory, Outline};
 use serde::{Deserialize, Serialize};
+pub(crate) use statement::Jump;
 pub use statement::{Action, Block, Counter, Record, Statement, WordAddress};
 pub(crate) use validate::validate;
 pub use walk::statements;
-pub(crate) use walk::{depth, ends_in_jump, for_each_mut, rewrite, used_operands};
+pub(crate) use walk::{actions, depth, ends_in_jump, for_each_mut, rewrite, used_operands};
 
 /// The body of a loop over a domain, with everything that it refers to.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -98,6 +99,21 @@ impl Kernel {
     /// How many coordinates, the first, tell tiles apart; or items, if there are no tiles.
     pub fn outer_rank(&self) -> usize {
         self.rank - self.tile_rank
+    }
+
+    /// The same with two coordinates: a work-group's number, and a work-item's among its `items`.
+    pub(crate) fn in_groups_of(self, items: usize) -> Self {
+        Self {
+            rank: 2,
+            tile_rank: 1,
+            tile_items: Some(items),
+            ..self
+        }
+    }
+
+    /// The buffers of tile memory, in order.
+    pub(crate) fn tile_buffers(&self) -> impl Iterator<Item = (BufferId, &Buffer)> {
+        self.buffers.iter().filter(|(_, own)| own.tile.is_some())
     }
 
     /// The type of `operand`.

@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Address, Atomic, BufferId, Expression, Fences, Label, Location, Meeting, MessageId, Operand,
-    ValueId,
+    ValueId, known,
 };
 
 /// Statements that run in order. Nothing follows a `Break` or `Continue` in its block.
@@ -81,6 +81,13 @@ pub enum Action {
     StoreWords(WordAddress, Vec<Operand>),
 }
 
+/// Where a `Break` or a `Continue` goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum Jump {
+    Break(Label),
+    Continue(Label),
+}
+
 /// Where one, two or four little-endian 32-bit words are, whatever the buffer's element type.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct WordAddress {
@@ -103,8 +110,7 @@ pub struct Counter {
 
 impl Counter {
     /// How many turns it has, if both bounds are constants.
-    pub fn turns(self) -> Option<i128> {
-        let known = |bound: Operand| bound.constant()?.to_integer();
+    pub(crate) fn turns(self) -> Option<i128> {
         Some((known(self.end)? - known(self.start)?).max(0))
     }
 }

@@ -5,7 +5,7 @@ use std::{mem, slice};
 use smallvec::{SmallVec, smallvec};
 
 use super::{
-    Action, Address, Binary, Block, Expression, Label, Meeting, Operand, Statement, ValueId,
+    Action, Address, Binary, Block, Expression, Jump, Label, Meeting, Operand, Statement, ValueId,
 };
 
 /// Defines each list of parts twice: to read, and to change.
@@ -13,7 +13,7 @@ macro_rules! parts {
     ($operands:ident, $blocks:ident, $results:ident, $address:ident, $iter:ident $(, $mut:tt)?) => {
         impl Address {
             /// Its indices.
-            pub fn $operands(&$($mut)? self) -> SmallVec<[&$($mut)? Operand; 4]> {
+            pub(crate) fn $operands(&$($mut)? self) -> SmallVec<[&$($mut)? Operand; 4]> {
                 match self {
                     Self::Variable(_, index) => index.$iter().collect(),
                     Self::Table(_, index) => smallvec![index],
@@ -24,7 +24,7 @@ macro_rules! parts {
 
         impl Expression {
             /// Its inputs, a load's indices included.
-            pub fn $operands(&$($mut)? self) -> SmallVec<[&$($mut)? Operand; 4]> {
+            pub(crate) fn $operands(&$($mut)? self) -> SmallVec<[&$($mut)? Operand; 4]> {
                 match self {
                     Self::Parameter(_) | Self::Coordinate(_) | Self::TileExtent(_) => smallvec![],
                     Self::Load(address) => address.$operands(),
@@ -41,7 +41,7 @@ macro_rules! parts {
 
         impl Action {
             /// Its inputs, but not those of the statements inside it.
-            pub fn $operands(&$($mut)? self) -> SmallVec<[&$($mut)? Operand; 4]> {
+            pub(crate) fn $operands(&$($mut)? self) -> SmallVec<[&$($mut)? Operand; 4]> {
                 match self {
                     Self::Let(_, expression) => expression.$operands(),
                     Self::Store(address, x) => address.$operands().into_iter().chain([x]).collect(),
@@ -74,7 +74,7 @@ macro_rules! parts {
             }
 
             /// The blocks directly inside it.
-            pub fn $blocks(&$($mut)? self) -> SmallVec<[&$($mut)? Block; 2]> {
+            pub(crate) fn $blocks(&$($mut)? self) -> SmallVec<[&$($mut)? Block; 2]> {
                 match self {
                     Self::If { then, otherwise, .. } => smallvec![then, otherwise],
                     Self::Block(_, body) | Self::Loop { body, .. } => smallvec![body],
@@ -83,7 +83,7 @@ macro_rules! parts {
             }
 
             /// The values that it defines, a loop's counter included.
-            pub fn $results(&$($mut)? self) -> SmallVec<[&$($mut)? ValueId; 4]> {
+            pub(crate) fn $results(&$($mut)? self) -> SmallVec<[&$($mut)? ValueId; 4]> {
                 match self {
                     Self::Let(result, _)
                     | Self::Meet(Meeting::Shuffle { result, .. } | Meeting::Ballot { result, .. }, _) => {
@@ -120,9 +120,18 @@ parts!(
 
 impl Action {
     /// The label that it defines.
-    pub fn label(&self) -> Option<Label> {
+    pub(crate) fn label(&self) -> Option<Label> {
         match *self {
             Self::Block(label, _) | Self::Loop { label, .. } => Some(label),
+            _ => None,
+        }
+    }
+
+    /// Where it goes, if it is a jump.
+    pub(crate) fn jump(&self) -> Option<Jump> {
+        match *self {
+            Self::Break(label) => Some(Jump::Break(label)),
+            Self::Continue(label) => Some(Jump::Continue(label)),
             _ => None,
         }
     }
@@ -168,6 +177,11 @@ pub(crate) fn ends_in_jump(block: &[Statement]) -> bool {
 /// is its *position*.
 pub fn statements(block: &[Statement]) -> impl Iterator<Item = &Statement> {
     with_depths(block).map(|(statement, _)| statement)
+}
+
+/// The actions of the [`statements`].
+pub(crate) fn actions(block: &[Statement]) -> impl Iterator<Item = &Action> {
+    statements(block).map(|statement| &statement.action)
 }
 
 /// How many blocks deep the deepest statement is.

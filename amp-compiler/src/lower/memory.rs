@@ -33,7 +33,7 @@ pub(super) struct Region {
     pub nested: bool,
     /// Whether it is in the payload of an enum, and so may not be there at all.
     in_payload: bool,
-pub loan: Loan,
+    pub loan: Loan,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -15,9 +15,9 @@ pub const DIVERGENT_BARRIER: &str =
 /// The texts of a kernel's checks and prints.
 #[derive(Debug, Default)]
 pub struct Messages {
-all: Vec<Message>,
-/// Where each subscript starts, by where its `[` is.
-pub(super) subscripts: BTreeMap<Location, Location>,
+    all: Vec<Message>,
+    /// Where each subscript starts, by where its `[` is.
+    pub(super) subscripts: BTreeMap<Location, Location>,
 }
 
 #[derive(Debug)]
@@ -159,7 +159,8 @@ impl Messages {
     pub fn location_of(&self, text: &str) -> Option<&Location> {
         let has_text =
             |message: &&Message| matches!(&message.text, Text::Fixed(fixed) if fixed == text);
-        let mut locations = self.all
+        let mut locations = self
+            .all
             .iter()
             .filter(has_text)
             .map(|message| &message.location);

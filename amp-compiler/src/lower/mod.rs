@@ -12,12 +12,14 @@ mod captures;
 mod cells;
 mod choices;
 mod compare;
+mod constructors;
 mod control;
 mod expressions;
 mod flow;
 mod formatting;
 mod frame;
 mod loans;
+mod loops;
 mod memory;
 mod messages;
 mod methods;
@@ -43,8 +45,8 @@ use amp_core::domain::ItemKind;
 use crate::{ir, stack};
 use builder::Builder;
 use cells::Cells;
-use flow::Draft;
 use frame::{Frame, Unit};
+use loops::Draft;
 pub use messages::{DIVERGENT_BARRIER, Fault, FaultKind, Messages, Printed, Stream};
 
 /// Lowering recurses over the user's expressions, which the caller's stack may be too small for.

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::cooperation::FloatAtomic;
+use super::float_atomics::FloatAtomic;
 use crate::Dialect;
 
 /// In an order in which each follows those that it calls.

@@ -4,6 +4,7 @@
 //! evaluation never decide anything.
 
 mod cooperation;
+mod float_atomics;
 mod helpers;
 mod hiding;
 mod images;

@@ -269,7 +269,7 @@ impl Keeper<'_> {
 /// Whether each path through a turn of the loop `label` comes to a barrier or leaves the loop.
 fn meets_or_leaves(block: &Block, label: Label) -> bool {
     for statement in block {
-        let inner = || ir::statements(std::slice::from_ref(statement)).map(|inner| &inner.action);
+        let inner = || ir::actions(std::slice::from_ref(statement));
         let may_skip_ahead = |action: &Action| match *action {
             Action::Break(to) if to == label => false,
             Action::Break(to) | Action::Continue(to) => inner().all(|own| own.label() != Some(to)),

@@ -14,9 +14,7 @@ pub(crate) enum Keep {
 }
 
 pub(crate) fn remove_dead_code(mut kernel: Kernel, keep: Keep) -> Kernel {
-    let actions = ir::statements(&kernel.body)
-        .map(|statement| &statement.action)
-        .enumerate();
+    let actions = ir::actions(&kernel.body).enumerate();
     let effects = actions
         .filter(|(_, action)| matters(action, keep))
         .map(|(position, _)| position);

@@ -8,7 +8,7 @@ use std::mem;
 
 use super::scopes::restore_scopes;
 use crate::ir::{
-    Action, Block, Builder, Building, Comparison, Constant, Kernel, Label, Operand, Scalar,
+    Action, Block, Builder, Building, Comparison, Constant, Jump, Kernel, Label, Operand, Scalar,
     Statement, VariableId,
 };
 
@@ -19,12 +19,6 @@ pub(crate) fn replace_jumps_with_flags(kernel: Kernel) -> Kernel {
     flagger.set(None);
     flagger.block(body);
     restore_scopes(flagger.builder.kernel)
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Jump {
-    Break(Label),
-    Continue(Label),
 }
 
 fn code(jump: Option<Jump>) -> Operand {
@@ -101,8 +95,7 @@ impl Flagger {
     fn statement(&mut self, Statement { action, location }: Statement) -> Jumps {
         self.builder.location = location.clone();
         let (action, mut jumps) = match action {
-            Action::Break(label) => return self.jump(Jump::Break(label)),
-            Action::Continue(label) => return self.jump(Jump::Continue(label)),
+            _ if let Some(jump) = action.jump() => return self.jump(jump),
             Action::If {
                 condition,
                 then,

@@ -5,8 +5,7 @@
 
 use crate::ir::{
     self, Action, Address, Atomic, AtomicOp, Binary, Buffer, BufferId, Builder, Comparison,
-    Constant, Expression, Fences, Kernel, Meeting, MessageId, Operand, Scalar, TileMemory,
-    VariableId, usize,
+    Expression, Kernel, Operand, Scalar, TileMemory, VariableId, usize,
 };
 use crate::schedule::Tally;
 
@@ -49,18 +48,9 @@ struct Bins<'a> {
 
 /// The kernel gains two parameters: how many groups it was dealt to, and how many there now are.
 pub(crate) fn gather(kernel: Kernel, tallies: &[Tally], group_size: usize) -> Kernel {
-    let marks = kernel
-        .buffers
-        .iter()
-        .filter(|(_, buffer)| buffer.tile.is_some());
-    let marks = Vec::from_iter(marks.map(|(id, _)| id));
+    let marks = Vec::from_iter(kernel.tile_buffers().map(|(id, _)| id));
     let is_flat = kernel.tile_rank == 0;
-    let (mut builder, mut body) = Builder::new(Kernel {
-        rank: 2,
-        tile_rank: 1,
-        tile_items: Some(group_size),
-        ..kernel
-    });
+    let (mut builder, mut body) = Builder::new(kernel.in_groups_of(group_size));
     let all = Vec::from_iter(
         tallies
             .iter()
@@ -71,7 +61,7 @@ pub(crate) fn gather(kernel: Kernel, tallies: &[Tally], group_size: usize) -> Ke
     let is_alone = group_size == 1;
     let meet = |builder: &mut Builder| {
         if !is_alone {
-            builder.push(Action::Meet(Meeting::Barrier(Fences::Tile), MessageId(0)));
+            builder.barrier();
         }
     };
     ir::rewrite(&mut body, |_, statement, block| match statement.action {
@@ -187,14 +177,9 @@ impl<'a> Bins<'a> {
             len: tally.elements.len(),
             needs_zeros: false,
         });
-        let ty = buffer.scalar.expect("a tally is of integers");
-        let neutral = match tally.op {
-            AtomicOp::Min => ty.greatest(),
-            AtomicOp::Max => ty.least(),
-            AtomicOp::And => -1,
-            _ => 0,
-        };
-        let neutral = Constant::integer(ty, neutral).into();
+        let neutral = buffer.scalar.and_then(|ty| tally.op.identity(ty));
+        let neutral = neutral.expect("a tally combines integers");
+        let (ty, neutral) = (neutral.ty(), neutral.into());
         let register = (tally.elements.len() == 1).then(|| builder.variable("tally", ty));
         register
             .into_iter()

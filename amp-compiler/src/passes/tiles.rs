@@ -4,8 +4,8 @@
 
 use super::deal::Dealer;
 use crate::ir::{
-    Action, Binary, Builder, Comparison, Constant, Expression, Fences, Kernel, Meeting, MessageId,
-    Operand, Scalar, WordAddress, usize,
+    Action, Binary, Builder, Comparison, Constant, Expression, Kernel, Operand, Scalar,
+    WordAddress, usize,
 };
 use crate::schedule::{Tile, WORD};
 
@@ -20,12 +20,7 @@ pub(super) fn deal_tiles(dealer: &Dealer<'_>, mut builder: Builder, tile: &Tile)
     dealer.run(&mut builder, number, &coordinates, |builder, _, action| {
         builder.push(action)
     });
-    Kernel {
-        rank: 2,
-        tile_rank: 1,
-        tile_items: Some(tile.items()),
-        ..builder.kernel
-    }
+    builder.kernel.in_groups_of(tile.items())
 }
 
 fn fill_with_zeros(builder: &mut Builder, local: Operand, items: usize) {
@@ -57,7 +52,6 @@ fn fill_with_zeros(builder: &mut Builder, local: Operand, items: usize) {
         );
     }
     if !buffers.is_empty() {
-        // Every item comes to it, so its message is never used.
-        builder.push(Action::Meet(Meeting::Barrier(Fences::Tile), MessageId(0)));
+        builder.barrier();
     }
 }

@@ -9,10 +9,10 @@
 use std::collections::BTreeSet;
 
 use super::deal::{Dealer, Row};
-use super::words::{extract, join, parts, word};
+use super::words::{extract, join, parts};
 use crate::ir::{
     self, Action, Address, Binary, BufferId, Builder, Comparison, Operand, Scalar, ValueId,
-    VariableId, WordAddress, boolean, usize,
+    VariableId, WordAddress, boolean, usize, word,
 };
 use crate::schedule::{Quantity, Transfer, WORD, transfer_bytes};
 

@@ -1,11 +1,7 @@
 //! Scalars as parts of the little-endian 32-bit words that wide transfers move.
 
-use crate::ir::{Binary, Builder, Comparison, Constant, Expression, Operand, Scalar};
+use crate::ir::{Binary, Builder, Comparison, Expression, Operand, Scalar, word};
 use crate::schedule::WORD;
-
-pub(super) fn word(bits: u32) -> Operand {
-    Constant::from_bits(Scalar::U32, bits.into()).into()
-}
 
 /// Two words as a `u64`.
 pub(super) fn join(builder: &mut Builder, low: Operand, high: Operand) -> Operand {

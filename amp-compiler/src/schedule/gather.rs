@@ -34,8 +34,7 @@ impl Tally {
         if atomics.is_empty() {
             return Vec::new();
         }
-        let actions =
-            Vec::from_iter(ir::statements(&kernel.body).map(|statement| &statement.action));
+        let actions = Vec::from_iter(ir::actions(&kernel.body));
         let used = ir::used_operands(&kernel.body);
         let elements = |access: &Access| access.range.low as usize..access.range.high as usize + 1;
         let mut tallies = Vec::<Self>::new();

@@ -1,9 +1,7 @@
 //! What the host can do to run the closure that rustc compiled faster.
 
-use std::collections::HashSet;
-
 use crate::analysis::{Access, Analysis};
-use crate::ir::{self, Action, AtomicOp, Constant, Kernel, MessageId, Operand, Scalar};
+use crate::ir::{self, Action, AtomicOp, Constant, Kernel, MessageId};
 
 /// Elements this many bytes apart share no cache line.
 const CACHE_LINE: u64 = 64;
@@ -31,23 +29,10 @@ pub struct Total {
     pub identity: Constant,
 }
 
-fn identity(op: AtomicOp, ty: Scalar) -> Option<Constant> {
-    Some(match (op, ty.is_float()) {
-        (AtomicOp::Load | AtomicOp::Abandoned | AtomicOp::Exchange, _) => return None,
-        (AtomicOp::Add, true) => Constant::float(ty, -0.0),
-        (_, true) => Constant::float(ty, f64::NAN),
-        (AtomicOp::Add | AtomicOp::Or | AtomicOp::Xor, _) => Constant::integer(ty, 0),
-        (AtomicOp::And, _) => Constant::integer(ty, -1),
-        (AtomicOp::Min, _) => Constant::integer(ty, ty.greatest()),
-        (AtomicOp::Max, _) => Constant::integer(ty, ty.least()),
-    })
-}
-
 impl HostPlan {
     /// `analysis` must be of `kernel` without overflow checks, and `buffers` of those are the launch's.
     pub(crate) fn of(kernel: &Kernel, analysis: &Analysis, buffers: usize) -> Self {
-        let actions = ir::statements(&kernel.body).map(|statement| &statement.action);
-        let actions = Vec::from_iter(actions);
+        let actions = Vec::from_iter(ir::actions(&kernel.body));
         let open_checks = analysis
             .reports
             .iter()
@@ -81,11 +66,7 @@ fn totals(kernel: &Kernel, actions: &[&Action], accesses: &[Access], buffers: us
     {
         return Vec::new();
     }
-    let used: HashSet<Operand> = actions
-        .iter()
-        .flat_map(|action| action.operands())
-        .copied()
-        .collect();
+    let used = ir::used_operands(&kernel.body);
     let unseen_change = |access: &Access| match actions[access.position] {
         Action::Atomic(atomic)
             if atomic.expected.is_none() && !used.contains(&atomic.result.into()) =>
@@ -100,7 +81,7 @@ fn totals(kernel: &Kernel, actions: &[&Action], accesses: &[Access], buffers: us
             .filter(|access| access.buffer == id)
             .map(unseen_change);
         let op = changes.next()??;
-        let identity = identity(op, buffer.scalar?)?;
+        let identity = op.identity(buffer.scalar?)?;
         let buffer = id.index();
         changes.all(|other| other == Some(op)).then_some(Total {
             buffer,

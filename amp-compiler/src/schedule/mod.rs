@@ -12,6 +12,7 @@ mod choose;
 mod gather;
 mod host;
 mod profile;
+mod quantities;
 mod shapes;
 mod streams;
 

@@ -349,7 +349,7 @@ fn every_variant_does_the_same_within_the_same_ranges() {
 fn flags_leave_no_jump_but_at_the_end_of_a_loop() {
     for_random_cases(0..200, &["a jump"], |case| {
         let kernel = passes::replace_jumps_with_flags(case.kernel.clone());
-        let actions = || ir::statements(&kernel.body).map(|statement| &statement.action);
+        let actions = || ir::actions(&kernel.body);
         let jumps = actions()
             .filter(|action| matches!(action, Action::Break(_) | Action::Continue(_)))
             .count();

@@ -21,7 +21,9 @@ fn has_payload(ty: &Type) -> bool {
         TypeKind::Scalar(_) => false,
         TypeKind::Array(element, _) => has_payload(element),
         TypeKind::Record(fields) => fields.iter().any(|field| has_payload(&field.ty)),
-        TypeKind::Enum { variants, .. } => variants.iter().any(|variant| !variant.fields.is_empty()),
+        TypeKind::Enum { variants, .. } => {
+            variants.iter().any(|variant| !variant.fields.is_empty())
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 //! analysis understands best.
 
 use super::adapters::Adapter;
-use super::geometry::Bounds;
+use super::ranges::Bounds;
 use crate::ir::{Binary, Operand, Scalar, boolean, known, number};
 use crate::lower::builder::Builder;
 use crate::lower::places::Outline;

@@ -4,7 +4,7 @@ use amp_core::description::{HalfFormat, Meaning};
 use amp_core::support::twins::{FloatMethod, HalfMethod};
 
 use super::Hint;
-use crate::ir::{Constant, Expression, Operand, Scalar, Unary, number};
+use crate::ir::{Constant, Expression, Operand, Scalar, Unary, word};
 use crate::lower::value::Value;
 use crate::lower::{Flow, Lowerer};
 
@@ -15,10 +15,6 @@ const DROPPED: u32 = 13;
 const F16_INFINITY: u32 = 0x7c00;
 /// The number of subnormal `f16`s in 1.0.
 const SUBNORMALS_PER_UNIT: f64 = (1 << 24) as f64;
-
-fn word(bits: u32) -> Operand {
-    number(Scalar::U32, bits.into())
-}
 
 fn single(value: f64) -> Operand {
     Constant::float(Scalar::F32, value).into()

@@ -5,24 +5,28 @@ mod atomics;
 mod complex;
 mod consumers;
 mod counted;
+mod flavours;
 mod floats;
+mod free;
 mod geometry;
 mod halves;
 mod integers;
 mod numbers;
 mod options;
 mod pulling;
+mod ranges;
 mod results;
 mod searches;
 mod shapes;
 mod slices;
+mod subgroups;
 mod texels;
 mod tiles;
 
 use amp_core::description::{Fact, Meaning};
 use amp_core::support::twins::{
-    ArrayMethod, FreeFunction, InclusiveMethod, IteratorMethod, Method, OptionMethod, SliceMethod,
-    TotalOrder, VecMethod,
+    ArrayMethod, InclusiveMethod, IteratorMethod, Method, OptionMethod, SliceMethod, TotalOrder,
+    VecMethod,
 };
 use amp_core::tree::Expr;
 
@@ -147,7 +151,9 @@ impl Lowerer {
                 Ok(slice.borrow())
             }
             Method::Vec(VecMethod::Len) => self.slice_method(SliceMethod::Len, hint, arguments),
-            Method::Vec(VecMethod::IsEmpty) => self.slice_method(SliceMethod::IsEmpty, hint, arguments),
+            Method::Vec(VecMethod::IsEmpty) => {
+                self.slice_method(SliceMethod::IsEmpty, hint, arguments)
+            }
             Method::Array(ArrayMethod::Map) => {
                 let [array, closure] = exactly(arguments);
                 let (array, closure) =
@@ -243,54 +249,5 @@ impl Lowerer {
             Method::Viewing(_) => self.view_of_slice(arguments),
             Method::View(method) => self.view_method(method, arguments),
         }
-    }
-
-    fn free_function(
-        &mut self,
-        function: FreeFunction,
-        hint: Hint<'_>,
-        arguments: Vec<Value>,
-    ) -> Flow<Value> {
-        use amp_core::support::twins::OrderMethod;
-        match function {
-            FreeFunction::Swap => {
-                let [a, b] = exactly(arguments);
-                let (a, b) = (self.dereference(&a.into())?, self.dereference(&b.into())?);
-                self.swap(&a, &b).map(|()| Value::UNIT)
-            }
-            FreeFunction::Replace => {
-                let [target, value] = exactly(arguments);
-                self.dereference(&target.into())
-                    .and_then(|target| self.replace(&target, value))
-            }
-            FreeFunction::Take => {
-                let default = self.call(hint.meaning().clone(), Vec::new())?;
-                self.free_function(
-                    FreeFunction::Replace,
-                    hint,
-                    [arguments, vec![default]].concat(),
-                )
-            }
-            FreeFunction::FromFn => {
-                let [closure] = exactly(arguments);
-                let closure = self.owned(closure)?;
-                self.tabulate(hint.len(), |this, position| {
-                    this.apply(&closure, [position.into()])
-                })
-            }
-            FreeFunction::Min => self.order_method(OrderMethod::Min, arguments),
-            FreeFunction::Max => self.order_method(OrderMethod::Max, arguments),
-        }
-    }
-
-    fn replace(&mut self, place: &Place, value: Value) -> Flow<Value> {
-        let before = self.read(place)?;
-        self.write(place, value).map(|()| before)
-    }
-
-    fn swap(&mut self, a: &Place, b: &Place) -> Flow<()> {
-        let second = self.read(b)?;
-        self.replace(a, second)
-            .and_then(|first| self.write(b, first))
     }
 }

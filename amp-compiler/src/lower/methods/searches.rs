@@ -26,7 +26,11 @@ impl Lowerer {
             }
             SliceMethod::PartitionPoint => {
                 let is_before = this.apply_for_scalar(&closure, element)?;
-                Ok(this.select(is_before, Verdict::Less.operand(), Verdict::Greater.operand()))
+                Ok(this.select(
+                    is_before,
+                    Verdict::Less.operand(),
+                    Verdict::Greater.operand(),
+                ))
             }
             _ => {
                 let ordering = this.apply(&closure, [element])?;
@@ -35,7 +39,12 @@ impl Lowerer {
         };
         let outcome = self.choose(
             self.is_zero(slice.len),
-            |_| Ok(Value::tuple([usize(0).into(), Verdict::Greater.operand().into()])),
+            |_| {
+                Ok(Value::tuple([
+                    usize(0).into(),
+                    Verdict::Greater.operand().into(),
+                ]))
+            },
             |this| this.last_probe(slice, order),
         )?;
         let [position, verdict] = self.fields(&outcome.into())?;
@@ -63,7 +72,10 @@ impl Lowerer {
             let verdict = order(this, this.advance(&slice.first, position).borrow())?;
             Ok((position, verdict))
         };
-        let (base, size) = (self.variable("base", usize(0))?, self.variable("size", slice.len)?);
+        let (base, size) = (
+            self.variable("base", usize(0))?,
+            self.variable("size", slice.len)?,
+        );
         self.repeat(|this, exit| {
             let (start, len) = (this.read_scalar(&base)?, this.read_scalar(&size)?);
             this.when(this.le(len, usize(1)), |this| this.leave(exit, Value::UNIT))?;

@@ -43,7 +43,9 @@ impl Lowerer {
 
     pub(super) fn slice_method(
         &mut self,
-        method: SliceMethod, hint: Hint<'_>, arguments: Vec<Value>,
+        method: SliceMethod,
+        hint: Hint<'_>,
+        arguments: Vec<Value>,
     ) -> Flow<Value> {
         use SliceMethod as M;
         let (receiver, rest) = with_receiver(arguments);
@@ -122,8 +124,10 @@ impl Lowerer {
                     Ok(boolean(false).into())
                 })?
             }
-            M::BinarySearch | M::BinarySearchBy | M::BinarySearchByKey | M::PartitionPoint => self.search_method(method, hint, &slice, rest)?,
-M::Swap => {
+            M::BinarySearch | M::BinarySearchBy | M::BinarySearchByKey | M::PartitionPoint => {
+                self.search_method(method, hint, &slice, rest)?
+            }
+            M::Swap => {
                 let [a, b] = self.scalars(rest)?;
                 self.check_index(a, len)?;
                 self.check_index(b, len)?;

@@ -6,12 +6,7 @@ use crate::schedule::Blocks;
 /// `kernel` runs the blocks, and `one_item` is what any item does.
 pub(super) fn add_frame(kernel: Kernel, one_item: Block, blocks: &Blocks) -> Kernel {
     let group_size = blocks.shape.group_size();
-    let (mut builder, in_blocks) = Builder::new(Kernel {
-        rank: 2,
-        tile_rank: 1,
-        tile_items: Some(group_size),
-        ..kernel
-    });
+    let (mut builder, in_blocks) = Builder::new(kernel.in_groups_of(group_size));
     let one_item = builder.copy(&one_item);
     let [group, local] = builder.coordinates(2)[..] else {
         unreachable!("there are two")

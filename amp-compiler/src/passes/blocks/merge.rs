@@ -8,9 +8,9 @@ use std::ops::Range;
 use crate::analysis::{Access, Survey};
 use crate::ir::{
     self, Action, Address, Binary, Block, BufferId, Builder, Building, Expression, Kernel, Memory,
-    Operand, Outline, Scalar, Statement, WordAddress, usize,
+    Operand, Outline, Scalar, Statement, WordAddress, usize, word,
 };
-use crate::passes::words::{extract, parts, word};
+use crate::passes::words::{extract, parts};
 use crate::schedule::{Sizes, WIDEST, WORD};
 
 pub(super) fn merge_accesses(kernel: Kernel, survey: &Survey, sizes: &Sizes) -> Kernel {

@@ -58,7 +58,7 @@ pub(super) fn turn(
 
 /// Whether a loop is like `(0..3).all(|k| at[k] > 0)`: a few small turns over locals.
 pub(super) fn is_tiny(turns: i128, body: &Block) -> bool {
-    let actions = || ir::statements(body).map(|statement| &statement.action);
+    let actions = || ir::actions(body);
     let is_local = |action: &Action| match action {
         Action::Let(..) | Action::Store(..) => {
             !matches!(action.address(), Some(Address::Buffer { .. }))

@@ -10,8 +10,8 @@ use std::collections::BTreeMap;
 
 use crate::analysis::{AccessKind, Survey};
 use crate::ir::{
-    self, Action, Address, Binary, Block, BufferId, Builder, Counter, Expression, Fences, Kernel,
-    Meeting, MessageId, Operand, Outline, Scalar, usize,
+    self, Action, Address, Binary, Block, BufferId, Builder, Counter, Expression, Kernel, Operand,
+    Outline, Scalar, usize,
 };
 use crate::schedule::{Blocks, Shape, Sizes, WIDEST};
 use share::Share;
@@ -213,16 +213,14 @@ impl Staging {
                         .iter()
                         .map(|panel| Share::new(builder, panel, &coordinates, blocks)),
                 );
-                let meet = |builder: &mut Builder| {
-                    builder.push(Action::Meet(Meeting::Barrier(Fences::Tile), MessageId(0)))
-                };
+
                 shares
                     .iter()
                     .for_each(|share| share.fetch(builder, usize(0)));
                 builder.count(usize(0), usize(strips), |builder, _, strip| {
-                    meet(builder);
+                    builder.barrier();
                     shares.iter().for_each(|share| share.put(builder));
-                    meet(builder);
+                    builder.barrier();
                     let next = builder.offset(strip, 1);
                     let next = builder.binary(Binary::Min, next, usize(strips - 1));
                     let next = builder.linear(next, strip_len as i128, usize(0));

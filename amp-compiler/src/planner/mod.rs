@@ -1,17 +1,23 @@
+//! Plans the launches of one kernel, and makes their code.
+
+mod candidates;
+mod derived;
+mod diagnosis;
+
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use amp_core::domain::Grid;
 
-use crate::analysis::{Analyser, Interval, check_meetings, find_race};
+use crate::analysis::Analyser;
 use crate::ir::{self, Action, Kernel, ParameterId};
 use crate::passes::{self, Keep, validated};
-use crate::schedule::{Blocks, HostPlan, Layout, Profile, Schedule, Sizes, Tally, Tile};
+use crate::schedule::{HostPlan, Layout, Tally, Tile};
 use crate::stack::Nesting;
 use crate::variant::{Dealing, Edits, Source};
 use crate::{
-    CompilerBug, Fallback, Launch, LowerError, Numbers, Obstacle, Plan, Processor, Program, Race,
-    Target, Traits, Variant, write_opencl,
+    CompilerBug, Fallback, Launch, LowerError, Numbers, Plan, Processor, Program, Target, Traits,
+    Variant, write_opencl,
 };
 
 /// Enough work-groups of 256 to fill a GPU's compute unit twice over.
@@ -89,16 +95,6 @@ impl Planner {
             .get_or_init(|| self.analysed_nesting.with_room(make))
     }
 
-    /// A race that the launch with this `plan` has whatever its buffers hold, if one is found.
-    pub fn proven_race(&self, numbers: Numbers<'_>, plan: &Plan) -> Option<Race> {
-        if plan.independent && self.lowered.tile_rank == 0 {
-            return None;
-        }
-        let kernel = self.essential_kernel();
-        self.analysed_nesting
-            .with_room(|| find_race(kernel, numbers))
-    }
-
     /// What the host needs to know of the kernel to run its tiles.
     pub fn traits(&self) -> Traits {
         self.traits
@@ -107,16 +103,6 @@ impl Planner {
     /// The parameters whose values a plan depends on, in order.
     pub fn relevant_parameters(&self) -> &[ParameterId] {
         &self.relevant
-    }
-
-    /// Refuses a kernel in which an item's own index decides whether it reaches a barrier.
-    pub fn check_barriers(&self) -> Result<(), LowerError> {
-        match self.lowered.tile_rank {
-            0 => Ok(()),
-            _ => self
-                .analysed_nesting
-                .with_room(|| check_meetings(&self.analyser.kernel)),
-        }
     }
 
     /// Analyses a launch.
@@ -138,18 +124,18 @@ impl Planner {
             };
             let (independent, references_clash) = (certain.independent, certain.references_clash);
             let (host, buffers) = match target {
-None => {
-let both = analysis.buffers.iter().zip(&certain.buffers);
-(HostPlan::of(unchecked, certain, numbers.lens.len()), both.map(|(a, b)| a.or(b)).collect())
-}
-Some(_) => (HostPlan::default(), analysis.buffers),
-};
+                None => {
+                    let both = analysis.buffers.iter().zip(&certain.buffers);
+                    (
+                        HostPlan::of(unchecked, certain, numbers.lens.len()),
+                        both.map(|(a, b)| a.or(b)).collect(),
+                    )
+                }
+                Some(_) => (HostPlan::default(), analysis.buffers),
+            };
             let lens = analysis.tile_memory.iter().map(|memory| memory.len);
-            let tile_buffers = kernel
-                .buffers
-                .iter()
-                .filter(|(_, buffer)| buffer.tile.is_some());
-            let bytes = tile_buffers
+            let bytes = kernel
+                .tile_buffers()
                 .zip(lens)
                 .map(|((_, buffer), len)| buffer.element_size.saturating_mul(len));
             let tile_bytes = bytes.fold(0, usize::saturating_add);
@@ -199,7 +185,7 @@ Some(_) => (HostPlan::default(), analysis.buffers),
             memory.needs_zeros = true;
         }
         let kernel = self.source_of(fallback);
-        let actions = || ir::statements(&kernel.body).map(|statement| &statement.action);
+        let actions = || ir::actions(&kernel.body);
         let can_fail = actions().any(|action| matches!(action, Action::Check(..)));
         let prints = actions().any(|action| matches!(action, Action::Print(_)));
         launch(
@@ -215,119 +201,6 @@ Some(_) => (HostPlan::default(), analysis.buffers),
             Fallback::General => &self.analyser.kernel,
             Fallback::Unoptimised | Fallback::Flags => &self.lowered,
         }
-    }
-
-    /// The plan's own launch and others that keep to it, with the likeliest to be fastest first.
-    /// The others have the sizes built in, so they serve only launches that have this plan.
-    pub fn candidates(
-        &self,
-        plan: &Plan,
-        numbers: Numbers<'_>,
-        target: &Target,
-    ) -> Result<Vec<Launch>, CompilerBug> {
-        let mut launches = match target.processor {
-            Processor::Gpu => {
-                self.in_blocks(plan, numbers, target, |profile| profile.candidates(target))?
-            }
-            Processor::Cpu => Vec::new(),
-        };
-        let is_streaming = plan
-            .launch
-            .variant
-            .schedule()
-            .is_some_and(Schedule::is_streaming);
-        launches.insert(
-            if is_streaming {
-                0
-            } else {
-                launches.len().min(1)
-            },
-            plan.launch.clone(),
-        );
-        Ok(launches)
-    }
-
-    /// What keeps a launch from being faster.
-    pub fn obstacles(&self, numbers: Numbers<'_>, plan: &Plan) -> Vec<Obstacle> {
-        self.analysed_nesting.with_room(|| {
-            Obstacle::among(
-                &self.analyser.kernel,
-                &self.analyser.analyse(numbers),
-                plan.launch.variant.tallies(),
-            )
-        })
-    }
-
-    /// The access that does most to stretch the range which a launch touches of the buffer with
-    /// this position: one that is wide itself, or lies far from the middle one.
-    pub fn furthest_access(&self, numbers: Numbers<'_>, buffer: usize) -> Option<ir::Location> {
-        let mut accesses = (self.analysed_nesting).with_room(|| {
-            let all = self.analyser.analyse(numbers).accesses.into_iter();
-            let own = all.filter(|access| access.buffer.index() == buffer);
-            Vec::from_iter(own.map(|access| (access.range, access.position)))
-        });
-        accesses.sort_by_key(|(range, _)| range.low);
-        let (middle, _) = *accesses.get(accesses.len() / 2)?;
-        let reach = |(range, _): &(Interval, _)| (range.width(), range.hull(middle).width());
-        let (_, position) = accesses.into_iter().max_by_key(reach)?;
-        let statement = ir::statements(&self.analyser.kernel.body).nth(position)?;
-        Some(statement.location.clone())
-    }
-
-    /// The launches in the blocks that `choose` picks.
-    pub(crate) fn in_blocks(
-        &self,
-        plan: &Plan,
-        Numbers { grid, words, lens }: Numbers<'_>,
-        target: &Target,
-        choose: impl Fn(&Profile) -> Vec<Blocks> + Sync,
-    ) -> Result<Vec<Launch>, CompilerBug> {
-        let Source::Analysed(edits) = &plan.launch.variant.source else {
-            return Ok(Vec::new());
-        };
-        if self.lowered.tile_rank > 0 || plan.launch.prints || grid.size() == Some(0) {
-            return Ok(Vec::new());
-        }
-        let sizes = self
-            .relevant
-            .iter()
-            .filter(|&&id| !self.lowered.parameters[id].ty.is_float());
-        let edits = Edits {
-            fixed: sizes.map(|&id| (id, words[id.index()])).collect(),
-            ..edits.clone()
-        };
-        let sizes = Sizes {
-            origin: grid.origin,
-            extent: grid.extent.to_vec(),
-            lens: lens.to_vec(),
-            touched: plan
-                .buffers
-                .iter()
-                .map(|used| used.touched.clone())
-                .collect(),
-            aligned_buffers: target.aligned_buffers,
-            inside: Vec::new(),
-        };
-        self.nesting.with_room(|| {
-            let kernel = passes::clean_up(self.edited(&edits), Keep::Effects)?;
-            let launch = |blocks: Blocks| {
-                let launch = Launch {
-                    work_items: blocks.all_groups() * blocks.shape.group_size(),
-                    group_size: blocks.shape.group_size(),
-                    added_words: Vec::new(),
-                    variant: Variant {
-                        source: Source::Analysed(edits.clone()),
-                        dealing: Dealing::Blocks(blocks.into()),
-                    },
-                    ..plan.launch
-                };
-                gathered(launch, grid, target)
-            };
-            Ok(choose(&Profile::of(kernel, sizes.clone())?)
-                .into_iter()
-                .map(launch)
-                .collect())
-        })
     }
 
     fn edited(&self, edits: &Edits) -> Kernel {
