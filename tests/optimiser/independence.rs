@@ -149,3 +149,25 @@ fn indices_from_data_prove_nothing() {
     assert_dependent!(3, |i| y[order[i]] = i);
     assert_independent!(3, |i| y[i * 10 + order[i] % 10] = i);
 }
+
+#[test]
+fn a_reference_into_either_of_two_views_is_a_borrow() {
+    let (mut a, mut b) = ([0_u8; 8], [0_u8; 8]);
+    let mut a = ArrayViewMut::new(8, &mut a).unwrap();
+    let mut b = ArrayViewMut::new(8, &mut b).unwrap();
+    assert_independent!(8, |i| {
+        let _view = if i < 4 { &mut a } else { &mut b };
+    });
+    assert_dependent!(8, |i| {
+        let view = if i < 4 { &mut a } else { &mut b };
+        let _unused = &mut view[0];
+    });
+}
+
+#[test]
+fn a_field_beside_a_payload_is_not_shared() {
+    let (mut bare, mut beside) = ([(0_u32, true); 8], [(0_u32, Some(1_u8)); 8]);
+    assert_independent!(8, |_| bare.atomic(0).field(|cell| &cell.0).store(1));
+    assert_independent!(8, |i| beside.atomic(i).field(|cell| &cell.0).store(1));
+    assert_dependent!(8, |_| beside.atomic(0).field(|cell| &cell.0).store(1));
+}

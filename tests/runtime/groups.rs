@@ -10,6 +10,7 @@ cases![
     a_stencil_moves_only_its_halos,
     measured_groups_give_the_same_results,
     a_launch_that_cannot_be_divided_runs_whole,
+    host_gets_no_piece_if_a_call_may_be_hidden,
     a_fault_names_its_item_and_member,
     a_member_that_cannot_build_leaves_the_data,
     bad_groups_are_refused,
@@ -115,6 +116,31 @@ fn a_launch_that_cannot_be_divided_runs_whole(on: &AcceleratorView) -> Result<()
                 .method()
                 .contains("may write the same part of `total`")
         );
+    }
+    Ok(())
+}
+
+fn host_gets_no_piece_if_a_call_may_be_hidden(on: &AcceleratorView) -> Result<()> {
+    #[restrict]
+    trait Provided: Copy {
+        fn itself(self) -> Self {
+            self
+        }
+    }
+
+    #[restrict]
+    impl Provided for usize {}
+
+    for (group, other) in pairs(on) {
+        let mut y = [0; 30];
+        let launch = || parallel_for_each!(&group, 30, |i| y[i] = i.itself());
+        let is_whole =
+            (amp::explain(launch)?.iter()).any(|each| each.method().starts_with("whole on"));
+        assert_eq!(
+            is_whole,
+            [on.accelerator(), other].contains(&Accelerator::host())
+        );
+        assert!(y.into_iter().eq(0..30));
     }
     Ok(())
 }
