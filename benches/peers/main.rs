@@ -13,6 +13,7 @@ mod groups;
 mod host;
 mod launches;
 mod measure;
+mod memory;
 mod raw;
 mod startup;
 mod streaming;
@@ -31,7 +32,7 @@ enum Section {
     Device(fn(Accelerator) -> Result),
 }
 
-const SECTIONS: [(&str, Section); 21] = [
+const SECTIONS: [(&str, Section); 22] = [
     ("startup", Section::Device(startup::run)),
     ("bandwidth", Section::Device(bandwidth::run)),
     ("transfers", Section::Device(transfers::run)),
@@ -49,6 +50,7 @@ const SECTIONS: [(&str, Section); 21] = [
     ("suite-others", Section::Device(suite::others)),
     ("groups", Section::Device(groups::run)),
     ("algorithms", Section::Device(algorithms::run)),
+    ("algorithms-memory", Section::Device(memory::run)),
     ("algorithms-host", Section::Host(algorithms::on_host)),
     ("suite-host", Section::Host(suite::on_host)),
     ("host", Section::Host(host::run)),

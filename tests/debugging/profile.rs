@@ -108,11 +108,11 @@ fn each_transfer_has_its_cause() {
 #[test]
 fn a_vec_that_goes_up_unchanged_in_every_turn_is_pointed_out() {
     for on in devices() {
-        // No device uses a `bool` in place.
-        let [fixed, mut changing, mut state] = [(); 3].map(|()| vec![(0_u32, true); 50]);
+        // No device uses an enum in place.
+        let [fixed, mut changing, mut state] = [(); 3].map(|()| vec![(0_u32, Some(1_u8)); 50]);
         let part = Part::of(|| {
             for turn in 0..6 {
-                changing.fill((1000 + turn, false));
+                changing.fill((1000 + turn, None));
                 parallel_for_each!(on, 50, |i| state[i].0 += fixed[i].0 + changing[i].0)?;
             }
             Ok(line!())
@@ -222,6 +222,7 @@ fn the_variable_gives_a_table_and_a_trace_at_exit() {
         let (is_ok, warm) = run(on, "trace.json");
         assert!(is_ok && !rows(&warm, "cache hit").is_empty(), "{warm}");
         assert_eq!(rows(&warm, "launch").len(), 2, "{warm}");
+        assert_eq!(rows(&warm, "peak"), ["peak memory on devices: 512 B"]);
         let (mut fused, mut alone) = (0, 0);
         for row in rows(&warm, "kernel") {
             match row.split_whitespace().collect::<Vec<_>>()[3..] {

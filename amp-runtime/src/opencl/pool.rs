@@ -10,6 +10,7 @@ use super::weak::WeakQueue;
 use super::{Device, Queue};
 use crate::cl::{Buffer, DeviceInfo};
 use crate::error::{Error, ErrorKind, Label, Result, Stage};
+use crate::profile::note_memory;
 
 const MOST_BUFFERS: usize = 256;
 const SMALLEST_BUFFER: usize = 256;
@@ -103,6 +104,7 @@ impl Lease {
                     |error| error.note(Label::Note, format!("{size} bytes were asked for")),
                 )?),
             };
+        note_memory(size as i64);
         let users = SmallVec::from_buf([WeakQueue::of(queue)]);
         Ok(Self {
             device,
@@ -148,6 +150,7 @@ impl Deref for Lease {
 impl Drop for Lease {
     fn drop(&mut self) {
         if let Some(tracked) = self.tracked.take() {
+            note_memory(-(tracked.buffer.size() as i64));
             tracked.buffer.vacate();
             self.device.pool.put(tracked);
         }

@@ -56,6 +56,16 @@ pub(crate) fn record(activity: &Activity, track: &Track, timing: &Timing) {
     }
 }
 
+/// Notes that so many more bytes of a device's memory are in use, or fewer.
+#[inline]
+pub(crate) fn note_memory(change: i64) {
+    if is_on() {
+        for recording in RECORDINGS.read().iter() {
+            recording.lock().note_memory(change);
+        }
+    }
+}
+
 /// Notes a queue that may hold launches back.
 #[cold]
 pub(crate) fn follow(queue: &Arc<Queue>) {

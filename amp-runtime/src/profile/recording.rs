@@ -24,6 +24,9 @@ pub(super) struct Recording {
     /// What has gone to each accelerator or come from it.
     moved: HashSet<(String, Sample)>,
     queues: Vec<Weak<Queue>>,
+    /// The bytes of devices' memory in use, less those at the start.
+    memory: i64,
+    peak_memory: u64,
 }
 
 impl Recording {
@@ -36,7 +39,14 @@ impl Recording {
             trace: Trace::default(),
             moved: HashSet::new(),
             queues: Vec::new(),
+            memory: 0,
+            peak_memory: 0,
         }
+    }
+
+    pub(super) fn note_memory(&mut self, change: i64) {
+        self.memory += change;
+        self.peak_memory = self.peak_memory.max(self.memory.try_into().unwrap_or(0));
     }
 
     pub(super) fn follow(&mut self, queue: &Arc<Queue>) {
@@ -90,7 +100,7 @@ impl Recording {
             self.close(slice, &timing);
         }
         let (rows, trace) = (mem::take(&mut self.rows), mem::take(&mut self.trace));
-        Profile::new(self.start.elapsed(), rows, trace)
+        Profile::new(self.start.elapsed(), self.peak_memory, rows, trace)
     }
 }
 

@@ -103,6 +103,7 @@ pub(super) fn size(bytes: f64) -> String {
 /// What a [`Profiler`](super::Profiler) has recorded. It prints as a table with hints.
 pub struct Profile {
     elapsed: Duration,
+    peak_memory: u64,
     /// In the order in which they began, which is how the trace numbers them.
     rows: Vec<Row>,
     trace: Trace,
@@ -121,9 +122,10 @@ const COLUMNS: [&str; 8] = [
 const TEXT_COLUMNS: usize = 3;
 
 impl Profile {
-    pub(super) fn new(elapsed: Duration, rows: Vec<Row>, trace: Trace) -> Self {
+    pub(super) fn new(elapsed: Duration, peak_memory: u64, rows: Vec<Row>, trace: Trace) -> Self {
         Self {
             elapsed,
+            peak_memory,
             rows,
             trace,
         }
@@ -132,6 +134,12 @@ impl Profile {
     /// How long the profiler ran.
     pub fn elapsed(&self) -> Duration {
         self.elapsed
+    }
+
+    /// The most bytes of devices' memory that were in use at once, beyond those at the start.
+    /// Textures, and what amp only keeps for reuse, are not counted.
+    pub fn peak_memory(&self) -> u64 {
+        self.peak_memory
     }
 
     /// In the order in which each was first seen.
@@ -186,6 +194,13 @@ impl fmt::Display for Profile {
         for rows in rows.chunk_by(|a, b| a.accelerator == b.accelerator) {
             writeln!(f, "on {}", rows[0].accelerator)?;
             write_table(f, rows)?;
+        }
+        if self.peak_memory > 0 {
+            writeln!(
+                f,
+                "peak memory on devices: {}",
+                size(self.peak_memory as f64)
+            )?;
         }
         (self.hints().iter()).try_for_each(|hint| writeln!(f, "hint: {hint}"))
     }
