@@ -17,6 +17,8 @@ const PROBE_SHARE: usize = 8;
 const CHUNKS_PER_THREAD: usize = 16;
 /// Taking a chunk must cost little beside this, or cheap items would look dear.
 const LEAST_CHUNK_WORK: Duration = Duration::from_micros(2);
+/// About what it costs the calling thread to sleep and be woken.
+const MOST_LINGERING: Duration = Duration::from_micros(100);
 /// Long chunks are a multiple of this, so that threads seldom share a cache line.
 const CHUNK_GRANULE: usize = 64;
 
@@ -111,13 +113,28 @@ impl Runner<'_> {
                 }
             }
         };
+        let helpers = AtomicUsize::new(threads - 1);
         rayon::in_place_scope(|scope| {
-            (1..threads).for_each(|_| scope.spawn(|_| work()));
+            for _ in 1..threads {
+                scope.spawn(|_| {
+                    work();
+                    helpers.fetch_sub(1, Ordering::Relaxed);
+                });
+            }
             work();
+            linger(|| helpers.load(Ordering::Relaxed) > 0);
         });
         let busy = Duration::from_nanos(busy_nanos.into_inner());
         first_failure
             .into_inner()
             .inspect(|()| self.cost.record(items.len(), busy))
+    }
+}
+
+/// Waits a little without sleeping. A thread of the pool does not, since it has jobs to take.
+fn linger(is_pending: impl Fn() -> bool) {
+    let (since, is_outsider) = (Instant::now(), rayon::current_thread_index().is_none());
+    while is_outsider && is_pending() && since.elapsed() < MOST_LINGERING {
+        std::hint::spin_loop();
     }
 }
