@@ -1,12 +1,15 @@
 //! Reduces an array along one of its dimensions.
 
+use super::block::Blocks;
 use super::data::{Input, Output};
 use super::elementwise::fill;
 use super::errors::{check_len, mismatch};
-use super::pairwise::{LONG_RUN, RUN, fold_run, long_tree};
-use super::place::{Place, Style};
+use super::pairwise::{LONG_RUN, RUN, fold_run, join, long_tree, tree};
+use super::place::{Place, TILE_ITEMS};
 use super::rows::{Row, overwrite_row};
-use crate::{ArrayView, ArrayViewMut, Element, Kernel, Result, parallel_for_each};
+use crate::{
+    ArrayView, ArrayViewMut, Element, Extent, Kernel, Result, Subgroup, parallel_for_each,
+};
 
 /// Does what [`reduce`](super::reduce()) does to each line of `input` along `axis`.
 ///
@@ -64,8 +67,8 @@ fn shorten<T: Element>(
     op: &Kernel<impl Fn(T, T) -> T + Sync>,
 ) -> Result<()> {
     let [outer, len, inner] = lines.extent().to_array();
-    // A CPU vectorises across lines, unless each is a row of its own.
-    let is_long_row = place.style == Style::Runs && inner == 1 && len >= 2 * LONG_RUN;
+    // Neighbouring items read neighbouring elements, unless each line is a row of its own.
+    let is_long_row = inner == 1 && len >= 2 * LONG_RUN;
     let shape = [
         outer,
         len.div_ceil(if is_long_row { LONG_RUN } else { RUN }),
@@ -77,7 +80,11 @@ fn shorten<T: Element>(
     let mut shorter = place.scratch(shape.iter().product())?;
     if is_long_row {
         let rows = lines.view_as([outer, len])?;
-        fold_rows(place, &rows, shorter.view_as_mut([outer, shape[1]])?, op)?;
+        let totals = shorter.view_as_mut([outer, shape[1]])?;
+        match Blocks::of::<T>(place) {
+            None => fold_rows(place, &rows, totals, op),
+            Some(_) => fold_rows_in_subgroups(place, &rows, totals, op),
+        }?;
     } else {
         fold_lines(place, lines, shorter.view_as_mut(shape)?, None, op)?;
     }
@@ -96,6 +103,36 @@ fn fold_rows<T: Element>(
         let start = run * LONG_RUN;
         let value = |k: usize| rows[[row, start + k]];
         totals[[row, run]] = long_tree(len - start, filler, value, |a: T, b: T| (op)(a, b));
+    })
+}
+
+/// The same where tiles suit. The lanes of a subgroup share those elements out.
+fn fold_rows_in_subgroups<T: Element>(
+    place: &Place,
+    rows: &ArrayView<'_, T, 2>,
+    mut totals: ArrayViewMut<'_, T, 2>,
+    op: &Kernel<impl Fn(T, T) -> T + Sync>,
+) -> Result<()> {
+    const LANES: usize = Subgroup::SIZE as usize;
+    const SHARE: usize = LONG_RUN / LANES;
+    let (len, [outer, runs]) = (rows.extent()[1], totals.extent().to_array());
+    let tiles = Extent::new([outer * runs * LANES]).tile([TILE_ITEMS]).pad();
+    parallel_for_each!(&place.view, tiles, |t| {
+        let (number, op) = (t.global[0] / LANES, |a: T, b: T| (op)(a, b));
+        let (row, run) = (number / runs, number % runs);
+        let start = run * LONG_RUN + t.local[0] % LANES * SHARE;
+        let value = |k: usize| rows[[row.min(outer - 1), (start + k).min(len - 1)]];
+        let present = if row < outer {
+            len.saturating_sub(start)
+        } else {
+            0
+        };
+        let own: [T; SHARE] = std::array::from_fn(value);
+        let own = (present > 0).then(|| tree(present.min(SHARE), |k: usize| own[k % SHARE], op));
+        let total = Subgroup::of(t).reduce(own, |a: Option<T>, b: Option<T>| join(a, b, op));
+        if let (Some(total), 0) = (total, t.local[0] % LANES) {
+            totals[[row.min(outer - 1), run]] = total;
+        }
     })
 }
 

@@ -1,17 +1,20 @@
 //! Notes which elements a selection keeps, and moves them together.
 
-use super::place::{Place, Style};
+use super::place::{Place, Style, TILE_ITEMS};
 use super::scan::scan;
 use crate::{
-    Array, ArrayView, ArrayViewMut, Element, Kernel, Result, copy, kernel, parallel_for_each,
-    restrict,
+    Array, ArrayView, ArrayViewMut, Element, Extent, Kernel, Result, Subgroup, copy, kernel,
+    parallel_for_each, restrict,
 };
 
 /// The elements that one mask has a bit for.
 const BITS: usize = u32::BITS as usize;
 
-/// The masks that share a running total. One for each would be a quarter of an input of bytes.
-const GROUP: usize = 4;
+/// The masks that share a running total. On a GPU they are a subgroup's, and take the elements in turns.
+const GROUP: usize = Subgroup::SIZE as usize;
+
+/// The loads that an item of a GPU has under way at once.
+const BATCH: usize = 8;
 
 /// The elements that an item of a CPU writes.
 const RUN: usize = 4096;
@@ -25,17 +28,39 @@ pub(super) struct Choice {
     pub(super) chosen: usize,
 }
 
-/// How many are chosen from position `i` to the end of its group of masks.
+/// The element that a mask's lowest bit stands for, if those of its bits are `stride` apart.
 #[restrict]
 #[inline(always)]
-fn chosen_from(masks: ArrayView<u32>, i: usize) -> usize {
-    let (first, own) = (i / (GROUP * BITS) * GROUP, i / BITS % GROUP);
-    let mut count = (masks[i / BITS] >> (i % BITS)).count_ones();
-    for k in 1..GROUP {
-        let ones = masks[first + k].count_ones();
-        count = count.wrapping_add(if k > own { ones } else { 0 });
-    }
-    count as usize
+fn first_of(word: usize, stride: usize) -> usize {
+    word / stride * stride * BITS + word % stride
+}
+
+/// `is_chosen` is given the element `BACK` places earlier too; one that has none is chosen. It
+/// does not capture the input, because `host` reads a launch's own captures much faster.
+fn mark<T: Element, const BACK: usize, const STRIDE: usize>(
+    place: &Place,
+    input: &ArrayView<'_, T>,
+    is_chosen: Kernel<impl Fn(T, T) -> bool + Sync>,
+) -> Result<Array<u32>> {
+    let len = input.len();
+    let mut masks = place.scratch(len.div_ceil(GROUP * BITS) * GROUP)?;
+    parallel_for_each!(&place.view, masks.len(), |word| {
+        let (first, mut mask) = (first_of(word, STRIDE), 0_u32);
+        let passes = |i: usize| (is_chosen)(input[i - BACK], input[i]);
+        // With no test between them, a whole mask's loads overlap.
+        if first >= BACK && first + (BITS - 1) * STRIDE < len {
+            for bit in 0..BITS {
+                mask |= u32::from(passes(first + bit * STRIDE)) << bit;
+            }
+        } else {
+            for bit in 0..BITS {
+                let i = first + bit * STRIDE;
+                mask |= u32::from(i < len && (i < BACK || passes(i))) << bit;
+            }
+        }
+        masks[word] = mask;
+    })?;
+    Ok(masks)
 }
 
 impl Choice {
@@ -56,29 +81,20 @@ impl Choice {
         )
     }
 
-    /// `is_chosen` is given the element `BACK` places earlier too; one that has none is chosen. It
-    /// does not capture the input, because `host` reads a launch's own captures much faster.
     fn new<T: Element, const BACK: usize>(
         input: &ArrayView<'_, T>,
         is_chosen: Kernel<impl Fn(T, T) -> bool + Sync>,
     ) -> Result<Self> {
-        let (place, len) = (Place::of(input)?, input.len());
-        let groups = len.div_ceil(GROUP * BITS);
-        let (mut masks, mut ends) = (
-            place.scratch::<u32>(groups * GROUP)?,
-            place.scratch(groups)?,
-        );
-        parallel_for_each!(&place.view, masks.len(), |word| {
-            let mut mask = 0_u32;
-            for bit in 0..BITS {
-                let i = word * BITS + bit;
-                let is_set = i < len && (i < BACK || (is_chosen)(input[i - BACK], input[i]));
-                mask |= u32::from(is_set) << bit;
-            }
-            masks[word] = mask;
-        })?;
+        let place = Place::of(input)?;
+        let masks = match place.style {
+            Style::Runs => mark::<T, BACK, 1>(&place, input, is_chosen),
+            Style::Tiles | Style::WaitingTiles => mark::<T, BACK, GROUP>(&place, input, is_chosen),
+        }?;
+        let groups = masks.len() / GROUP;
+        let mut ends = place.scratch(groups)?;
         parallel_for_each!(&place.view, groups, |group| {
-            ends[group] = chosen_from(masks.view(), group * GROUP * BITS);
+            let ones = (0..GROUP).map(|k| masks[group * GROUP + k].count_ones());
+            ends[group] = ones.fold(0, u32::wrapping_add) as usize;
         })?;
         scan(
             &place,
@@ -116,15 +132,30 @@ impl Choice {
             self.fetch(input, first, true)?;
             return self.fetch(input, rest, false);
         }
-        parallel_for_each!(&place.view, input.len(), |i| {
-            let before = ends[i / (GROUP * BITS)].wrapping_sub(chosen_from(masks.view(), i));
-            let position = if masks[i / BITS] >> (i % BITS) & 1 == 1 {
-                before
-            } else {
-                chosen.wrapping_add(i).wrapping_sub(before)
+        let (len, words) = (input.len(), masks.len());
+        let tiles = Extent::new([words]).tile([TILE_ITEMS]).pad();
+        parallel_for_each!(&place.view, tiles, |t| {
+            let (group, word) = (Subgroup::of(t), t.global[0]);
+            let (first, lower_lanes) = (first_of(word, GROUP), !(u32::MAX << group.lane()));
+            let mask = masks[word.min(words - 1)];
+            let mut before = match (word / GROUP).min(ends.len()) {
+                0 => 0,
+                number => ends[number - 1],
             };
-            if position < output.len() {
-                output[position] = input[i];
+            for batch in 0..BITS / BATCH {
+                let source = |k: usize| first + (batch * BATCH + k) * GROUP;
+                let own: [T; BATCH] = std::array::from_fn(|k| input[source(k).min(len - 1)]);
+                for (k, element) in own.into_iter().enumerate() {
+                    let is_chosen = mask >> (batch * BATCH + k) & 1 == 1;
+                    let votes = group.ballot(is_chosen);
+                    let rank = before.wrapping_add((votes & lower_lanes).count_ones() as usize);
+                    before = before.wrapping_add(votes.count_ones() as usize);
+                    let after_chosen = chosen.wrapping_add(source(k)).wrapping_sub(rank);
+                    let position = if is_chosen { rank } else { after_chosen };
+                    if source(k) < len && position < output.len() {
+                        output[position] = element;
+                    }
+                }
             }
         })
     }
@@ -157,6 +188,10 @@ impl Choice {
             }
             let mut word = group * GROUP;
             let mut mask = masks[word] ^ flip;
+            while before + mask.count_ones() as usize <= start {
+                (word, before) = (word + 1, before + mask.count_ones() as usize);
+                mask = masks[word] ^ flip;
+            }
             let mut next = || {
                 while mask == 0 {
                     word += 1;

@@ -48,11 +48,14 @@ fn elements_too_large_for_whole_tiles() {
                 |a: [u32; N], b: [u32; N]| std::array::from_fn::<u32, N, _>(|k| a[k] + b[k])
             );
             let expected = rows.iter().fold([1; N], |a, &b| add(a, b));
-            assert_eq!(reduce(&on(view, &rows), [1; N], add)?, expected);
+            let (array, mut total) = (on(view, &rows), [[0; N]]);
+            reduce_axis(&array, 0, &mut total, [1; N], add.clone())?;
+            assert_eq!([reduce(&array, [1; N], add)?, total[0]], [expected; 2]);
             Ok(())
         });
     }
     check::<7>();
+    check::<14>();
     check::<40>();
 }
 
