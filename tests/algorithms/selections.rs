@@ -74,7 +74,7 @@ fn long_stretches_with_nothing_chosen_are_passed_over() {
 }
 
 #[test]
-fn the_host_selects_and_multiplies_on_all_its_threads() -> amp::Result<()> {
+fn the_host_selects_merges_and_multiplies_on_all_its_threads() -> amp::Result<()> {
     let host = Accelerator::host().default_view();
     let (mut values, square) = (
         on(&host, &[1_u32; 10_000]),
@@ -83,6 +83,7 @@ fn the_host_selects_and_multiplies_on_all_its_threads() -> amp::Result<()> {
     let mut product = square.try_clone()?;
     let launches = amp::explain(|| {
         partition(&mut values, kernel!(|x: u32| x > 0))?;
+        sort_by(&mut values, kernel!(|a: u32, b: u32| a.cmp(&b)))?;
         matrix_product(&square, &square, &mut product)
     })?;
     assert!(launches.len() > 4);

@@ -90,27 +90,43 @@ fn pairs_with_equal_keys_keep_their_order() {
     });
 }
 
+/// Sorts elements of `WORDS + 1` words by their first, which many of them share.
+fn check_stable<const WORDS: usize>(
+    view: &AcceleratorView,
+    len: usize,
+    rng: &mut fastrand::Rng,
+) -> amp::Result<()> {
+    let mut pairs = Vec::from_iter((0..len as u32).map(|k| (rng.u8(..50), [k; WORDS])));
+    let mut array = on(view, &pairs);
+    let compare = kernel!(|a: (u8, [u32; WORDS]), b: (u8, [u32; WORDS])| b.0.cmp(&a.0));
+    pairs.sort_by(|&a, &b| compare(a, b));
+    sort_by(&mut array, compare)?;
+    assert!(array.to_vec()? == pairs);
+    Ok(())
+}
+
 #[test]
 fn a_sort_by_comparison_is_stable() {
-    for_each_len(|view, len, rng| {
-        if is_too_slow::<u8>(view, len) {
-            return Ok(());
-        }
-        let mut pairs = Vec::from_iter((0..len as u32).map(|k| (rng.u8(..50), k)));
-        let (mut array, compare) = (
-            on(view, &pairs),
-            kernel!(|a: (u8, u32), b: (u8, u32)| b.0.cmp(&a.0)),
-        );
-        pairs.sort_by(|&a, &b| compare(a, b));
-        sort_by(&mut array, compare)?;
-        assert!(array.to_vec()? == pairs);
-        Ok(())
+    for_each_len(
+        |view, len, rng| match is_too_slow::<u8>(view, len) && len != 4097 {
+            true => Ok(()),
+            false => check_stable::<1>(view, len, rng),
+        },
+    );
+}
+
+#[test]
+fn larger_elements_are_merged_in_shorter_runs() {
+    for_some_lens(|view, len, rng| {
+        check_stable::<3>(view, len, rng)?;
+        check_stable::<8>(view, len, rng)?;
+        check_stable::<10>(view, len, rng)
     });
 }
 
 #[test]
 fn a_bad_comparison_loses_no_element() -> amp::Result<()> {
-    let keys = Vec::from_iter((0..3000_u32).rev());
+    let keys = Vec::from_iter((0..8000_u32).rev());
     for (view, panics_at) in views()
         .iter()
         .flat_map(|view| [1, 9, 20, u32::MAX].map(|gap| (view, gap)))
@@ -126,13 +142,13 @@ fn a_bad_comparison_loses_no_element() -> amp::Result<()> {
         assert!(outcome.is_err() || panics_at > 1);
         let mut left = array.to_vec()?;
         left.sort_unstable();
-        assert!(left.into_iter().eq(0..3000));
+        assert!(left.into_iter().eq(0..8000));
     }
     Ok(())
 }
 
 #[test]
-fn bytes_are_merged_in_longer_runs() {
+fn bytes_are_sorted_by_comparison() {
     for_some_lens(|view, len, rng| {
         let mut bytes = made(len, || rng.u8(..));
         let (mut array, by_high_half) = (
@@ -144,4 +160,36 @@ fn bytes_are_merged_in_longer_runs() {
         assert!(array.to_vec()? == bytes);
         Ok(())
     });
+}
+
+/// On a CPU, bytes in which all the keys agree are passed over, and large buckets are split again.
+#[test]
+fn keys_that_crowd_together() -> amp::Result<()> {
+    let mut rng = fastrand::Rng::with_seed(5);
+    for view in views().iter().filter(|view| !view.accelerator().is_debug()) {
+        for varying in [
+            0,
+            0xff,
+            0xffff,
+            0xff_ffff,
+            0xff00_0000,
+            0x0100_ff00,
+            0x0101_0101,
+        ] {
+            // A few strays make small buckets beside the large ones.
+            for strays in [0, 50] {
+                let mut keys = made(300_000, || rng.u32(..) & varying);
+                keys[..strays].fill_with(|| rng.u32(..));
+                let mut array = on(view, &keys);
+                sort(&mut array)?;
+                keys.sort_unstable();
+                assert!(
+                    array.to_vec()? == keys,
+                    "{varying:x} on {}",
+                    view.accelerator()
+                );
+            }
+        }
+    }
+    Ok(())
 }

@@ -1,8 +1,9 @@
-//! A stable sort of numbers, a byte at a time from the lowest.
+//! A stable sort of numbers, a byte at a time from the lowest, except in `buckets`.
 //!
 //! Each pass counts the digits in each block, scans the counts to learn where each block's keys of
 //! each digit go, and moves them to the other array. No block waits for another.
 
+mod buckets;
 mod runs;
 mod tiles;
 
@@ -13,7 +14,10 @@ use super::errors::{check_len, mismatch};
 use super::place::{Place, Style};
 use super::rows::with_row;
 use super::scan::scan;
-use crate::{Array, ArrayView, ArrayViewMut, Element, Int, Number, Result, copy, kernel, restrict};
+use crate::{
+    Array, ArrayView, ArrayViewMut, AtomicInt, Element, Int, Number, Result, copy, kernel, restrict,
+};
+use buckets::sort_in_buckets;
 use runs::Word;
 
 const DIGIT_BITS: usize = 8;
@@ -56,8 +60,8 @@ pub fn sort_pairs<K: Number, V: Element, const N: usize, const M: usize>(
         with_row(values, |values| match const { size_of::<K>() } {
             1 => sort_words::<u8, V>(&place, keys.reinterpret_as_mut()?, values, K::SCALAR),
             2 => sort_words::<u16, V>(&place, keys.reinterpret_as_mut()?, values, K::SCALAR),
-            4 => sort_words::<u32, V>(&place, keys.reinterpret_as_mut()?, values, K::SCALAR),
-            _ => sort_words::<u64, V>(&place, keys.reinterpret_as_mut()?, values, K::SCALAR),
+            4 => sort_wide_words::<u32, V>(&place, keys.reinterpret_as_mut()?, values, K::SCALAR),
+            _ => sort_wide_words::<u64, V>(&place, keys.reinterpret_as_mut()?, values, K::SCALAR),
         })
     })
 }
@@ -110,22 +114,22 @@ struct Pass<'a, W, V> {
     values: ArrayView<'a, V>,
 }
 
-impl<W: Word, V: Element> Pass<'_, W, V> {
-    /// Where each block's first key of each digit goes. `count` fills a row for each digit.
-    fn starts(
-        &self,
-        blocks: usize,
-        count: impl FnOnce(ArrayViewMut<'_, u32, 2>) -> Result<()>,
-    ) -> Result<Array<u32>> {
-        let mut starts = self.place.scratch(DIGITS * blocks)?;
-        count(starts.view_as_mut([DIGITS, blocks])?)?;
-        scan(
-            self.place,
-            starts.view_mut(),
-            Some(0),
-            &kernel!(|a: u32, b: u32| a.wrapping_add(b)),
-        )?;
-        Ok(starts)
+/// Turns a row of the blocks' counts for each digit into where their first keys go.
+fn counts_to_starts(place: &Place, counts: &mut Array<u32>) -> Result<()> {
+    let add = kernel!(|a: u32, b: u32| a.wrapping_add(b));
+    scan(place, counts.view_mut(), Some(0), &add)
+}
+
+fn sort_wide_words<W: Word + AtomicInt, V: Element>(
+    place: &Place,
+    keys: ArrayViewMut<'_, W>,
+    values: ArrayViewMut<'_, V>,
+    ty: Scalar,
+) -> Result<()> {
+    if const { size_of::<V>() == 0 } && place.style == Style::Runs {
+        sort_in_buckets(place, keys, ty)
+    } else {
+        sort_words(place, keys, values, ty)
     }
 }
 

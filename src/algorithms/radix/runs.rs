@@ -1,10 +1,11 @@
 //! A pass of the radix sort on a CPU, where a block is one item's.
 
-use super::{DIGITS, Digit, Pass};
-use crate::{ArrayView, ArrayViewMut, Element, Int, Result, parallel_for_each, restrict};
+use super::{DIGITS, Digit, Pass, counts_to_starts};
+use crate::algorithms::place::Place;
+use crate::{Array, ArrayView, ArrayViewMut, Element, Int, Result, parallel_for_each, restrict};
 
-/// A shorter run would spend most of its time on its counts.
-const LEAST_RUN: usize = 16 * DIGITS;
+/// With a shorter run, the keys that two threads write would often share a line of the cache.
+pub(super) const LEAST_RUN: usize = 64 * DIGITS;
 const RUNS_FOR_EACH_CORE: usize = 4;
 
 /// The bits of a key.
@@ -13,29 +14,44 @@ pub(in crate::algorithms) trait Word: Int {
     fn deal(runs: &Runs<'_, Self>, to: ArrayViewMut<'_, Self>) -> Result<()>;
 }
 
+/// Keys whose digits have been counted.
 pub(in crate::algorithms) struct Runs<'a, W> {
-    view: &'a crate::AcceleratorView,
-    keys: &'a ArrayView<'a, W>,
+    place: &'a Place,
+    keys: ArrayView<'a, W>,
     digit: Digit,
-    len: usize,
-    starts: ArrayView<'a, u32, 2>,
+    run_len: usize,
+    /// Where each run's first key of each digit goes, in a row for each digit.
+    starts: Array<u32>,
 }
 
-/// Calls `each` with the present and the next position of each key of a run.
+/// Gives a count, and adds one to it.
 #[restrict]
-#[inline]
+#[inline(always)]
+pub(super) fn take_next(count: &mut u32) -> usize {
+    std::mem::replace(count, count.wrapping_add(1)) as usize
+}
+
+/// Calls `each` with the present position of each key of a run, the key, and its next position.
+#[restrict]
+#[inline(always)]
 fn for_each_move<W: Int>(
     (run, len): (usize, usize),
     keys: &ArrayView<W>,
     digit: Digit,
     starts: &ArrayView<u32, 2>,
-    mut each: impl FnMut(usize, usize),
+    mut each: impl FnMut(usize, W, usize),
 ) {
-    let mut next: [u32; DIGITS] = std::array::from_fn(|digit| starts[[digit, run]]);
+    let mut next = [0; DIGITS];
+    for (digit, start) in next.iter_mut().enumerate() {
+        *start = starts[[digit, run]];
+    }
     for i in run * len..keys.len().min(run * len + len) {
-        let position = &mut next[digit.of(keys[i])];
-        each(i, (*position as usize).min(keys.len() - 1));
-        *position = position.wrapping_add(1);
+        let key = keys[i];
+        each(
+            i,
+            key,
+            take_next(&mut next[digit.of(key)]).min(keys.len() - 1),
+        );
     }
 }
 
@@ -43,10 +59,9 @@ macro_rules! words {
     ($($W:ty),*: |$to:ident, $position:ident, $key:ident| $put:expr) => {$(
         impl Word for $W {
             fn deal(runs: &Runs<'_, Self>, mut $to: ArrayViewMut<'_, Self>) -> Result<()> {
-                let Runs { view, keys, digit, len, ref starts } = *runs;
-                parallel_for_each!(view, starts.extent()[1], |run| {
-                    for_each_move((run, len), keys, digit, starts, |i: usize, $position: usize| {
-                        let $key = keys[i];
+                let (keys, digit, len, starts) = (&runs.keys, runs.digit, runs.run_len, runs.starts()?);
+                parallel_for_each!(&runs.place.view, starts.extent()[1], |run| {
+                    for_each_move((run, len), keys, digit, &starts, |_: usize, $key: Self, $position: usize| {
                         $put;
                     });
                 })
@@ -56,9 +71,40 @@ macro_rules! words {
 }
 
 // No analysis can see that the positions differ. With atomics, `host` still uses all its cores.
-words!(u32: |to, position, key| to.atomic(position).store(key));
-words!(u64: |to, position, key| to.atomic(position).store(key));
+words!(u32, u64: |to, position, key| to.atomic(position).store(key));
 words!(u8, u16: |to, position, key| to[position] = key);
+
+impl<'a, W: Word> Runs<'a, W> {
+    pub(super) fn count(place: &'a Place, keys: ArrayView<'a, W>, digit: Digit) -> Result<Self> {
+        let most_runs = RUNS_FOR_EACH_CORE * place.view.accelerator().compute_units();
+        let len = keys.len().div_ceil(most_runs).max(LEAST_RUN);
+        let runs = keys.len().div_ceil(len);
+        let mut starts = place.scratch(DIGITS * runs)?;
+        let mut counts = starts.view_as_mut([DIGITS, runs])?;
+        parallel_for_each!(&place.view, runs, |run| {
+            let mut own = [0; DIGITS];
+            for i in run * len..keys.len().min(run * len + len) {
+                take_next(&mut own[digit.of(keys[i])]);
+            }
+            for (digit, count) in own.into_iter().enumerate() {
+                counts[[digit, run]] = count;
+            }
+        })?;
+        drop(counts);
+        counts_to_starts(place, &mut starts)?;
+        Ok(Self {
+            place,
+            keys,
+            digit,
+            run_len: len,
+            starts,
+        })
+    }
+
+    pub(super) fn starts(&self) -> Result<ArrayView<'_, u32, 2>> {
+        self.starts.view_as([DIGITS, self.starts.len() / DIGITS])
+    }
+}
 
 impl<W: Word, V: Element> Pass<'_, W, V> {
     pub(super) fn in_runs(
@@ -66,45 +112,15 @@ impl<W: Word, V: Element> Pass<'_, W, V> {
         to_keys: ArrayViewMut<'_, W>,
         mut to_values: ArrayViewMut<'_, V>,
     ) -> Result<()> {
-        let (view, digit, keys, values) = (&self.place.view, self.digit, &self.keys, &self.values);
-        let len = keys
-            .len()
-            .div_ceil(RUNS_FOR_EACH_CORE * view.accelerator().compute_units())
-            .max(LEAST_RUN);
-        let runs = keys.len().div_ceil(len);
-        let starts = self.starts(runs, |mut counts| {
-            parallel_for_each!(view, runs, |run| {
-                let mut own = [0_u32; DIGITS];
-                for i in run * len..keys.len().min(run * len + len) {
-                    let count = &mut own[digit.of(keys[i])];
-                    *count = count.wrapping_add(1);
-                }
-                for (digit, count) in own.into_iter().enumerate() {
-                    counts[[digit, run]] = count;
-                }
-            })
-        })?;
-        let starts = starts.view_as([DIGITS, runs])?;
+        let (digit, keys, values) = (self.digit, &self.keys, &self.values);
+        let runs = Runs::count(self.place, keys.clone(), digit)?;
         if size_of::<V>() > 0 {
-            parallel_for_each!(view, runs, |run| {
-                for_each_move(
-                    (run, len),
-                    keys,
-                    digit,
-                    &starts,
-                    |i: usize, position: usize| to_values[position] = values[i],
-                );
+            let (len, starts) = (runs.run_len, runs.starts()?);
+            parallel_for_each!(&self.place.view, starts.extent()[1], |run| {
+                let put = |i: usize, _: W, position: usize| to_values[position] = values[i];
+                for_each_move((run, len), keys, digit, &starts, put);
             })?;
         }
-        W::deal(
-            &Runs {
-                view,
-                keys,
-                digit,
-                len,
-                starts,
-            },
-            to_keys,
-        )
+        W::deal(&runs, to_keys)
     }
 }

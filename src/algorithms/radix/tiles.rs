@@ -3,12 +3,12 @@
 //! The tile sorts its block in tile memory first, so that keys of one digit are written together.
 
 use super::runs::Word;
-use super::{DIGIT_BITS, DIGITS, Digit, Pass};
+use super::{DIGIT_BITS, DIGITS, Digit, Pass, counts_to_starts};
 use crate::algorithms::place::{LEAST_TILE_BYTES, TILE_ITEMS};
 use crate::algorithms::tile::tile_exclusive_scan;
 use crate::{
-    ArrayView, ArrayViewMut, Atomics, Element, Extent, Int, Result, Subgroup, parallel_for_each,
-    restrict,
+    ArrayView, ArrayViewMut, Atomics, Element, Extent, Int, Result, Subgroup, TiledIndex,
+    parallel_for_each, restrict,
 };
 
 const LANES: usize = Subgroup::SIZE as usize;
@@ -18,6 +18,9 @@ const GROUPS: usize = TILE_ITEMS / LANES;
 const MANY: usize = 24;
 const SOME: usize = 12;
 const FEW: usize = 4;
+
+/// A tile adds up the counts of so many blocks sooner than a scan could be launched.
+const FEW_BLOCKS: usize = 128;
 
 /// Besides the block, a tile keeps this much.
 const OTHER_BYTES: usize = size_of::<u32>() * DIGITS * (GROUPS + 2);
@@ -59,6 +62,18 @@ fn load<W: Int, const KEYS: usize>(
     }
 }
 
+/// Where the tile's first key of the item's digit goes, given a row of counts for each block.
+#[restrict]
+fn start_from_counts(item: TiledIndex<1>, counts: &ArrayView<u32, 2>) -> u32 {
+    let (add, mut earlier, mut all) = (|a: u32, b: u32| a.wrapping_add(b), 0, 0);
+    for block in 0..counts.extent()[0] {
+        let count = counts[[block, item.local[0]]];
+        earlier = add(earlier, if block < item.tile[0] { count } else { 0 });
+        all = add(all, count);
+    }
+    add(earlier, tile_exclusive_scan(item, all, 0, add))
+}
+
 impl<W: Word, V: Element> Pass<'_, W, V> {
     pub(super) fn in_tiles(
         &self,
@@ -93,20 +108,34 @@ impl<W: Word, V: Element> Pass<'_, W, V> {
         let (view, digit, keys, values) = (&self.place.view, self.digit, &self.keys, &self.values);
         let (len, blocks) = (keys.len(), keys.len().div_ceil(KEYS * TILE_ITEMS));
         let tiles = Extent::new([blocks * TILE_ITEMS]).tile([TILE_ITEMS]);
-        let starts = self.starts(blocks, |mut counts| {
-            parallel_for_each!(view, tiles, |t| {
-                let first = t.tile_origin[0] * KEYS;
-                let own =
-                    load::<W, KEYS>(keys, first, digit, |k: usize| k * TILE_ITEMS + t.local[0]);
-                let mut in_block = t.tile_static::<u32, 1>(DIGITS);
-                for key in own {
-                    in_block.atomic(digit.of(key)).fetch_add(1);
-                }
-                t.barrier.wait_with_tile_static_memory_fence();
+        // Counts that are not to be scanned have a row for each block, so that a tile reads them together.
+        let is_scanned = KEYS > FEW || blocks > FEW_BLOCKS;
+        let shape = if is_scanned {
+            [DIGITS, blocks]
+        } else {
+            [blocks, DIGITS]
+        };
+        let mut table = self.place.scratch(DIGITS * blocks)?;
+        let mut counts = table.view_as_mut(shape)?;
+        parallel_for_each!(view, tiles, |t| {
+            let first = t.tile_origin[0] * KEYS;
+            let own = load::<W, KEYS>(keys, first, digit, |k: usize| k * TILE_ITEMS + t.local[0]);
+            let mut in_block = t.tile_static::<u32, 1>(DIGITS);
+            for key in own {
+                in_block.atomic(digit.of(key)).fetch_add(1);
+            }
+            t.barrier.wait_with_tile_static_memory_fence();
+            if KEYS > FEW || is_scanned {
                 counts[[t.local[0], t.tile[0]]] = in_block[t.local];
-            })
+            } else {
+                counts[[t.tile[0], t.local[0]]] = in_block[t.local];
+            }
         })?;
-        let starts = starts.view_as([DIGITS, blocks])?;
+        drop(counts);
+        if is_scanned {
+            counts_to_starts(self.place, &mut table)?;
+        }
+        let table = table.view_as(shape)?;
 
         parallel_for_each!(view, tiles, |t| {
             let has_values = const { size_of::<V>() > 0 };
@@ -115,7 +144,11 @@ impl<W: Word, V: Element> Pass<'_, W, V> {
             // A subgroup has a stretch of the block, and ranks it in order.
             let origin = |k: usize| (number * KEYS + k) * LANES + lane;
             let own = load::<W, KEYS>(keys, first, digit, origin);
-            let start_in_output = starts[[t.local[0], t.tile[0]]];
+            let start_in_output = if KEYS > FEW || is_scanned {
+                table[[t.local[0], t.tile[0]]]
+            } else {
+                start_from_counts(t, &table)
+            };
             let mut counts = t.tile_static::<u32, 2>([GROUPS, DIGITS]);
             let ranks: [u32; KEYS] = std::array::from_fn(|k| {
                 let digit = digit.of(own[k]);
