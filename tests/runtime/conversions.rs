@@ -12,6 +12,7 @@ crate::cases![
     plain_ndarrays_of_any_strides,
     converted_ndarrays_of_any_strides,
     an_ndarray_of_three_axes_is_copied,
+    the_gaps_of_an_ndarray_are_left_alone,
 ];
 
 /// The compiler puts its fields in another order.
@@ -113,5 +114,20 @@ fn an_ndarray_of_three_axes_is_copied(on: &AcceleratorView) -> Result<()> {
             "{axes:?}"
         );
     }
+    Ok(())
+}
+
+fn the_gaps_of_an_ndarray_are_left_alone(on: &AcceleratorView) -> Result<()> {
+    let (rows, columns) = shape(on);
+    let before = Array2::from_shape_fn((rows, columns), |(r, c)| (r > c, (r * columns + c) as u32));
+    let mut table = before.clone();
+    let (mut even, odd) = table.multi_slice_mut((s![.., ..;2], s![..;-1, 1..;2]));
+    parallel_for_each!(on, [rows - 1, columns / 2], |[r, c]| even[[r + 1, c]] =
+        odd[[r, c]])?;
+    let expected = |(r, c): (usize, usize)| match r > 0 && c % 2 == 0 && c + 1 < columns {
+        true => before[[rows - r, c + 1]],
+        false => before[[r, c]],
+    };
+    assert!(table == Array2::from_shape_fn((rows, columns), expected));
     Ok(())
 }
