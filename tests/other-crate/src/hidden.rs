@@ -110,3 +110,15 @@ fn a_kernel_with_a_hidden_method_overwrites_poison() {
     assert_eq!(first, [100, 101]);
     assert!(y.to_vec().is_err());
 }
+
+#[test]
+fn a_hidden_method_cannot_read_poison() {
+    let on = Accelerator::host().default_view();
+    let (mut x, mut y) = (on_its_own(&on), [0; 2]);
+    assert!(parallel_for_each!(100..102, |i| x[i] = 1 / (i - 100)).is_err());
+    let read = parallel_for_each!(2, |i| y[i] = x[Hider.position(i)]);
+    let changed = parallel_for_each!(2, |i| x[i] += x[Hider.position(i)]);
+    for outcome in [read, changed] {
+        assert_eq!(outcome.unwrap_err().message(), "attempt to divide by zero");
+    }
+}

@@ -45,10 +45,16 @@ impl Launch<'_> {
         for (index, (binding, planned)) in self.buffers.iter().zip(&plan.buffers).enumerate() {
             if let Some(window) = window_of(binding) {
                 let _blame = blame(|| self.instance.capture(index));
+                let mut usage = usage_of(binding, planned);
                 if self.may_stray() && !self.is_interpreted(&plan) {
-                    window.use_all_on_host(binding.access == Access::Write)?;
+                    let may_write = binding.access == Access::Write;
+                    window.use_all_on_host(may_write)?;
+                    // It could read any element, so none may be poisoned.
+                    if !may_write || planned.needs_contents {
+                        usage.needed = window.region.span.clone();
+                    }
                 }
-                window.use_on_host(&usage_of(binding, planned))?;
+                window.use_on_host(&usage)?;
             }
         }
         let shortcuts =
