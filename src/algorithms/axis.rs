@@ -41,7 +41,7 @@ pub fn reduce_axis<T: Element, const N: usize, const M: usize>(
     let [outer, inner] = [&lens[..axis], &lens[axis + 1..]]
         .map(|lens| lens.iter().fold(1, |size, &len| len.saturating_mul(size)));
     check_len("the output", output, outer.saturating_mul(inner))?;
-    if len == 0 {
+    if lens.contains(&0) {
         return fill(output, first);
     }
     let row = Row::of(input)?;

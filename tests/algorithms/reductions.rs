@@ -175,7 +175,14 @@ fn each_axis_is_reduced() -> amp::Result<()> {
         kernel!(|a: i32, b: i32| a + b),
     )?;
     assert_eq!(totals, [9, 9]);
-    Ok(())
+    let no_lines = ArrayView::new([1 << 40, 1 << 40, 0], &[])?;
+    reduce_axis(
+        &no_lines,
+        1,
+        &mut [0; 0],
+        9,
+        kernel!(|a: i32, b: i32| a + b),
+    )
 }
 
 #[test]

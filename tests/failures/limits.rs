@@ -8,8 +8,12 @@ use amp_fault_layer::{Disguise, Theatre};
 use crate::kernels::victim;
 
 crate::repertoire! {
-    tests: [a_device_that_rounds_otherwise_is_left_out, surplus_textures_are_read_from_buffers],
-    scenes: [lists_what_is_unusable, reads_two_textures],
+    tests: [
+        a_device_that_rounds_otherwise_is_left_out,
+        surplus_textures_are_read_from_buffers,
+        long_keys_are_sorted_without_long_atomics,
+    ],
+    scenes: [lists_what_is_unusable, reads_two_textures, sorts_long_keys],
 }
 
 fn a_device_that_rounds_otherwise_is_left_out(mut theatre: Theatre) {
@@ -41,5 +45,19 @@ fn reads_two_textures() -> Result<()> {
     let mut sum = [0];
     parallel_for_each!(1, |i| sum[i] = first.get([0, i]).x + second.get([0, i]).x)?;
     assert_eq!(sum, [7]);
+    Ok(())
+}
+
+fn long_keys_are_sorted_without_long_atomics(mut theatre: Theatre) {
+    theatre.faults.disguises.push(Disguise::NoExtensions);
+    theatre
+        .play(sorts_long_keys)
+        .says(&["[-1, 7, 1099511627776]"]);
+}
+
+fn sorts_long_keys() -> Result<()> {
+    let mut keys = Array::from_slice_on(&victim()?, 3, &[1_i64 << 40, -1, 7])?;
+    amp::algorithms::sort(&mut keys)?;
+    println!("{:?}", keys.to_vec()?);
     Ok(())
 }

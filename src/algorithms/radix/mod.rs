@@ -18,7 +18,7 @@ use crate::{
     Array, ArrayView, ArrayViewMut, AtomicInt, Element, Int, Number, Result, copy, kernel, restrict,
 };
 use buckets::sort_in_buckets;
-use runs::Word;
+use runs::{Word, has_atomics};
 
 const DIGIT_BITS: usize = 8;
 const DIGITS: usize = 1 << DIGIT_BITS;
@@ -126,7 +126,7 @@ fn sort_wide_words<W: Word + AtomicInt, V: Element>(
     values: ArrayViewMut<'_, V>,
     ty: Scalar,
 ) -> Result<()> {
-    if const { size_of::<V>() == 0 } && place.style == Style::Runs {
+    if const { size_of::<V>() == 0 } && place.style == Style::Runs && has_atomics::<W>(place) {
         sort_in_buckets(place, keys, ty)
     } else {
         sort_words(place, keys, values, ty)

@@ -2,7 +2,10 @@
 
 use super::{DIGITS, Digit, Pass, counts_to_starts};
 use crate::algorithms::place::Place;
-use crate::{Array, ArrayView, ArrayViewMut, Element, Int, Result, parallel_for_each, restrict};
+use crate::{
+    AcceleratorKind, Array, ArrayView, ArrayViewMut, AtomicInt, Element, Int, Result,
+    parallel_for_each, restrict,
+};
 
 /// With a shorter run, the keys that two threads write would often share a line of the cache.
 pub(super) const LEAST_RUN: usize = 64 * DIGITS;
@@ -11,7 +14,32 @@ const RUNS_FOR_EACH_CORE: usize = 4;
 /// The bits of a key.
 pub(in crate::algorithms) trait Word: Int {
     /// Moves the keys of each run to their places.
-    fn deal(runs: &Runs<'_, Self>, to: ArrayViewMut<'_, Self>) -> Result<()>;
+    fn deal(runs: &Runs<'_, Self>, to: ArrayViewMut<'_, Self>) -> Result<()> {
+        runs.deal_plainly(to)
+    }
+}
+
+impl Word for u8 {}
+impl Word for u16 {}
+
+impl Word for u32 {
+    fn deal(runs: &Runs<'_, Self>, to: ArrayViewMut<'_, Self>) -> Result<()> {
+        runs.deal_atomically(to)
+    }
+}
+
+impl Word for u64 {
+    fn deal(runs: &Runs<'_, Self>, to: ArrayViewMut<'_, Self>) -> Result<()> {
+        match has_atomics::<Self>(runs.place) {
+            true => runs.deal_atomically(to),
+            false => runs.deal_plainly(to),
+        }
+    }
+}
+
+/// Not every device has them for 64 bits.
+pub(super) fn has_atomics<W: AtomicInt>(place: &Place) -> bool {
+    W::BITS == u32::BITS || place.view.accelerator().kind() == AcceleratorKind::Host
 }
 
 /// Keys whose digits have been counted.
@@ -55,25 +83,6 @@ fn for_each_move<W: Int>(
     }
 }
 
-macro_rules! words {
-    ($($W:ty),*: |$to:ident, $position:ident, $key:ident| $put:expr) => {$(
-        impl Word for $W {
-            fn deal(runs: &Runs<'_, Self>, mut $to: ArrayViewMut<'_, Self>) -> Result<()> {
-                let (keys, digit, len, starts) = (&runs.keys, runs.digit, runs.run_len, runs.starts()?);
-                parallel_for_each!(&runs.place.view, starts.extent()[1], |run| {
-                    for_each_move((run, len), keys, digit, &starts, |_: usize, $key: Self, $position: usize| {
-                        $put;
-                    });
-                })
-            }
-        }
-    )*};
-}
-
-// No analysis can see that the positions differ. With atomics, `host` still uses all its cores.
-words!(u32, u64: |to, position, key| to.atomic(position).store(key));
-words!(u8, u16: |to, position, key| to[position] = key);
-
 impl<'a, W: Word> Runs<'a, W> {
     pub(super) fn count(place: &'a Place, keys: ArrayView<'a, W>, digit: Digit) -> Result<Self> {
         let most_runs = RUNS_FOR_EACH_CORE * place.view.accelerator().compute_units();
@@ -103,6 +112,26 @@ impl<'a, W: Word> Runs<'a, W> {
 
     pub(super) fn starts(&self) -> Result<ArrayView<'_, u32, 2>> {
         self.starts.view_as([DIGITS, self.starts.len() / DIGITS])
+    }
+
+    fn deal_plainly(&self, mut to: ArrayViewMut<'_, W>) -> Result<()> {
+        let (keys, digit, len, starts) = (&self.keys, self.digit, self.run_len, self.starts()?);
+        parallel_for_each!(&self.place.view, starts.extent()[1], |run| {
+            let put = |_: usize, key: W, position: usize| to[position] = key;
+            for_each_move((run, len), keys, digit, &starts, put);
+        })
+    }
+
+    /// No analysis can see that the positions differ. With atomics, `host` still uses all its cores.
+    fn deal_atomically(&self, mut to: ArrayViewMut<'_, W>) -> Result<()>
+    where
+        W: AtomicInt,
+    {
+        let (keys, digit, len, starts) = (&self.keys, self.digit, self.run_len, self.starts()?);
+        parallel_for_each!(&self.place.view, starts.extent()[1], |run| {
+            let put = |_: usize, key: W, position: usize| to.atomic(position).store(key);
+            for_each_move((run, len), keys, digit, &starts, put);
+        })
     }
 }
 
