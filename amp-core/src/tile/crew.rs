@@ -126,8 +126,12 @@ impl<'a> Crew<'a> {
     }
 
     /// Runs `work` as the item with this number in its tile. With no `yielder`, it never waits.
+    ///
+    /// # Safety
+    /// While `work` holds a reference into tile memory, no item may use that element through another handle,
+    /// unless both only read.
     #[inline]
-    pub fn run_as<R>(
+    pub unsafe fn run_as<R>(
         &self,
         number: usize,
         yielder: Option<&Yielder<(), ()>>,

@@ -134,7 +134,8 @@ impl Tiles<'_> {
         let mut members = Vec::with_capacity(stacks.len());
         for (number, stack) in stacks.iter_mut().enumerate() {
             let work = move |yielder: &Yielder<(), ()>, ()| {
-                crew.run_as(number, Some(yielder), || items(number, numbers.clone()))
+                // SAFETY: a kernel whose references might clash is interpreted, and so makes none.
+                unsafe { crew.run_as(number, Some(yielder), || items(number, numbers.clone())) }
             };
             // SAFETY: the coroutine is dropped in this call, before anything that it borrows.
             members.push(Member(unsafe {
@@ -185,8 +186,9 @@ impl Tiles<'_> {
             self.crew.gather(Pause::NextTile);
             for number in 0..self.crew.items() {
                 self.running.set(tile * self.crew.items() + number);
-                self.crew
-                    .run_as(number, None, || (self.items)(number, tile..tile + 1))?;
+                let work = || (self.items)(number, tile..tile + 1);
+                // SAFETY: as in `in_turns`.
+                unsafe { self.crew.run_as(number, None, work) }?;
             }
         }
         Ok(())
