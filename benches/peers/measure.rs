@@ -34,22 +34,27 @@ pub fn race<const K: usize>(contenders: [Contender<'_>; K]) -> Result<[f64; K]> 
     race_within(Duration::MAX, contenders)
 }
 
-/// The same with as few as three rounds, if the rest would take longer than `time`.
+/// The same with as few as three rounds, if the rest would take longer than `time`. A contender that
+/// takes longer than that by itself is timed once.
 pub fn race_within<const K: usize>(
     time: Duration,
     mut contenders: [Contender<'_>; K],
 ) -> Result<[f64; K]> {
-    let (mut repeats, start) = ([1; K], Instant::now());
-    for (contender, repeats) in contenders.iter_mut().zip(&mut repeats) {
-        contender(1)?;
-        while seconds(|| contender(*repeats))? < BATCH.as_secs_f64() {
-            *repeats *= 2;
+    let (mut samples, mut racers, start) = ([const { Vec::new() }; K], Vec::new(), Instant::now());
+    for (contender, samples) in contenders.iter_mut().zip(&mut samples) {
+        let (first, mut repeats) = (seconds(|| contender(1))?, 1);
+        if first > time.as_secs_f64() {
+            samples.push(first);
+            continue;
         }
+        while seconds(|| contender(repeats))? < BATCH.as_secs_f64() {
+            repeats *= 2;
+        }
+        racers.push((contender, samples, repeats));
     }
-    let mut samples = [const { Vec::new() }; K];
     for _ in (0..ROUNDS).take_while(|&round| round < 3 || start.elapsed() < time) {
-        for (k, contender) in contenders.iter_mut().enumerate() {
-            samples[k].push(seconds(|| contender(repeats[k]))? / repeats[k] as f64);
+        for (contender, samples, repeats) in &mut racers {
+            samples.push(seconds(|| contender(*repeats))? / *repeats as f64);
         }
     }
     Ok(samples.map(median))
