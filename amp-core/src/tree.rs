@@ -51,11 +51,11 @@ pub struct Tree {
 
 impl Tree {
     pub fn encode(&self) -> Vec<u8> {
-        postcard::to_allocvec(self).expect("a tree holds only plain data")
+        postcard::to_vec(self).expect("a tree holds only plain data")
     }
 
-    pub fn decode(bytes: &[u8]) -> postcard::Result<Self> {
-        postcard::from_bytes(bytes)
+    pub fn decode(bytes: &[u8]) -> Self {
+        postcard::from_bytes_exact(bytes).expect("the macros are of the same version")
     }
 }
 

@@ -26,7 +26,7 @@ pub(super) struct Unit {
 
 impl Unit {
     pub fn new(function: &Function) -> Rc<Self> {
-        let tree = Tree::decode(function.tree).expect("the macros are of the same version");
+        let tree = Tree::decode(function.tree);
         let files = tree.files.iter().map(|file| file.as_str().into()).collect();
         Rc::new(Self {
             tree,
