@@ -20,6 +20,7 @@ pub(crate) struct Profile {
     kernel: Kernel,
     survey: Survey,
     staging: Option<Staging>,
+    may_overlap: bool,
 }
 
 /// The items that are at least `margins` from each edge.
@@ -81,6 +82,7 @@ impl Profile {
         Ok(Self {
             survey: Survey::of(&kernel, &sizes.inside, &sizes.lens),
             staging: Staging::find(&kernel, &sizes),
+            may_overlap: blocks::suits_overlap(&kernel),
             kernel,
             sizes,
         })
@@ -137,14 +139,8 @@ impl Profile {
             && tile_bytes <= target.tile_bytes
             && statements <= MAX_STATEMENTS;
         let phase = self.phase(shape.axes[shape.axes.len() - 1].lanes);
-        (fits && shape.stage.is_some() == (tile_bytes > 0)).then(|| {
-            Blocks::new(
-                &self.sizes,
-                shape,
-                phase,
-                blocks::suits_overlap(&self.kernel),
-            )
-        })?
+        (fits && shape.stage.is_some() == (tile_bytes > 0))
+            .then(|| Blocks::new(&self.sizes, shape, phase, self.may_overlap))?
     }
 
     /// Whether each row starts at the same alignment for transfers of so many items.

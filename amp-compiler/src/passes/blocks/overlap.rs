@@ -75,7 +75,7 @@ pub(super) fn items_before(
     stretch: &Stretch,
 ) -> Operand {
     // Counting in these units shows the analysis how the result is aligned.
-    let unit = 1 << (axis.span() | stretch.overlap).trailing_zeros();
+    let unit = (axis.span() | stretch.overlap).isolate_lowest_one();
     let mut units = builder.linear(group, (axis.span() / unit) as i128, usize(0));
     if stretch.overlap > 0 {
         let most = (stretch.items.len() - axis.span()) / unit;
@@ -97,7 +97,7 @@ pub(super) fn first_runs(
     }
     let taken = builder.linear(group, axis.span() as i128, usize(0));
     // Neighbours that are sure to agree share an answer, so that their accesses can be merged.
-    let alike = 1 << (axis.lanes | stretch.overlap).trailing_zeros();
+    let alike = (axis.lanes | stretch.overlap).isolate_lowest_one();
     let answers = axis.offsets().step_by(alike).flat_map(|offset| {
         let item = builder.offset(position, offset as i128);
         vec![builder.compare(Comparison::GreaterOrEqual, item, taken); alike]
