@@ -109,14 +109,14 @@ pub struct Spacing {
 unsafe impl Sync for RawSlice<'_> {}
 
 impl RawSlice<'_> {
-    /// Stands for `len` elements that only a device has.
+    /// The `len` elements from `start` on.
     ///
     /// # Safety
     ///
-    /// Nothing may be read or written through it.
-    pub unsafe fn absent(len: usize, codec: &'static Codec) -> Self {
+    /// They must be borrowed for as long as it is used, unless nothing is read or written through it.
+    pub unsafe fn from_parts(start: NonNull<u8>, len: usize, codec: &'static Codec) -> Self {
         Self {
-            start: NonNull::<u128>::dangling().cast(),
+            start,
             len,
             codec,
             spacing: None,

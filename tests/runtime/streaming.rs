@@ -48,7 +48,11 @@ pub fn trials() -> Vec<Trial> {
         let cases: &[crate::Case] = match accelerator.memory() {
             Some(bytes) if bytes == SMALL_BYTES as u64 => CASES,
             Some(bytes) if bytes <= 1 << 30 => &[
-                ("a_large_vec_is_streamed", a_large_vec_is_streamed),
+                ("a_cpu_works_in_place", a_cpu_works_in_place),
+                (
+                    "a_cpu_copies_only_what_it_must",
+                    a_cpu_copies_only_what_it_must,
+                ),
                 ("indices_go_beyond_32_bits", indices_go_beyond_32_bits),
             ],
             _ => &[],
@@ -224,13 +228,42 @@ fn indices_go_beyond_32_bits(on: &AcceleratorView) -> Result<()> {
     Ok(())
 }
 
-fn a_large_vec_is_streamed(on: &AcceleratorView) -> Result<()> {
-    let len = on.accelerator().max_allocation().unwrap() as usize / 8 + 1001;
-    let mut y = vec![0_u64; len];
-    parallel_for_each!(on, len, |i| y[i] = y[i].wrapping_add(i as u64))?;
-    assert!(y.into_iter().eq(0..len as u64));
+/// Rows of which each starts with its number, and that are too many for one allocation.
+fn long_rows(on: &AcceleratorView) -> Vec<[u64; 33]> {
+    let len = on.accelerator().max_allocation().unwrap() as usize / size_of::<[u64; 33]>() + 1001;
+    let mut rows = vec![[0; 33]; len];
+    (0..).zip(&mut rows).for_each(|(i, row)| row[0] = i);
+    rows
+}
+
+fn a_cpu_works_in_place(on: &AcceleratorView) -> Result<()> {
+    let (x, mut y, mut counts) = (long_rows(on), long_rows(on), vec![0_u32; 2]);
+    let (x, len) = (&x[1..], x.len() - 1);
+    let mut whole = ArrayViewMut::new(len + 1, &mut y)?;
+    let mut part = whole.section_mut(1, len)?;
+    parallel_for_each!(on, len, |i| {
+        part[i][0] += x[i.max(1) - 1][0];
+        counts.atomic(i % 2).fetch_add(1);
+    })?;
+    drop(part);
+    drop(whole);
+    assert_eq!([y[0][0], y[1][0]], [0, 2]);
+    assert!((2..=len).all(|i| y[i][0] == 2 * i as u64 - 1));
+    assert_eq!(counts, [len.div_ceil(2) as u32, len as u32 / 2]);
     let traffic = on.traffic();
-    assert!(traffic.kernels > 1 && traffic.downloaded == 8 * len as u64);
+    assert!(traffic.kernels > 1);
+    assert_eq!((traffic.uploaded, traffic.downloaded), (0, 0));
+    Ok(())
+}
+
+fn a_cpu_copies_only_what_it_must(on: &AcceleratorView) -> Result<()> {
+    let x = long_rows(on);
+    let mut is_odd = vec![false; x.len()];
+    parallel_for_each!(on, x.len(), |i| is_odd[i] = x[i][0] % 2 == 1)?;
+    assert!((0..x.len()).all(|i| is_odd[i] == (i % 2 == 1)));
+    let traffic = on.traffic();
+    assert!(traffic.kernels > 1);
+    assert_eq!((traffic.uploaded, traffic.downloaded), (0, x.len() as u64));
     Ok(())
 }
 

@@ -1,7 +1,8 @@
 //! Runs a loop whose data is too large for the device, a piece of the domain at a time.
 //!
 //! The device holds a *window* of each container: the elements that one piece uses, halo included.
-//! The kernel subtracts each window's start from its indices.
+//! The kernel subtracts each window's start from its indices. A device that shares the host's
+//! memory is lent each window where it lies.
 
 #![expect(
     unsafe_code,
@@ -11,6 +12,7 @@
 mod cutting;
 
 use std::ops::Range;
+use std::ptr::NonNull;
 use std::sync::Arc;
 
 use amp_compiler::{BufferUse, Plan};
@@ -96,10 +98,14 @@ impl Launch<'_> {
         let cut = self.cut_to_fit(queue.device, whole)?;
         let (mut once, mut streamed) = (Vec::new(), Vec::new());
         for (index, passage) in cut.passages.iter().enumerate() {
-            match passage {
-                Passage::AtHome => {}
-                Passage::Whole => once.push(self.traveller(index, whole)?),
-                Passage::Streamed => streamed.push(self.traveller(index, whole)?),
+            let travellers = match passage {
+                Passage::AtHome => continue,
+                Passage::Whole => &mut once,
+                Passage::Streamed => &mut streamed,
+            };
+            let traveller = self.traveller(index, whole)?;
+            if self.in_place(&self.buffers[index], queue.device).is_none() {
+                travellers.push(traveller);
             }
         }
         // A set of buffers for each piece that is on the device. Those that go once are in all.
@@ -197,10 +203,14 @@ impl Launch<'_> {
                 Passage::Streamed => &piece.buffers[index],
             };
             let codec = Captured::of(&self.buffers[index]).codec();
-            let window = window(used, codec.device.size);
+            let size = codec.device.size;
+            let window = window(used, size);
             words.push(window.start as u64);
-            // SAFETY: the launch uses the resident buffer in its place.
-            *source = Source::Slice(unsafe { RawSlice::absent(window.len(), codec) });
+            let lent = (self.in_place(&self.buffers[index], queue.device))
+                .map(|host| host.part(&(window.start * size..window.end * size)));
+            let start = lent.map_or(NonNull::<u128>::dangling().cast(), Elements::start);
+            // SAFETY: the launch borrows what it lends, and uses a resident buffer for the rest.
+            *source = Source::Slice(unsafe { RawSlice::from_parts(start, window.len(), codec) });
         }
         let extent = [&[piece.rows.len()], &self.grid.extent[1..]].concat();
         let launch = Launch {
