@@ -5,11 +5,13 @@ use fastrand::Rng;
 
 use crate::accelerators::views;
 
-/// Around the runs, subgroups and blocks of every level. The simulator gets only the small ones.
+/// Around the runs, subgroups and blocks of every level. Simulators get only the small ones.
 const LENS: [usize; 18] = [
     0, 1, 2, 15, 17, 33, 256, 257, 1023, 4096, 4097, 8191, 65_535, 65_537, 131_072, 135_169,
     1_000_003, 4_194_305,
 ];
+/// Oclgrind takes seconds over each. `reference` looks for races at the others too.
+const OCLGRIND_LENS: [usize; 6] = [0, 1, 33, 257, 1023, 4097];
 const MOST_SIMULATED: usize = 4097;
 const MOST_ON_A_CPU: usize = 140_000;
 
@@ -22,7 +24,11 @@ pub fn for_each_len(mut test: impl FnMut(&AcceleratorView, usize, &mut Rng) -> a
             (_, true) => MOST_ON_A_CPU,
             _ => usize::MAX,
         };
-        for len in LENS.into_iter().filter(|&len| len <= most) {
+        let lens: &[usize] = match accelerator.platform() {
+            Some("Oclgrind") => &OCLGRIND_LENS,
+            _ => &LENS,
+        };
+        for &len in lens.iter().filter(|&&len| len <= most) {
             println!("{len} elements on {accelerator}");
             test(view, len, &mut Rng::with_seed(len as u64)).unwrap();
         }
