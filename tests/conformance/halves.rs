@@ -6,7 +6,7 @@ macro_rules! half_tests {
             use amp::prelude::*;
             use half::$T;
 
-            use crate::harness::{everywhere, pairs};
+            use crate::harness::pairs;
 
             #[test]
             fn every_value_converts_and_every_tie_rounds_to_even() {
@@ -20,13 +20,7 @@ macro_rules! half_tests {
                     (low.to_bits(), [tie.next_down(), tie, tie.next_up()].map(|x| if x.is_nan() { 0 } else { $T::from_f32(x).to_bits() }))
                 }
 
-                everywhere(|view| {
-                    let mut results = vec![(0, [0; 3]); 1 << 16];
-                    parallel_for_each!(view, results.len(), |i| results[i] = convert(i as u16))?;
-                    let wrong = (0..=u16::MAX).find(|&bits| results[usize::from(bits)] != convert(bits));
-                    assert_eq!(wrong, None);
-                    Ok(())
-                });
+                agree!(1 << 16, |i| convert(i as u16));
             }
 
             #[test]

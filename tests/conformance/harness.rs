@@ -36,6 +36,8 @@ macro_rules! agree {
 
 /// Every failing item needs a launch of its own, so only this many are tried for each message.
 const FAILURES_PER_MESSAGE: usize = 2;
+/// Oclgrind is slow, and is there to judge accesses, so it gets a sample of about so many items.
+const ITEMS_ON_OCLGRIND: usize = 600;
 
 #[track_caller]
 pub fn compare<T: Element + Debug>(
@@ -56,6 +58,13 @@ pub fn compare<T: Element + Debug>(
     }
     for view in views() {
         let accelerator = view.accelerator();
+        let (is_sampled, mut rng) = (
+            accelerator.platform() == Some("Oclgrind"),
+            fastrand::Rng::with_seed(0),
+        );
+        let (items, expected): (Vec<usize>, Vec<&T>) = (items.iter().zip(&expected))
+            .filter(|_| !is_sampled || rng.usize(..items.len()) < ITEMS_ON_OCLGRIND)
+            .unzip();
         let mut results = vec![None; items.len()];
         launch(view, &items, &mut results).unwrap();
         // `Debug` shows every bit of a float, except a NaN's, which Rust leaves open.

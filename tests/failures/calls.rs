@@ -49,7 +49,8 @@ pub fn failing(names: &[&str], after: usize, times: usize, status: i32) -> Optio
 }
 
 /// Plays `scene` with the first of these calls failing, then the second, and so on to the last.
-/// Returns the functions that were made to fail.
+/// Returns the functions that were made to fail. A fault that lasts begins only at every other
+/// call, since each play then rebuilds its kernels.
 fn sweep(
     theatre: &mut Theatre,
     names: &[&str],
@@ -58,17 +59,15 @@ fn sweep(
     play: impl Fn(&Theatre),
 ) -> Vec<Entry> {
     let mut failed = Vec::new();
-    for after in 0.. {
+    for after in (0..).step_by(times.min(2)) {
         theatre.faults.call = failing(names, after, times, status);
         play(theatre);
-        match theatre
-            .take_journal()
-            .into_iter()
-            .find(|entry| matches!(entry, Entry::Failed(_)))
-        {
-            Some(entry) => failed.push(entry),
-            None => break,
+        let mut entries = theatre.take_journal();
+        entries.retain(|entry| matches!(entry, Entry::Failed(_)));
+        if entries.is_empty() {
+            break;
         }
+        failed.extend(entries);
     }
     failed
 }
