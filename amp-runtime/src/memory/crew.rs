@@ -14,12 +14,12 @@ use std::{hint, mem, thread};
 
 use parking_lot::{Condvar, Mutex, RwLock};
 
-/// About a dozen threads fill a PCIe 5 link.
-pub(crate) static MOST_THREADS: LazyLock<usize> = LazyLock::new(|| {
-    thread::available_parallelism()
-        .map_or(1, NonZero::get)
-        .min(12)
-});
+static CORES: LazyLock<usize> =
+    LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get));
+/// For one copy. About a dozen threads fill a PCIe 5 link.
+pub(crate) static MOST_THREADS: LazyLock<usize> = LazyLock::new(|| CORES.min(12));
+/// For all copies together. Drivers spin while they wait, so the callers need cores of their own.
+static MOST_HELPERS: LazyLock<usize> = LazyLock::new(|| MOST_THREADS.max(*CORES * 3 / 4) - 1);
 
 /// A launch's copies follow each other closely, and waking a thread takes about as long as this.
 const ALERT_TIME: Duration = Duration::from_micros(150);
@@ -36,11 +36,13 @@ struct Job {
 struct Board {
     /// One for each helper that is still wanted.
     calls: Vec<Arc<Job>>,
+    helpers: usize,
     idle: usize,
 }
 
 static BOARD: Mutex<Board> = Mutex::new(Board {
     calls: Vec::new(),
+    helpers: 0,
     idle: 0,
 });
 /// The length of `calls`, for helpers that spin.
@@ -91,6 +93,8 @@ pub(crate) fn together(threads: usize, work: Work<'_>) {
         .extend(std::iter::repeat_n(&job, helpers).cloned());
     CALLS.store(board.calls.len(), Ordering::Relaxed);
     let lacking = board.calls.len().saturating_sub(board.idle).min(helpers);
+    let lacking = lacking.min(*MOST_HELPERS - board.helpers);
+    board.helpers += lacking;
     board.idle += lacking;
     drop(board);
     POSTED.notify_all();
@@ -100,7 +104,9 @@ pub(crate) fn together(threads: usize, work: Work<'_>) {
             .spawn(help)
             .is_err()
         {
-            BOARD.lock().idle -= 1;
+            let mut board = BOARD.lock();
+            board.helpers -= 1;
+            board.idle -= 1;
         }
     }
     work();
@@ -116,7 +122,10 @@ fn help() {
         let mut board = BOARD.lock();
         POSTED.wait_while_for(&mut board, |board| board.calls.is_empty(), IDLE_LIMIT);
         board.idle -= 1;
-        let Some(job) = board.calls.pop() else { return };
+        let Some(job) = board.calls.pop() else {
+            board.helpers -= 1;
+            return;
+        };
         CALLS.store(board.calls.len(), Ordering::Relaxed);
         drop(board);
         if let Some(work) = &*job.work.read()
@@ -131,6 +140,8 @@ fn help() {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::HashSet;
+
     use super::*;
 
     #[test]
@@ -148,5 +159,20 @@ mod tests {
             }
         };
         thread::scope(|scope| drop([(); 3].map(|()| scope.spawn(job))));
+    }
+
+    #[test]
+    fn copies_at_the_same_time_share_the_helpers() {
+        let helpers = Mutex::new(HashSet::new());
+        let job = || {
+            together(usize::MAX, &|| {
+                if thread::current().name() == Some("amp-copy") {
+                    helpers.lock().insert(thread::current().id());
+                }
+                thread::sleep(Duration::from_millis(100));
+            });
+        };
+        thread::scope(|scope| (0..*CORES + 1).for_each(|_| drop(scope.spawn(job))));
+        assert!(helpers.into_inner().len() <= *MOST_HELPERS);
     }
 }
