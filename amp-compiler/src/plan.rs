@@ -95,7 +95,7 @@ impl Launch {
     /// [its fields](crate::Program::scalars) and the bits of each of the kernel's own parameters.
     #[inline]
     pub fn pack(&self, fields: &[(ParameterId, Scalar)], words: &[u64]) -> SmallVec<u8, 256> {
-        let mut bytes = smallvec::from_elem(0, size_of::<u64>() * fields.len());
+        let mut bytes = SmallVec::from_elem(0, size_of::<u64>() * fields.len());
         let mut len = 0;
         for &(parameter, ty) in fields {
             // A whole word is quicker to write, and its surplus is zeros that the next replaces.

@@ -6,6 +6,7 @@ use amp_compiler::ir::MessageId;
 use amp_compiler::report::{self, Report};
 use amp_compiler::{FaultKind, Messages, Stream};
 use amp_core::Location;
+use smallvec::SmallVec;
 
 use super::Launch;
 use crate::cl::{Buffer, Move};
@@ -77,7 +78,7 @@ impl Launch<'_> {
 
     /// Fails if a check did.
     pub(super) fn read_fault(&self, queue: &Queue, record: &Buffer) -> Result<()> {
-        let mut bytes = smallvec::from_elem::<u8, 256>(0, record.size());
+        let mut bytes = SmallVec::<u8, 256>::from_elem(0, record.size());
         read(queue, record, &mut bytes)?;
         report::decode_fault(&bytes).map_or(
             Ok(()),
