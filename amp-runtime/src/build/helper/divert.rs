@@ -41,6 +41,10 @@ extern "C" fn divert() {
 /// Makes PoCL put the code for this local size into its next binary. It would otherwise compile
 /// that in the parent, at the first launch. Call it only in a helper.
 pub(super) fn prepare_pocl_for(group_size: usize) {
+    // PoCL would then use only the code that suits every size.
+    if env::var_os("POCL_WORK_GROUP_SPECIALIZATION").is_some_and(|value| value == "0") {
+        return;
+    }
     let shape = format!("{group_size}-1-1-goffs0");
     // Groups of one item run long loops, so there are few of them.
     let shapes = match group_size {
