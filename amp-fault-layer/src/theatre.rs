@@ -118,6 +118,8 @@ impl Theatre {
         command.envs([
             ("OCL_ICD_VENDORS", "pocl.icd"),
             ("POCL_DEVICES", "pthread pthread"),
+            // Each kernel is then compiled once, and not for each shape of launch.
+            ("POCL_WORK_GROUP_SPECIALIZATION", "0"),
         ]);
         command.envs([
             ("AMP_CACHE_DIR", self.path("cache")),

@@ -154,6 +154,7 @@ fn fails_three_times() -> Result<()> {
 
 fn pocl_compiles_nothing_in_the_program(mut theatre: Theatre) {
     theatre.set("POCL_DEBUG", "general,llvm");
+    theatre.set("POCL_WORK_GROUP_SPECIALIZATION", "1");
     theatre.faults.disguises.clear();
     for cure in [None, Some("-cl-opt-disable")] {
         if let Some(cure) = cure {

@@ -52,12 +52,14 @@ fn main() {
         libtest_mimic::run(&Arguments::from_args(), streaming::trials()).exit();
     }
     let environment = Vec::from_iter(std::env::vars_os());
-    // Oclgrind takes minutes to look for races in large buffers. It still checks each address.
     #[expect(unsafe_code)]
     // SAFETY: there is no other thread yet.
     unsafe {
-        std::env::remove_var("OCLGRIND_DATA_RACES")
-    };
+        // Oclgrind takes minutes to look for races in large buffers. It still checks each address.
+        std::env::remove_var("OCLGRIND_DATA_RACES");
+        // PoCL then compiles each kernel once. The suites about kernels leave it as users have it.
+        std::env::set_var("POCL_WORK_GROUP_SPECIALIZATION", "0");
+    }
     let print = panic::take_hook();
     panic::set_hook(Box::new(move |info| {
         if !EXPECTS_PANIC.get() {
