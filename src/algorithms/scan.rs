@@ -126,10 +126,15 @@ fn scan_run<T: Element>(
             join(first, earlier, |a: T, b: T| op(a, b)),
             start + 1 == end,
         );
+        // A `for_each` is not inlined on `host`, which would then keep its checks.
         if start + most < end {
-            (1..most).for_each(|k| total = step(start + k, Some(total), false));
+            for k in 1..most {
+                total = step(start + k, Some(total), false);
+            }
         } else {
-            (start + 1..end).for_each(|i| total = step(i, Some(total), i + 1 == end));
+            for i in start + 1..end {
+                total = step(i, Some(total), i + 1 == end);
+            }
         }
     }
 }
