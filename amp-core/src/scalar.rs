@@ -43,21 +43,25 @@ impl Scalar {
     }
 
     /// [`size`](Self::size) in bits.
+    #[inline]
     pub const fn bits(self) -> u32 {
         self.size() as u32 * 8
     }
 
     /// Whether it is `f32` or `f64`.
+    #[inline]
     pub const fn is_float(self) -> bool {
         matches!(self, Self::F32 | Self::F64)
     }
 
     /// Whether it is a signed or unsigned integer; `bool` is not.
+    #[inline]
     pub const fn is_integer(self) -> bool {
         !self.is_float() && !matches!(self, Self::Bool)
     }
 
     /// Whether it is a signed integer.
+    #[inline]
     pub const fn is_signed(self) -> bool {
         matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
     }
@@ -73,6 +77,7 @@ impl Scalar {
     }
 
     /// The least value of an integer type or `bool`.
+    #[inline]
     pub const fn least(self) -> i128 {
         if self.is_signed() {
             -(1 << (self.bits() - 1))
@@ -82,6 +87,7 @@ impl Scalar {
     }
 
     /// The greatest value of an integer type or `bool`.
+    #[inline]
     pub const fn greatest(self) -> i128 {
         match self {
             Self::Bool => 1,
