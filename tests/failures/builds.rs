@@ -153,9 +153,11 @@ fn fails_three_times() -> Result<()> {
 }
 
 fn pocl_compiles_nothing_in_the_program(mut theatre: Theatre) {
+    theatre.faults.disguises.clear();
+    // This caches a binary with no code for any one shape, which must not serve below.
+    theatre.play(doubles);
     theatre.set("POCL_DEBUG", "general,llvm");
     theatre.set("POCL_WORK_GROUP_SPECIALIZATION", "1");
-    theatre.faults.disguises.clear();
     for cure in [None, Some("-cl-opt-disable")] {
         if let Some(cure) = cure {
             theatre.set("AMP_CACHE_DIR", theatre.path("new cache"));

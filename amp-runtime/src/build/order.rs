@@ -6,6 +6,7 @@ use amp_compiler::{Fallback, Planner, Program, Target, Variant};
 use amp_core::domain::Grid;
 
 use super::cache::digest;
+use super::compile::pocl_specialises;
 use super::explain::{Attempt, explain};
 use super::report::BuildReport;
 use super::{Builder, Failure, Job, Loaded, requirements};
@@ -194,7 +195,7 @@ impl Order<'_> {
         requirements::check(self.planner.kernel(), program, self.device)?;
         dump(program);
         // Only PoCL's binaries depend on it.
-        let shape = if self.device.info.is_pocl() {
+        let shape = if self.device.info.is_pocl() && pocl_specialises() {
             group_size.to_string()
         } else {
             String::new()

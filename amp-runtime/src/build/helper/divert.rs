@@ -8,6 +8,7 @@ use std::process::Command;
 use std::sync::LazyLock;
 use std::{env, hint};
 
+use crate::build::compile::pocl_specialises;
 use crate::cl::FIRST_ENVIRONMENT;
 
 /// Set only in a helper's environment.
@@ -41,8 +42,7 @@ extern "C" fn divert() {
 /// Makes PoCL put the code for this local size into its next binary. It would otherwise compile
 /// that in the parent, at the first launch. Call it only in a helper.
 pub(super) fn prepare_pocl_for(group_size: usize) {
-    // PoCL would then use only the code that suits every size.
-    if env::var_os("POCL_WORK_GROUP_SPECIALIZATION").is_some_and(|value| value == "0") {
+    if !pocl_specialises() {
         return;
     }
     let shape = format!("{group_size}-1-1-goffs0");
