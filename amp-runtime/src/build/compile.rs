@@ -122,11 +122,6 @@ impl fmt::Display for Ending {
     }
 }
 
-/// Whether PoCL wants code for each local size, as it does unless it is told not to.
-pub(super) fn pocl_specialises() -> bool {
-    std::env::var_os("POCL_WORK_GROUP_SPECIALIZATION").is_none_or(|value| value != "0")
-}
-
 /// Builds `job` in this process, which the driver may kill.
 pub(super) fn compile(context: &Context, job: &Job) -> Result<Vec<u8>, Failure> {
     let program = Program::from_source(context, &job.source)?;

@@ -6,11 +6,10 @@ use amp_compiler::{Fallback, Planner, Program, Target, Variant};
 use amp_core::domain::Grid;
 
 use super::cache::digest;
-use super::compile::pocl_specialises;
 use super::explain::{Attempt, explain};
 use super::report::BuildReport;
 use super::{Builder, Failure, Job, Loaded, requirements};
-use crate::cl::DeviceType;
+use crate::cl::{DeviceType, pocl_specialises};
 use crate::error::{Label, Result, warn};
 use crate::opencl::Device;
 use crate::profile::{Activity, Stopwatch, Work};

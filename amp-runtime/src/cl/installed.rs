@@ -29,6 +29,11 @@ fn variable(name: &str) -> Option<&'static OsStr> {
     Some(value.as_os_str()).filter(|value| !value.is_empty())
 }
 
+/// Whether PoCL wants code for each local size, as it does unless it is told not to.
+pub(crate) fn pocl_specialises() -> bool {
+    variable("POCL_WORK_GROUP_SPECIALIZATION").is_none_or(|value| value != "0")
+}
+
 /// The drivers in [`LIBRARIES_VARIABLE`], and then those with an `.icd` file.
 pub fn installed_drivers() -> Vec<Installed> {
     let named = |variable: &str, library: &Path| Installed {

@@ -68,9 +68,9 @@ mod turns;
 pub(crate) use context::{Buffer, Context};
 pub(crate) use device::{DeviceId, DeviceInfo, DeviceType, POCL};
 pub(crate) use image::ImageShape;
-pub(crate) use installed::FIRST_ENVIRONMENT;
 #[cfg(target_os = "linux")]
 pub(crate) use installed::fingerprint;
+pub(crate) use installed::{FIRST_ENVIRONMENT, pocl_specialises};
 pub use installed::{Installed, LIBRARIES_VARIABLE, installed_drivers};
 pub(crate) use pinned::PinnedBlock;
 pub use platform::Unusable;

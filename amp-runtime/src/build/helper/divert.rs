@@ -8,8 +8,7 @@ use std::process::Command;
 use std::sync::LazyLock;
 use std::{env, hint};
 
-use crate::build::compile::pocl_specialises;
-use crate::cl::FIRST_ENVIRONMENT;
+use crate::cl::{FIRST_ENVIRONMENT, pocl_specialises};
 
 /// Set only in a helper's environment.
 const MARKER: &str = "AMP_INTERNAL_BUILD_HELPER";
